@@ -1,0 +1,18 @@
+module formal
+
+go 1.26.0
+
+require (
+	github.com/agnivade/levenshtein v1.2.2
+	github.com/gofrs/flock v0.13.2
+	github.com/natefinch/atomic v1.0.1
+	github.com/sergi/go-diff v1.4.5
+	github.com/spf13/pflag v1.1.0
+	go.uber.org/zap v1.28.0
+	golang.org/x/term v0.49.0
+)
+
+require (
+	go.uber.org/multierr v1.10.0 // indirect
+	golang.org/x/sys v0.51.0 // indirect
+)
