@@ -1,0 +1,75 @@
+package inventory
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"formal/internal/tomldoc"
+)
+
+// A Baseline lists the holes and assumptions that a scan tolerates.
+type Baseline struct {
+	// Entries is sorted by module, then declaration, once read from a file.
+	Entries []BaselineEntry
+}
+
+// A BaselineEntry says what one declaration is known to rest on.
+type BaselineEntry struct {
+	Module, Declaration string
+	Assumptions         []string
+}
+
+// LoadBaseline reads the baseline at path. If there is none, the error is fs.ErrNotExist.
+func LoadBaseline(path string) (*Baseline, error) { return load(path, ParseBaseline) }
+
+// ParseBaseline reads a baseline; name is the file's, for messages.
+func ParseBaseline(name string, data []byte) (*Baseline, error) {
+	b := &Baseline{}
+	if err := parseGenerated(name, data, baselineForm, b, "formal scan --write-baseline"); err != nil {
+		return nil, err
+	}
+	b.Entries = b.sorted()
+	return b, nil
+}
+
+var baselineForm = form[Baseline]{
+	"module": func(r *reader, b *Baseline, n *node) {
+		for _, module := range r.table(n) {
+			for _, declaration := range r.table(module) {
+				b.Entries = append(b.Entries, BaselineEntry{module.Key, declaration.Key, r.texts(declaration)})
+			}
+		}
+	},
+}
+
+// sorted returns the entries in order, with those of one declaration merged.
+func (b *Baseline) sorted() (entries []BaselineEntry) {
+	compare := func(x, y BaselineEntry) int {
+		return cmp.Or(strings.Compare(x.Module, y.Module), strings.Compare(x.Declaration, y.Declaration))
+	}
+	for _, e := range slices.SortedFunc(slices.Values(b.Entries), compare) {
+		if last := len(entries) - 1; last >= 0 && compare(entries[last], e) == 0 {
+			e.Assumptions, entries = slices.Concat(entries[last].Assumptions, e.Assumptions), entries[:last]
+		}
+		e.Assumptions = slices.Compact(slices.Sorted(slices.Values(e.Assumptions)))
+		entries = append(entries, e)
+	}
+	return entries
+}
+
+// Bytes returns the baseline's file, one declaration a line.
+func (b *Baseline) Bytes() []byte {
+	var out bytes.Buffer
+	fmt.Fprintf(&out, "# Written by `formal scan --write-baseline`: what each declaration is known to rest on.\nversion = %d\n", formatVersion)
+	entries := b.sorted()
+	for i, e := range entries {
+		if i == 0 || e.Module != entries[i-1].Module {
+			fmt.Fprintf(&out, "\n[module.%s]\n", tomldoc.Quote(e.Module))
+		}
+		fmt.Fprintf(&out, "%s = %s\n", tomldoc.Quote(e.Declaration), tomldoc.QuoteList(e.Assumptions))
+	}
+	return out.Bytes()
+}

@@ -1,0 +1,196 @@
+// Package inventory reads, validates and edits the files in which a package
+// keeps its promises: the inventory, its lock and the scan baseline.
+package inventory
+
+import (
+	"errors"
+	"fmt"
+	"sort"
+
+	"formal/internal/leanname"
+)
+
+// The files, which sit beside the lakefile.
+const (
+	FileName         = "inventory.toml"
+	LockFileName     = "inventory.lock"
+	BaselineFileName = "formal-baseline.toml"
+)
+
+// Input past these limits is refused.
+const (
+	// MaxFileSize bounds the inventory, the lock, the baseline and a bound source file.
+	MaxFileSize      = 128 << 20
+	MaxRows          = 250_000
+	MaxStatementSize = 1 << 20
+)
+
+// NativeEvaluation is the one assumption that is a word for a class, and not a Lean name.
+const NativeEvaluation = "native-evaluation"
+
+// ErrNoRows says that an inventory is valid but promises nothing.
+var ErrNoRows = errors.New("the inventory has no rows")
+
+// An Error is a fault in a file, with the likely fix.
+type Error struct {
+	File string
+	// Line is 0 for a fault of the whole file.
+	Line    int
+	Message string
+	Hint    string
+
+	cause error
+}
+
+func (e *Error) Error() string {
+	text := fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Message)
+	if e.Line == 0 {
+		text = e.File + ": " + e.Message
+	}
+	if e.Hint != "" {
+		text += "\n  " + e.Hint
+	}
+	return text
+}
+
+func (e *Error) Unwrap() error { return e.cause }
+
+// An Inventory is a valid inventory.toml. Its lists keep the file's order.
+type Inventory struct {
+	Rows      []Row
+	Allowlist []Admission
+	Claim     *Claim
+	Criteria  []Criterion
+	Kinds     map[string]Kind
+	Model     *Model
+
+	tableLines map[string]int
+}
+
+// A Row promises one theorem.
+type Row struct {
+	// Key is the name as the inventory spells it.
+	Key          string
+	Name, Module leanname.Name
+	Statement    string
+	// Assumptions is nil if the row has no such key, and empty for `[]`.
+	Assumptions []string
+	Negative    string
+	Binding     string
+	Record      string
+	OfferedAs   string
+	Open        []leanname.Name
+	Covers      []string
+	Line        int
+
+	fields fieldLines
+}
+
+// An Admission is an [allowlist."X"] table.
+type Admission struct {
+	Assumption, Record string
+	Line               int
+}
+
+// A Claim is the [claim] table.
+type Claim struct {
+	Targets, Verified, Trusted, RestsOn []string
+	Line                                int
+
+	fields fieldLines
+}
+
+// A Criterion is a requirement that rows can cover.
+type Criterion struct {
+	ID, Says string
+	Waiver   *Waiver
+	Line     int
+}
+
+// A Waiver excuses a criterion. Kind is "judgment" or "retired".
+type Waiver struct{ Kind, Reason string }
+
+// A Kind is the rule for the rows that are offered as it.
+type Kind struct {
+	MustMention, MustNotMention []leanname.Name
+	// Reachability names the project's reachability predicates.
+	Reachability []leanname.Name
+	Line         int
+}
+
+// A Model is the [model] table.
+type Model struct {
+	Total bool
+	// Dependencies is nil if any dependency is allowed.
+	Dependencies []string
+	Line         int
+
+	fields fieldLines
+}
+
+type fieldLine struct {
+	key         string
+	first, last int
+}
+
+type fieldLines []fieldLine
+
+func (fields fieldLines) lineOf(key string, otherwise int) int {
+	for _, f := range fields {
+		if f.key == key {
+			return f.first
+		}
+	}
+	return otherwise
+}
+
+// LineOf returns the line of a key, or the row's own if it has no such key.
+func (r Row) LineOf(key string) int { return r.fields.lineOf(key, r.Line) }
+
+// LineOf returns the line of a key, or the table's own if it has no such key.
+func (c Claim) LineOf(key string) int { return c.fields.lineOf(key, c.Line) }
+
+// LineOf returns the line of a key, or the table's own if it has no such key.
+func (m Model) LineOf(key string) int { return m.fields.lineOf(key, m.Line) }
+
+// EndLine returns the last line of the row's last value.
+func (r Row) EndLine() int {
+	end := r.Line
+	for _, f := range r.fields {
+		end = max(end, f.last)
+	}
+	return end
+}
+
+// At returns the row that spans a line, or nil, and the key whose value is on
+// it. The key is empty on a header, a comment or a line with several keys.
+func (inv *Inventory) At(line int) (row *Row, key string) {
+	// Rows written with dotted keys may interleave, so the nearest is not always the one.
+	for i := sort.Search(len(inv.Rows), func(i int) bool { return inv.Rows[i].Line > line }) - 1; i >= 0; i-- {
+		candidate := &inv.Rows[i]
+		var keys []string
+		for _, f := range candidate.fields {
+			if f.first <= line && line <= f.last {
+				keys = append(keys, f.key)
+			}
+		}
+		switch {
+		case len(keys) == 1:
+			return candidate, keys[0]
+		case len(keys) > 1 || candidate.Line == line:
+			return candidate, ""
+		case row == nil && line <= candidate.EndLine():
+			row = candidate
+		}
+	}
+	return row, ""
+}
+
+// CanonicalAssumption spells an assumption as Lean does, so that equal names are equal strings.
+func CanonicalAssumption(word string) string {
+	name, err := leanname.Parse(word)
+	if err != nil || word == NativeEvaluation {
+		return word
+	}
+	return name.String()
+}

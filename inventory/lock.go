@@ -1,0 +1,177 @@
+package inventory
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"formal/internal/textfile"
+	"formal/internal/tomldoc"
+)
+
+// formatVersion is the version of the lock and of the baseline.
+const formatVersion = 1
+
+// A Lock is what was sealed. Every digest is a SHA-256 in lower-case hexadecimal.
+type Lock struct {
+	// Rows is keyed by Row.Name.String().
+	Rows map[string]SealedRow
+	// Tables is as Inventory.TableDigests.
+	Tables map[string]string
+	// Records maps a citation to the digest of its section.
+	Records map[string]string
+	// Definitions is sorted by name, then digest; modules that clash give one name several.
+	Definitions []SealedDefinition
+}
+
+// A SealedRow holds the digests of a row, of its statement's term, and of all that gives the term its meaning.
+type SealedRow struct {
+	Row, Term, Meaning string
+	// Statement is as printed at the seal.
+	Statement string
+	// Source is the module's file, relative to the package. It decides no verdict.
+	Source string
+}
+
+// A SealedDefinition is a constant that a statement or an admitted axiom reaches.
+type SealedDefinition struct {
+	Name string
+	// Kind is "definition", "axiom" or "dependency".
+	Kind   string
+	Digest string
+	// Text is the source, for diffs. It may be empty.
+	Text string
+}
+
+// LoadLock reads the lock at path. If there is none, the error is fs.ErrNotExist.
+func LoadLock(path string) (*Lock, error) { return load(path, ParseLock) }
+
+// ParseLock reads a lock; name is the file's, for messages.
+func ParseLock(name string, data []byte) (*Lock, error) {
+	lock := &Lock{Rows: map[string]SealedRow{}, Tables: map[string]string{}, Records: map[string]string{}}
+	if err := parseGenerated(name, data, lockForm, lock, "formal seal"); err != nil {
+		return nil, err
+	}
+	slices.SortFunc(lock.Definitions, compareDefinitions)
+	return lock, nil
+}
+
+// parseGenerated reads a versioned file that command writes.
+func parseGenerated[T any](name string, data []byte, f form[T], into *T, command string) error {
+	r, root, err := open(name, data)
+	if err == nil {
+		switch version := root.Child("version"); {
+		case version == nil:
+			r.fail(1, "", "the file has no `version`")
+		case version.Value != int64(formatVersion):
+			r.fail(version.Line, "a later release may have written it: upgrade formal", "version %#v is not supported; this release reads version %d", version.Value, formatVersion)
+			return r.err
+		}
+		f.read(r, into, slices.DeleteFunc(root.Children, func(n *node) bool { return n.Key == "version" }), "at the top of the file")
+		err = r.err
+	}
+	if fault, ok := err.(*Error); ok { //nolint:errorlint // the reader's faults are never wrapped
+		fault.Hint = fmt.Sprintf("`%s` writes this file: restore it from version control (after a merge, either side), then run that again", command)
+	}
+	return err
+}
+
+var lockForm = form[Lock]{
+	"tables":  func(r *reader, l *Lock, n *node) { r.digests(l.Tables, n) },
+	"records": func(r *reader, l *Lock, n *node) { r.digests(l.Records, n) },
+	"constant": func(r *reader, l *Lock, n *node) {
+		for _, t := range r.table(n) {
+			var row SealedRow
+			sealedRowForm.read(r, &row, r.table(t), "in a sealed row")
+			r.require(t, "a sealed row", "row", "term", "meaning")
+			l.Rows[t.Key] = row
+		}
+	},
+	"definition": func(r *reader, l *Lock, n *node) {
+		for _, versions := range r.table(n) {
+			if !versions.IsList() {
+				r.fail(versions.Line, "", "%q must have a header in double brackets", versions.Key)
+			}
+			for _, t := range versions.Children {
+				d := SealedDefinition{Name: versions.Key}
+				sealedDefinitionForm.read(r, &d, t.Children, "in a sealed definition")
+				r.require(t, "a sealed definition", "kind", "digest")
+				l.Definitions = append(l.Definitions, d)
+			}
+		}
+	},
+}
+
+var sealedRowForm = form[SealedRow]{
+	"row":       func(r *reader, s *SealedRow, n *node) { s.Row = r.digest(n) },
+	"term":      func(r *reader, s *SealedRow, n *node) { s.Term = r.digest(n) },
+	"meaning":   func(r *reader, s *SealedRow, n *node) { s.Meaning = r.digest(n) },
+	"statement": func(r *reader, s *SealedRow, n *node) { s.Statement = r.text(n) },
+	"source":    func(r *reader, s *SealedRow, n *node) { s.Source = r.text(n) },
+}
+
+var sealedDefinitionForm = form[SealedDefinition]{
+	"kind": func(r *reader, d *SealedDefinition, n *node) {
+		d.Kind = r.oneOf(n, "definition", "axiom", "dependency")
+	},
+	"digest": func(r *reader, d *SealedDefinition, n *node) { d.Digest = r.digest(n) },
+	"text":   func(r *reader, d *SealedDefinition, n *node) { d.Text = r.text(n) },
+}
+
+func (r *reader) digest(n *node) string {
+	text := r.text(n)
+	if len(text) != 2*sha256.Size || strings.Trim(text, "0123456789abcdef") != "" {
+		r.fail(n.Line, "", "%q is not a SHA-256 digest of 64 hexadecimal digits", n.Key)
+	}
+	return text
+}
+
+func (r *reader) digests(into map[string]string, n *node) {
+	for _, entry := range r.table(n) {
+		into[entry.Key] = r.digest(entry)
+	}
+}
+
+func compareDefinitions(a, b SealedDefinition) int {
+	return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.Digest, b.Digest))
+}
+
+// Bytes returns the lock's file. Equal locks give equal bytes.
+func (l *Lock) Bytes() []byte {
+	var out bytes.Buffer
+	fmt.Fprintf(&out, "# Written by `formal seal`. Commit it and review its changes; do not edit it.\nversion = %d\n", formatVersion)
+	writeDigests(&out, "tables", l.Tables)
+	writeDigests(&out, "records", l.Records)
+	for _, name := range slices.Sorted(maps.Keys(l.Rows)) {
+		row := l.Rows[name]
+		fmt.Fprintf(&out, "\n[constant.%s]\n", tomldoc.Quote(name))
+		writeTexts(&out, "statement", row.Statement, "source", row.Source, "row", row.Row, "term", row.Term, "meaning", row.Meaning)
+	}
+	for _, d := range slices.SortedStableFunc(slices.Values(l.Definitions), compareDefinitions) {
+		fmt.Fprintf(&out, "\n[[definition.%s]]\n", tomldoc.Quote(d.Name))
+		writeTexts(&out, "kind", d.Kind, "digest", d.Digest, "text", d.Text)
+	}
+	return out.Bytes()
+}
+
+func writeDigests(out *bytes.Buffer, table string, digests map[string]string) {
+	if len(digests) > 0 {
+		fmt.Fprintf(out, "\n[%s]\n", table)
+	}
+	for _, key := range slices.Sorted(maps.Keys(digests)) {
+		writeTexts(out, tomldoc.Quote(key), digests[key])
+	}
+}
+
+// writeTexts takes keys and values in turn, and leaves out the empty values.
+func writeTexts(out *bytes.Buffer, pairs ...string) {
+	for pair := range slices.Chunk(pairs, 2) {
+		if pair[1] != "" {
+			fmt.Fprintf(out, "%s = %s\n", pair[0], tomldoc.QuoteLines(textfile.LF(pair[1])))
+		}
+	}
+}
