@@ -138,7 +138,7 @@ func AppendAdmission(record []byte, assumption, reason string) (updated []byte, 
 		heading = fmt.Sprintf("%s (%d)", title, n)
 	}
 	// A lower level would make it a part of the section before it, and so change that section's digest.
-	section := fmt.Sprintf("# %s\n\nWe admit %s. Reason: %s\n", heading, markdown.Code(assumption), markdown.Text(reason))
+	section := fmt.Sprintf("# %s\n\nWe admit %s. Reason: %s\n", heading, markdown.Code(assumption), markdown.Text(textfile.OneLine(reason)))
 	updated = textfile.Append(record, section)
 	if len(parseRecord(updated).matching(heading)) == 0 {
 		// The record ends inside a code fence or a comment, so only its start is safe.

@@ -3,6 +3,7 @@ package markdown
 
 import (
 	"strings"
+	"unicode"
 
 	"formal/internal/textfile"
 )
@@ -11,9 +12,11 @@ import (
 // It must not start a line, where digits and dashes have meanings too.
 func Text(prose string) string {
 	var out strings.Builder
-	for _, r := range textfile.OneLine(prose) {
-		if strings.ContainsRune("\\`*_[]<>&|~#$!", r) {
+	for _, r := range prose {
+		if strings.ContainsRune("\\`*_[]<>&|~#$!@", r) {
 			out.WriteByte('\\')
+		} else if unicode.IsSpace(r) {
+			r = ' '
 		}
 		out.WriteRune(r)
 	}

@@ -1,0 +1,90 @@
+package render
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"formal/audit"
+)
+
+// mostAnnotations is how many errors, and how many notices, GitHub shows for one step.
+const mostAnnotations = 10
+
+// writeGitHub annotates the root causes, and gives everything in the log and in the step's summary.
+func writeGitHub(w io.Writer, v *view, o Options) error {
+	var out strings.Builder
+	causes := rootCauses(v.failures())
+	for _, it := range causes[:min(len(causes), mostAnnotations)] {
+		out.WriteString(annotation("error", string(it.Code), it.Message+"\n"+details(it), it.Location, o))
+	}
+	if len(causes) == 0 && !v.Passed {
+		out.WriteString(annotation("error", "formal "+v.Command, v.Summary, audit.Location{}, o))
+	}
+	for _, n := range v.Notes[:min(len(v.Notes), mostAnnotations)] {
+		out.WriteString(annotation("notice", n.Kind, n.Message, n.Location, o))
+	}
+	if _, err := io.WriteString(w, out.String()); err != nil {
+		return err
+	}
+	if err := writeText(w, v, false); err != nil || o.StepSummary == "" {
+		return err
+	}
+	// Earlier commands of the step may have written there, so the file is appended to and not replaced.
+	file, err := os.OpenFile(o.StepSummary, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644)
+	if err == nil {
+		_, err = file.WriteString(markdownPage(v, stepSummaryLimit) + "\n")
+		err = errors.Join(err, file.Close())
+	}
+	if err != nil {
+		return fmt.Errorf("writing the step summary: %w", err)
+	}
+	return nil
+}
+
+// rootCauses makes one item of the rows that fail for one reason at one place, the largest first.
+func rootCauses(items []item) (causes []item) {
+	type reason struct {
+		code                       audit.Code
+		at                         audit.Location
+		cause, assumption, message string
+	}
+	index := map[reason]int{}
+	for _, it := range items {
+		key := reason{code: it.Code, at: it.Location, cause: it.Cause, assumption: it.Assumption}
+		if it.Cause == "" && it.Assumption == "" {
+			key.message = it.Message
+		}
+		i, seen := index[key]
+		if !seen {
+			index[key], causes = len(causes), append(causes, it)
+			continue
+		}
+		if causes[i].Tainted == nil {
+			causes[i].Tainted = []string{causes[i].Constant}
+		}
+		causes[i].Tainted = append(causes[i].Tainted, it.Constant)
+	}
+	slices.SortStableFunc(causes, func(a, b item) int { return max(len(b.Tainted), 1) - max(len(a.Tainted), 1) })
+	return causes
+}
+
+func annotation(level, title, message string, at audit.Location, o Options) string {
+	data := strings.NewReplacer("%", "%25", "\n", "%0A")
+	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
+	properties := "title=" + property.Replace(inline(title))
+	if path, inside := o.fromTop(at.File); at.File != "" && inside {
+		properties += ",file=" + property.Replace(inline(path))
+		if at.Line > 0 {
+			properties += fmt.Sprintf(",line=%d,col=%d", at.Line, at.Column+1)
+		}
+		// An annotation that spans lines may not have columns, so only a one-line range has its end.
+		if at.Line > 0 && at.EndLine == at.Line {
+			properties += fmt.Sprintf(",endColumn=%d", at.EndColumn+1)
+		}
+	}
+	return fmt.Sprintf("::%s %s::%s\n", level, properties, data.Replace(disarm(strings.TrimSpace(visible(message)))))
+}

@@ -1,0 +1,94 @@
+// Package render writes the results of an audit in each output format. A check
+// and a scan both become one view, so every format shows the same findings.
+package render
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"formal/audit"
+	"formal/internal/suggest"
+)
+
+var (
+	// Formats are those of Check and Scan.
+	Formats = []string{"text", "json", "sarif", "github", "markdown", "html"}
+	// WhyFormats are those of Why.
+	WhyFormats = []string{"text", "json", "mermaid"}
+)
+
+// Options say how to render. The zero value is text with no colour.
+type Options struct {
+	Format string
+	Color  bool
+	// Root is the package's folder and Top the repository's, both absolute.
+	// The sarif and github formats give paths relative to Top.
+	Root, Top string
+	// StepSummary is the file that the github format appends its summary to, if any.
+	StepSummary string
+}
+
+// ValidFormat returns an error that lists the formats, unless format is one of them or empty.
+// Commands call it before they start their work.
+func ValidFormat(format string, formats []string) error {
+	if format == "" || slices.Contains(formats, format) {
+		return nil
+	}
+	if near := suggest.Near(format, formats); len(near) > 0 {
+		return fmt.Errorf("no format %q\n  did you mean `--format %s`?", format, near[0])
+	}
+	return fmt.Errorf("no format %q\n  use one of: %s", format, strings.Join(formats, ", "))
+}
+
+// Check writes the report of a check.
+func Check(w io.Writer, r *audit.Report, o Options) error { return write(w, r, checkView(r), o) }
+
+// Scan writes the report of a scan.
+func Scan(w io.Writer, r *audit.ScanReport, o Options) error { return write(w, r, scanView(r), o) }
+
+// Findings writes findings as text, with no summary.
+func Findings(w io.Writer, findings []audit.Finding, o Options) error {
+	p := &printer{color: o.Color}
+	for _, f := range findings {
+		p.item(item{Finding: f})
+	}
+	return p.flush(w)
+}
+
+func write(w io.Writer, report any, v *view, o Options) error {
+	if err := ValidFormat(o.Format, Formats); err != nil {
+		return err
+	}
+	switch o.Format {
+	case "json":
+		return writeJSON(w, report)
+	case "sarif":
+		return writeJSON(w, sarifLog(v, o))
+	case "github":
+		return writeGitHub(w, v, o)
+	case "markdown":
+		_, err := io.WriteString(w, markdownPage(v, commentLimit))
+		return err
+	case "html":
+		return writeHTML(w, v)
+	}
+	return writeText(w, v, o.Color)
+}
+
+// fromTop returns a location's file relative to the repository's top, or false and its absolute path.
+func (o Options) fromTop(file string) (path string, inside bool) {
+	path = filepath.FromSlash(file)
+	if !filepath.IsAbs(path) {
+		if o.Top == "" {
+			return file, true
+		}
+		path = filepath.Join(o.Root, path)
+	}
+	if rel, err := filepath.Rel(o.Top, path); err == nil && filepath.IsLocal(rel) {
+		return filepath.ToSlash(rel), true
+	}
+	return filepath.ToSlash(path), false
+}

@@ -1,0 +1,226 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"formal/audit"
+	"formal/inventory"
+)
+
+// A view is what the formats show of a check or a scan. Its JSON form feeds the HTML page.
+type view struct {
+	Command string `json:"command"`
+	Passed  bool   `json:"passed"`
+	// Summary is one line, which ends with the first failing constant.
+	Summary  string          `json:"summary"`
+	Facts    []fact          `json:"facts"`
+	Items    []item          `json:"-"`
+	Notes    []audit.Note    `json:"notes"`
+	Claim    *audit.Claim    `json:"claim"`
+	Coverage *audit.Coverage `json:"coverage"`
+	Trusted  []trusted       `json:"trusted"`
+
+	// One of the two reports is set.
+	check *audit.Report
+	scan  *audit.ScanReport
+	// unfinished counts the rows that the audit did not get to judge.
+	unfinished int
+	// home is where a finding with no place of its own is shown.
+	home audit.Location
+}
+
+type fact struct {
+	Label string `json:"label"`
+	Value string `json:"value"`
+}
+
+// An item is a finding, with what a scan adds to it.
+type item struct {
+	audit.Finding
+	// Tainted names the declarations that rest on it, those new since the baseline first.
+	Tainted []string `json:"-"`
+	// Known says that the baseline excuses it.
+	Known bool `json:"known,omitempty"`
+}
+
+type trusted struct {
+	audit.TrustedCode
+	Rows []string `json:"rows"`
+}
+
+func checkView(r *audit.Report) *view {
+	v := &view{Command: "check", Notes: r.Notes, Claim: r.Claim, Coverage: r.Coverage, check: r, home: audit.Location{File: inventory.FileName}}
+	for _, f := range r.AllFindings() {
+		v.Items = append(v.Items, item{Finding: f})
+	}
+	var failing []string
+	index := map[audit.TrustedCode]int{}
+	for _, c := range r.Constants {
+		if c.Verdict != audit.OK || len(c.Findings) > 0 {
+			failing = append(failing, c.Name)
+		}
+		if c.Verdict == audit.Unfinished || c.Evidence == audit.Unknown {
+			v.unfinished++
+		}
+		for _, code := range c.TrustedBase {
+			if _, ok := index[code]; !ok {
+				index[code], v.Trusted = len(v.Trusted), append(v.Trusted, trusted{TrustedCode: code})
+			}
+			v.Trusted[index[code]].Rows = append(v.Trusted[index[code]].Rows, c.Name)
+		}
+	}
+	seal := "not sealed"
+	if r.Sealed {
+		seal = "sealed"
+	}
+	v.addFacts(r.Origin, r.Replay, r.Shard, r.Allowlist)
+	v.addFact("inventory", seal)
+	v.addFact("evidence", evidenceCounts(r.Evidence))
+
+	v.Passed = len(failing) == 0 && len(v.Items) == 0
+	parts := []string{fmt.Sprintf("%d of %s passed", len(r.Constants)-len(failing), count(len(r.Constants), "row"))}
+	if v.unfinished > 0 {
+		parts = append(parts, fmt.Sprintf("the audit of %d did not finish", v.unfinished))
+	}
+	if len(r.Findings) > 0 {
+		parts = append(parts, count(len(r.Findings), "finding")+" on the whole package")
+	}
+	if len(failing) > 0 {
+		parts = append(parts, "first failing constant: "+failing[0])
+	}
+	v.Summary = strings.Join(parts, "; ")
+	return v
+}
+
+func evidenceCounts(counts map[audit.Evidence]int) string {
+	var parts []string
+	for _, e := range []audit.Evidence{audit.Proved, audit.ProvedConditional, audit.Assumed, audit.NotRefuted, audit.NotProved, audit.Unknown} {
+		if counts[e] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[e], e))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+func scanView(r *audit.ScanReport) *view {
+	v := &view{Command: "scan", Notes: r.Notes, scan: r, home: audit.Location{File: "lean-toolchain"}}
+	for _, f := range r.Findings {
+		v.Items = append(v.Items, item{Finding: f})
+	}
+	failing, known, first := map[audit.Step]bool{}, 0, ""
+	for _, c := range r.Causes {
+		var fresh, old []string
+		for _, t := range c.Tainted {
+			if t.Known || c.Known {
+				old = append(old, t.Name)
+			} else {
+				fresh, failing[t.Step], first = append(fresh, t.Name), true, cmp.Or(first, t.Name)
+			}
+		}
+		if c.Known {
+			known++
+		}
+		v.Items = append(v.Items, item{c.Finding, slices.Concat(fresh, old), c.Known})
+	}
+	v.addFacts(r.Origin, r.Replay, r.Shard, r.Allowlist)
+	v.addFact("axioms reached", list(r.Assumptions))
+
+	v.Passed = len(r.Findings) == 0 && known == len(r.Causes)
+	parts := []string{fmt.Sprintf("scanned %s in %s", count(r.Declarations, "declaration"), count(len(r.Modules), "module"))}
+	if causes := len(r.Causes) - known; causes > 0 {
+		parts = append(parts, fmt.Sprintf("%d tainted by %s", len(failing), count(causes, "root cause")))
+	}
+	if known > 0 {
+		parts = append(parts, count(known, "root cause")+" in the baseline")
+	}
+	if len(r.Findings) > 0 {
+		parts = append(parts, count(len(r.Findings), "finding")+" on the whole package")
+	}
+	if first != "" {
+		parts = append(parts, "first failing constant: "+first)
+	}
+	v.Summary = strings.Join(parts, "; ")
+	return v
+}
+
+func (v *view) addFact(label, value string) {
+	if value != "" {
+		v.Facts = append(v.Facts, fact{label, value})
+	}
+}
+
+func (v *view) addFacts(origin audit.Origin, replay audit.Replay, shard *audit.Shard, allowlist []string) {
+	lean := origin.Toolchain.Resolved
+	if origin.Toolchain.Commit != "" {
+		lean += " (" + shortCommit(origin.Toolchain.Commit) + ")"
+	}
+	v.addFact("Lean", lean)
+	commit := shortCommit(origin.Commit)
+	if commit != "" && !origin.WorktreeClean {
+		commit += " with uncommitted changes"
+	}
+	v.addFact("commit", commit)
+	if shard != nil {
+		v.addFact("shard", fmt.Sprintf("%d of %d", shard.Index, shard.Count))
+	}
+	v.addFact("kernel replay", string(replay))
+	v.addFact("allowlist", list(allowlist))
+}
+
+func (v *view) outcome() string {
+	if v.Passed {
+		return "ok"
+	}
+	return "failed"
+}
+
+// failures returns the items that the baseline does not excuse.
+func (v *view) failures() []item {
+	return slices.DeleteFunc(slices.Clone(v.Items), func(it item) bool { return it.Known })
+}
+
+func shortCommit(commit string) string { return commit[:min(len(commit), 12)] }
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func list(words []string) string { return cmp.Or(strings.Join(words, ", "), "none") }
+
+// few lists the first names, and counts the rest.
+func few(names []string) string {
+	const shown = 5
+	if len(names) <= shown+1 {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+}
+
+// shortChain writes a path, without the middle of a long one.
+func shortChain(path []audit.Step) string {
+	const head, tail = 3, 4
+	if len(path) <= head+tail+1 {
+		return audit.Chain(path)
+	}
+	return fmt.Sprintf("%s → … %d more … → %s", audit.Chain(path[:head]), len(path)-head-tail, audit.Chain(path[len(path)-tail:]))
+}
+
+func coveredBy(c audit.Criterion) string {
+	if c.Status == "waived" {
+		return c.WaiverKind + ": " + c.WaiverReason
+	}
+	return few(c.Rows)
+}
+
+func claimLabel(c *audit.Claim) string {
+	if c.Holds {
+		return "claim"
+	}
+	return "claim that does not hold"
+}

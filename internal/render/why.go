@@ -1,0 +1,130 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+
+	"formal/audit"
+)
+
+// Why writes the explanation of one constant.
+func Why(w io.Writer, e *audit.Explanation, o Options) error {
+	if err := ValidFormat(o.Format, WhyFormats); err != nil {
+		return err
+	}
+	p := &printer{color: o.Color}
+	switch o.Format {
+	case "json":
+		return writeJSON(w, e)
+	case "mermaid":
+		p.mermaid(e)
+	default:
+		p.explanation(e)
+	}
+	return p.flush(w)
+}
+
+func (p *printer) explanation(e *audit.Explanation) {
+	p.line(p.place(e.Location), inline(e.Kind), " ", p.paint(bold, e.Name), " in ", inline(e.Module))
+	p.block("", e.Statement)
+	p.gap()
+	p.line(p.paint(bold, "rests on:"), " ", inline(cmp.Or(strings.Join(e.Assumptions, ", "), "no axiom")))
+	for _, route := range e.Routes {
+		p.gap()
+		p.line("shortest path to ", p.paint(bold, route.Assumption), ":")
+		var rows [][]string
+		for i, step := range route.Path {
+			name := step.Name
+			if i > 0 {
+				name = "→ " + name
+			}
+			rows = append(rows, []string{name, whereIs(step)})
+		}
+		p.table(rows)
+	}
+	p.gap()
+	if len(e.ReadingList) == 0 {
+		p.line(p.paint(bold, "reading list:"), " the statement uses no definition of this package")
+	} else {
+		p.line(p.paint(bold, "reading list:"), " what the statement means depends on ", count(len(e.ReadingList), "definition"))
+	}
+	for _, reading := range e.ReadingList {
+		p.gap()
+		p.line(p.place(reading.Location), inline(reading.Name))
+		p.block("", reading.Source)
+	}
+	p.gap()
+	base := make([]trusted, len(e.TrustedBase))
+	for i, code := range e.TrustedBase {
+		base[i].TrustedCode = code
+	}
+	p.trustedBase(base)
+	for _, f := range e.Findings {
+		p.item(item{Finding: f})
+		p.gap()
+	}
+	held := "it has no row, so it is held to the list that `formal scan` applies"
+	if e.Inventoried {
+		held = "as its row is judged"
+	}
+	p.line("verdict: ", p.outcome(e.Verdict == audit.OK, string(e.Verdict)), " (", held, ")")
+}
+
+func whereIs(step audit.Step) string { return cmp.Or(step.Location.String(), step.Module) }
+
+// mermaid draws the routes as solid arrows and the reading list as dotted ones.
+func (p *printer) mermaid(e *audit.Explanation) {
+	p.line("flowchart LR")
+	ids := map[[2]string]string{}
+	node := func(step audit.Step, opener, closer string) string {
+		key := [2]string{step.Name, step.Module}
+		if step.Name == e.Name && step.Module == "" {
+			key[1] = e.Module
+		}
+		if ids[key] == "" {
+			ids[key] = fmt.Sprint("n", len(ids))
+			label := mermaidText(step.Name)
+			if step.Location.File != "" {
+				label += "<br/>" + mermaidText(step.Location.String())
+			}
+			p.line("  ", ids[key], opener, `"`, label, `"`, closer)
+		}
+		return ids[key]
+	}
+	top := node(audit.Step{Name: e.Name, Module: e.Module, Location: e.Location}, "[", "]")
+	drawn := map[[2]string]bool{}
+	for _, route := range e.Routes {
+		from := top
+		for i, step := range route.Path {
+			opener, closer := "[", "]"
+			if i == len(route.Path)-1 {
+				opener, closer = "{{", "}}"
+			}
+			to := node(step, opener, closer)
+			if edge := [2]string{from, to}; from != to && !drawn[edge] {
+				drawn[edge] = true
+				p.line("  ", from, " --> ", to)
+			}
+			from = to
+		}
+	}
+	for _, reading := range e.ReadingList {
+		p.line("  ", top, " -.-> ", node(reading.Step, "(", ")"))
+	}
+}
+
+// mermaidText writes ASCII punctuation as entity codes, since a label may hold HTML and Markdown.
+func mermaidText(text string) string {
+	var out strings.Builder
+	for _, r := range inline(text) {
+		if r > unicode.MaxASCII || unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(" ./", r) {
+			out.WriteRune(r)
+		} else {
+			fmt.Fprintf(&out, "#%d;", r)
+		}
+	}
+	return out.String()
+}
