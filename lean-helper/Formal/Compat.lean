@@ -1,0 +1,107 @@
+import Lean.Elab.Term.TermElabM
+import Lean.Util.CollectAxioms
+import Lean.Compiler.ImplementedByAttr
+import Lean.Compiler.NoncomputableAttr
+/-! All that depends on Lean's internals and file layout. A new release is ported here. -/
+namespace Formal.Compat
+open Lean
+
+/-- `s` with one field replaced, even where the structure's constructor is private. -/
+local elab "set_field% " s:term:max name:ident value:term:max : term => do
+  let s ← Elab.Term.elabTerm s none
+  let some type := (← Meta.whnf (← Meta.inferType s)).constName? | throwError "not a structure"
+  let fields ← (getStructureFields (← getEnv) type).mapIdxM fun i fieldName => do
+    let old := mkProj type i s
+    if fieldName == name.getId then Elab.Term.elabTermEnsuringType value (← Meta.inferType old) else pure old
+  return mkAppN (mkConst (getStructureCtor (← getEnv) type).name) fields
+
+def withConstants (env : Kernel.Environment) (constants : ConstMap) : Kernel.Environment :=
+  set_field% env constants constants
+
+def emptyKernelEnv : IO Kernel.Environment := do
+  let env := (← mkEmptyEnvironment).toKernelEnv
+  return set_field% env quotInit true
+
+def addDecl (env : Kernel.Environment) (decl : Declaration) : Except Kernel.Exception Kernel.Environment :=
+  env.addDeclCore 0 0 decl none
+
+/-- The declaration under a name that nothing has, since the environment already holds its own. -/
+def asFreshDeclaration (info : ConstantInfo) : Option Declaration :=
+  let name := info.name ++ `_formal_replay
+  match info with
+  | .thmInfo v => some (.thmDecl { v with name })
+  | .defnInfo v => some (.defnDecl { v with name })
+  | .opaqueInfo v => some (.opaqueDecl { v with name })
+  | .axiomInfo v => some (.axiomDecl { v with name })
+  | _ => none
+
+/-- Names whose meaning is built into the kernel. Another definition of one makes it unsound. -/
+def kernelPrimitives : List Name := [
+  ``Nat, ``Nat.zero, ``Nat.succ, ``Nat.add, ``Nat.sub, ``Nat.mul, ``Nat.div, ``Nat.mod, ``Nat.gcd, ``Nat.beq,
+  ``Nat.ble, ``Nat.land, ``Nat.lor, ``Nat.xor, ``Nat.shiftLeft, ``Nat.shiftRight, ``Nat.pow, ``Nat.log2,
+  ``String, `String.mk, `String.ofList, ``Char.ofNat, ``Quot, ``Quot.mk, ``Quot.lift, ``Quot.ind,
+  `Lean.reduceBool, `Lean.reduceNat, `eagerReduce, ``optParam, ``autoParam, ``outParam, ``semiOutParam]
+
+/-- Names that make the kernel run compiled code. -/
+def kernelEvaluators : List Name := [`Lean.reduceBool, `Lean.reduceNat]
+
+/-- The files of a module. Under the module system only the last holds the proofs. -/
+def oleanParts (olean : String) (isModule : Bool) : Array String :=
+  if isModule then #[olean, olean ++ ".server", olean ++ ".private"] else #[olean]
+
+unsafe def readModule (olean : String) : IO ModuleData := do
+  let mut (data, region) ← CompactedRegion.read (α := ModuleData) olean #[]
+  let mut regions := #[region]
+  for part in (oleanParts olean data.isModule).extract 1 do
+    (data, region) ← CompactedRegion.read (α := ModuleData) part regions
+    regions := regions.push region
+  return data
+
+def importArtifacts (olean : String) (isModule : Bool) : ImportArtifacts :=
+  let ir := if isModule then #["ir.sig", "ir"].map (System.FilePath.withExtension olean) else #[]
+  .ofArrays #[(oleanParts olean isModule).map (⟨·⟩), ir]
+
+/-- The hash that Lake's trace files record for an output. -/
+def lakeHash (bytes : ByteArray) : String :=
+  (BitVec.ofNat 64 (mixHash 1723 (hash bytes)).toNat).toHex
+
+private def entriesOf (data : ModuleData) (extension : Name) : Array EnvExtensionEntry :=
+  (data.entries.find? (·.1 == extension)).elim #[] (·.2)
+
+/-- Reads an extension's entry as stored, so that no extension has to be loaded. -/
+private unsafe def entry? (α : Type) (data : ModuleData) (extension name : Name) : Option α :=
+  let entries : Array (Name × Unit) := unsafeCast (entriesOf data extension)
+  (entries.binSearch (name, ()) (·.1.quickLt ·.1)).map fun entry => (unsafeCast entry : Name × α).2
+
+unsafe def ranges? (data : ModuleData) (name : Name) := entry? DeclarationRanges data declRangeExt.name name
+unsafe def docString? (data : ModuleData) (name : Name) := entry? String data docStringExt.name name
+unsafe def implementedBy? (data : ModuleData) (name : Name) := entry? Name data Compiler.implementedByAttr.ext.name name
+unsafe def isExtern (data : ModuleData) (name : Name) := (entry? Unit data externAttr.ext.name name).isSome
+unsafe def isProjection (data : ModuleData) (name : Name) := (entry? Unit data projectionFnInfoExt.name name).isSome
+
+unsafe def isInitialized (data : ModuleData) (name : Name) : Bool :=
+  (unsafeCast (entriesOf data regularInitAttr.ext.name) : Array (Name × Name)).any (·.1 == name)
+
+unsafe def isNoncomputable (data : ModuleData) (name : Name) : Bool :=
+  (unsafeCast (entriesOf data noncomputableExt.name) : Array Name).binSearchContains name Name.quickLt
+
+/-- The code that the compiler runs for a recursive or `partial` definition. -/
+def compiledTwin (name : Name) : Name := name ++ `_unsafe_rec
+
+def shortName (extension : Name) : String := extension.components.getLast?.elim "" toString
+
+/-- An environment in which `collectAxioms` answers from the table that a module stores, and walks nothing. -/
+unsafe def axiomTableEnv (data : ModuleData) : IO Environment := do
+  let empty := (← mkEmptyEnvironment).toKernelEnv
+  let own : Std.HashMap Name ModuleIdx := data.constNames.foldl (·.insert · (0 : Nat)) {}
+  let env := Environment.ofKernelEnv (set_field% empty const2ModIdx own)
+  let some table := (← persistentEnvExtensionsRef.get).find? (shortName ·.name == "exportedAxiomsExt") | return env
+  return table.setState env (← table.addImportedFn #[entriesOf data table.name] { env, opts := {} })
+
+/-- Extensions that hold no code, and that reading a statement needs. -/
+def dataExtensions := ["namespacesExt", "aliasExtension", "classExtension", "extension", "reducibilityCore", "structureExt"]
+
+/-- Extensions that are slow to load and serve only tactics and the compiler. -/
+def tacticExtensions := ["simpExtension", "sevalSimpExtension", "grindExt", "specCacheExt", "specExtension"]
+
+end Formal.Compat

@@ -1,0 +1,175 @@
+import Lean.PrettyPrinter
+import Formal.Reader.Read
+/-! Prints statements, finds what a printing hides, and finds text that reads back. -/
+namespace Formal.Reader
+open Lean Meta PrettyPrinter Delaborator SubExpr
+
+/-- Statements of more subterms than this, counted without sharing, are printed in part and never matched as text. -/
+def printLimit := 50000
+
+/-- What is left of `budget` after one unit for each subterm. -/
+private def spend (e : Expr) : Nat → Nat
+  | 0 => 0
+  | budget + 1 => match e with
+    | .app a b | .lam _ a b _ | .forallE _ a b _ => spend b (spend a budget)
+    | .letE _ a b c _ => spend c (spend b (spend a budget))
+    | .mdata _ a | .proj _ _ a => spend a budget
+    | _ => budget
+
+def isPrintable (e : Expr) : Bool := spend e printLimit > 0
+
+/-- Prints with the named options switched, and with the applications at `explicit` written out in full. -/
+def print (e : Expr) (style : List (Name × Bool) := []) (explicit : Array Pos := #[]) : MetaM String := do
+  let limits (options : Options) := if isPrintable e then (options.set `pp.maxSteps (10 * printLimit)).set `pp.deepTerms true else options
+  withOptions (fun options => style.foldl (fun options (name, value) => options.set name value) (limits options)) do
+    let stx ← delab e (explicit.foldl (fun marks pos => marks.insertAt pos `pp.explicit true) {})
+    return (← ppTerm stx).pretty 100
+
+/-- Words, literals and symbols, without the white space between them. -/
+partial def tokens (text : String) : Array String := go text.toList #[]
+where
+  isWordPart (c : Char) := isIdRest c || c == '.' || c == '✝'
+  quoted (close : Char) (token : String) : List Char → String × List Char
+    | '\\' :: c :: rest => quoted close ((token.push '\\').push c) rest
+    | c :: rest => if c == close then (token.push c, rest) else quoted close (token.push c) rest
+    | [] => (token, [])
+  go : List Char → Array String → Array String
+    | [], found => found
+    | c :: rest, found =>
+      if c.isWhitespace then go rest found else
+      let (token, rest) :=
+        if c == '"' || c == '\'' && (rest[1]? == some '\'' || rest[0]? == some '\\') then quoted c c.toString rest
+        else if c == '«' then quoted '»' "«" rest
+        else if isWordPart c then (String.ofList (c :: rest.takeWhile isWordPart), rest.dropWhile isWordPart)
+        else (c.toString, rest)
+      go rest (found.push token)
+
+/-- Whether the last of `xs` before `later` shows in the type of an explicit argument, of an instance, or of the result. -/
+private def isInferred (x : Expr) (later : Array Expr) (result : Expr) : MetaM Bool :=
+  pure (result.containsFVar x.fvarId!) <||> later.anyM fun y => do
+    let declared ← y.fvarId!.getDecl
+    return declared.type.containsFVar x.fvarId! && (declared.binderInfo.isExplicit || declared.binderInfo.isInstImplicit)
+
+/-- Whether a reader who fills in the implicit argument as Lean would could be misled. -/
+private def misleads (view : View) (parameter argument : Expr) (later : Array Expr) (result : Expr) : MetaM Bool := do
+  let info ← parameter.fvarId!.getBinderInfo
+  if info.isExplicit || (← isProof argument) then return false
+  let type ← inferType argument
+  if info.isInstImplicit then
+    if ← isImmaterialInstance type then return false
+    let .some picked ← (try trySynthInstance type catch _ => pure .none) | return true
+    return !(← sameInstance argument (← instantiateMVars picked)) ||
+      (← (pure (argument.getAppFn.constName?.any view.ownInstances.contains)) <&&> overrides view argument)
+  if ← isInferred parameter later result then return false
+  forallTelescopeReducing type fun _ sort => return !sort.isSort || sort.isProp
+
+/-- The applications whose printing hides more than types and proofs, each with what it hides. -/
+partial def hidden (view : View) (statement : Expr) : MetaM (Array (Pos × String)) := do
+  return (← visit .root statement |>.run #[]).2
+where
+  visit (pos : Pos) (e : Expr) : StateRefT (Array (Pos × String)) MetaM Unit := do
+    if ← isProof e then return
+    match e with
+    | .mdata _ inner => visit pos inner
+    | .proj _ _ inner => visit pos.pushProj inner
+    | .lam name type body info | .forallE name type body info =>
+      visit pos.pushBindingDomain type
+      withLocalDecl name info type fun x => visit pos.pushBindingBody (body.instantiate1 x)
+    | .letE name type value body _ =>
+      visit pos.pushLetVarType type
+      visit pos.pushLetValue value
+      withLetDecl name type value fun x => visit pos.pushLetBody (body.instantiate1 x)
+    | .app .. =>
+      let arguments := e.getAppArgs
+      let suspects ← forallBoundedTelescope (← inferType e.getAppFn) arguments.size fun parameters result =>
+        parameters.mapIdxM fun i parameter => do
+          -- The parameters are only for their types; they must not serve as instances.
+          let outer := (← getLocalInstances).filter (!parameters.contains ·.fvar)
+          withLCtx (← getLCtx) outer (misleads view parameter arguments[i]! (parameters.extract (i + 1)) result)
+      if let some i := suspects.findIdx? id then
+        let text ← print arguments[i]!
+        modify (·.push (pos, text))
+      visit (pos.pushNaryFn arguments.size) e.getAppFn
+      for argument in arguments, i in [:arguments.size] do visit (pos.pushNaryArg arguments.size i) argument
+    | _ => return
+
+private def on (names : List Name) := names.map (`pp ++ ·, true)
+private def off (names : List Name) := names.map (`pp ++ ·, false)
+
+/-- Annotations that add types and change nothing else. -/
+private def typeAnnotations := on [`funBinderTypes, `numericTypes, `coercions.types, `letVarTypes, `structureInstanceTypes]
+
+/-- Ways to print, the most readable first. -/
+private def styles : List (List (Name × Bool)) :=
+  let binders := on [`funBinderTypes]
+  [[], binders, on [`numericTypes], on [`coercions.types], binders ++ on [`coercions.types], binders ++ on [`numericTypes],
+   typeAnnotations, on [`analyze], binders ++ on [`analyze], typeAnnotations ++ on [`motives.all],
+   typeAnnotations ++ on [`analyze, `proofs], typeAnnotations ++ on [`universes],
+   typeAnnotations ++ on [`analyze, `natLit] ++ off [`fieldNotation, `coercions, `structureInstances],
+   typeAnnotations ++ on [`explicit, `natLit], typeAnnotations ++ on [`explicit, `natLit, `universes] ++ off [`structureInstances],
+   on [`all] ++ off [`proofs], on [`all]]
+
+/-- The most readable text that reads back as the statement. -/
+def offer (setting : Setting) (statement : Expr) (form : Form) : MetaM (Option String) := do
+  unless isPrintable statement do return none
+  let root := setting.root
+  let explicit := (← attempt (inScope root setting.view.env (hidden setting.view statement))).toOption.getD #[] |>.map (·.1)
+  let mut tried : Std.HashSet String := {}
+  for style in styles do
+    for view in setting.views.reverse do
+      for marks in if explicit.isEmpty then [#[]] else [#[], explicit] do
+        let .ok text ← attempt (inScope root view.env (print statement style marks)) | continue
+        unless tried.contains text do
+          tried := tried.insert text
+          if (← read setting text).toOption.any (·.form == form) then return text
+  return none
+
+/-- Whether `annotated` is `plain` with nothing added but brackets and `: type`. -/
+private partial def annotates (annotated plain : List String) : Bool :=
+  match annotated with
+  | [] => plain.isEmpty
+  | token :: rest =>
+    if plain.head? == some token then annotates rest plain.tail
+    else if token == "(" || token == ")" then annotates rest plain
+    else token == ":" && annotates (skipType 0 rest) plain
+where
+  skipType (depth : Nat) : List String → List String
+    | [] => []
+    | all@(token :: rest) =>
+      if ["(", "{", "[", "⟨"].contains token then skipType (depth + 1) rest
+      else if [")", "}", "]", "⟩"].contains token then (if depth == 0 then all else skipType (depth - 1) rest)
+      else if depth == 0 && (token == ":" && rest.head? == some "=" || token == "/" && rest.head? == some "/" || token == ",") then all
+      else skipType depth rest
+
+/-- For a text that does not read: nothing if it is not how the statement prints, else whether that printing is faithful, or why not. -/
+def matchPrinted (setting : Setting) (statement : Expr) (form : Form) (text : String) :
+    MetaM (Option (Except String Unit)) := do
+  unless isPrintable statement do return none
+  -- A private name is printed with a dagger outside its module.
+  let wanted := (tokens text).map (·.replace "✝" "")
+  let mut verdict := none
+  for view in setting.views, index in [:2] do
+    for scope in setting.scopes do
+      let printed (style : List (Name × Bool)) := attempt (inScope scope view.env (print statement style))
+      let .ok plain ← printed [] | continue
+      unless tokens plain == wanted || tokens plain == tokens text do continue
+      let faithful ← attempt do
+        if let some (_, part) := (← inScope scope view.env (hidden view statement))[0]? then throwError "its printing hides `{part}`"
+        -- The package's printers are believed only if, with types added, what they print reads back.
+        unless index == 0 || (← [on [`funBinderTypes], typeAnnotations].anyM fun style => do
+            let .ok annotated ← printed style | return false
+            return annotates (tokens annotated).toList (tokens plain).toList && (← read setting annotated).toOption.any (·.form == form)) do
+          throwError "the package's own printer does not show all of it"
+      if faithful.isOk then return some faithful
+      verdict := verdict.or (some faithful)
+  return verdict
+
+/-- Prints two terms in the plainest way that tells them apart. -/
+def contrast (scope : Scope) (expected : Reading) (env : Environment) (actual : Expr) : MetaM (Option (String × String)) := do
+  for style in [[], on [`funBinderTypes], typeAnnotations, on [`explicit], on [`explicit, `universes, `natLit], on [`all]] do
+    let .ok before ← attempt (withEnv expected.env (print expected.term style)) | continue
+    let .ok after ← attempt (inScope scope env (print actual style)) | continue
+    if tokens before != tokens after then return (before, after)
+  return none
+
+end Formal.Reader

@@ -1,0 +1,136 @@
+import Formal.Reader.Import
+/-! The notation and instances of one module, built over a shared import. -/
+namespace Formal.Reader
+open Lean Elab Meta
+
+structure View where
+  /-- With all that the module and its imports give. -/
+  env : Environment
+  /-- With only what the foreign imports give. -/
+  imported : Environment
+  /-- `env` with ever more of the package's coercions, default instances and unification hints, the last with all. -/
+  attempts : Array Environment
+  ownInstances : NameSet
+  /-- The package's notations, where they are loaded. -/
+  ownParsers : Array (ScopedEnvExtension.Entry Parser.ParserExtension.Entry)
+  /-- The modules that it imports, and itself. -/
+  sees : Std.HashSet Nat
+
+/-- Builds views. Modules mostly import the same things in the same order, so each list of imports extends a remembered prefix. -/
+structure Viewer where
+  base : Environment
+  own : NameSet
+  guarded : Bool
+  moduleIds : Std.HashMap Name Nat
+  extensions : Array (ScopedEnvExtension EnvExtensionEntry EnvExtensionEntry EnvExtensionState)
+  /-- Evaluated entries, by extension and module. -/
+  entries : IO.Ref (Std.HashMap (Name × Nat) (Array (ScopedEnvExtension.Entry EnvExtensionEntry)))
+  /-- By the number of a prefix and the next module: the longer prefix's number and environment. -/
+  prefixes : IO.Ref (Std.HashMap (Nat × Nat) (Nat × Environment))
+  views : IO.Ref (Std.HashMap Name View)
+
+def Viewer.new (base : Environment) (own : NameSet) (guarded : Bool) : IO Viewer :=
+  return { base, own, guarded
+           moduleIds := .ofArray (base.header.modules.mapIdx fun id module => (module.module, id))
+           extensions := (← scopedEnvExtensionsRef.get).filter ((dataViews ++ codeViews).contains ·.ext.name)
+           entries := ← IO.mkRef {}, prefixes := ← IO.mkRef {}, views := ← IO.mkRef {} }
+
+def entryValue {α} : ScopedEnvExtension.Entry α → α
+  | .global value | .scoped _ value => value
+
+def addEntries {α β σ} (extension : ScopedEnvExtension α β σ) (env : Environment) (entries : Array (ScopedEnvExtension.Entry β)) : Environment :=
+  extension.ext.modifyState env (entries.foldl (ScopedEnvExtension.addEntryFn extension.descr))
+
+namespace Viewer
+
+def isOwn (viewer : Viewer) (id : Nat) : Bool := viewer.own.contains viewer.base.header.modules[id]!.module
+
+def declares (viewer : Viewer) (name : Name) : Bool := (viewer.base.getModuleIdxFor? name).any (viewer.isOwn ·.toNat)
+
+/-- Adds one module's entries to `env`. -/
+private unsafe def extend (viewer : Viewer) (env : Environment) (id : Nat) : IO Environment := do
+  let mut env := env
+  for extension in viewer.extensions do
+    let name := extension.ext.name
+    let stored := extension.ext.getModuleEntries viewer.base id
+    if stored.isEmpty || viewer.guarded && viewer.isOwn id && codeViews.contains name then continue
+    if let some entries := (← viewer.entries.get)[(name, id)]? then
+      env := addEntries extension env entries
+      continue
+    let mut stack := extension.ext.getState env
+    let mut entries := #[]
+    for entry in stored do
+      let top :: _ := stack.stateStack | throw (.userError s!"{name} has no state")
+      let value ← extension.descr.ofOLeanEntry top.state (entryValue entry) { env := viewer.base, opts := {} }
+      let entry := match entry with | .global _ => .global value | .scoped scope _ => .scoped scope value
+      (stack, entries) := (ScopedEnvExtension.addEntryFn extension.descr stack entry, entries.push entry)
+    env := extension.ext.setState env stack
+    viewer.entries.modify (·.insert (name, id) entries)
+  let defaults := defaultInstanceExtension.getModuleEntries viewer.base id
+  return defaults.foldl defaultInstanceExtension.addEntry env
+
+private unsafe def extendAll (viewer : Viewer) (start : Nat × Environment) (ids : Array Nat) : IO (Nat × Environment) :=
+  ids.foldlM (init := start) fun (number, env) id => do
+    if let some known := (← viewer.prefixes.get)[(number, id)]? then return known
+    let env ← viewer.extend env id
+    viewer.prefixes.modifyGet fun prefixes => let longer := (prefixes.size + 1, env); (longer, prefixes.insert (number, id) longer)
+
+/-- A module and its imports, in the order in which Lean loads them. -/
+private partial def importOrder (viewer : Viewer) (id : Nat) : StateM (Std.HashSet Nat × Array Nat) Unit := do
+  if (← get).1.contains id then return
+  modify fun (seen, order) => (seen.insert id, order)
+  for imported in viewer.base.header.moduleData[id]!.imports do viewer.importOrder viewer.moduleIds[imported.module]!
+  modify fun (seen, order) => (seen, order.push id)
+
+/-- Where the package gives imported syntax another meaning, the imported meaning is tried first. -/
+private def importedFirst {γ} (viewer : Viewer) (table : KeyedDeclsAttribute γ) (imported env : Environment) (own : Array Nat) : Environment :=
+  let keys := own.flatMap fun (id : Nat) => (table.ext.ext.getModuleEntries viewer.base id).map (entryValue · |>.key)
+  keys.foldl (init := env) fun env key =>
+    if viewer.declares key then env else
+    let theirs := table.getEntries imported key
+    -- A macro would run before any elaborator, so it cannot be put last.
+    let ours := if (Term.termElabAttribute.getEntries imported key).isEmpty
+      then (table.getEntries env key).filter (viewer.declares ·.declName) else []
+    table.ext.modifyState env fun state => { state with table := state.table.insert key (theirs ++ ours) }
+
+private def isCoercion (entry : InstanceEntry) : Bool :=
+  entry.keys[0]?.any fun
+    | DiscrTree.Key.const (.str .anonymous name) _ => name.startsWith "Coe"
+    | _ => false
+
+/-- Coercions, default instances and hints leave no mark in the term, so a text is first read without the package's. -/
+private def attemptsOf (viewer : Viewer) (imported env : Environment) (own : Array Nat) (instances : Array InstanceEntry) : Array Environment := Id.run do
+  let coercions := instances.filterMap fun entry => if isCoercion entry then entry.globalName? else none
+  let defaults := own.flatMap fun (id : Nat) => defaultInstanceExtension.getModuleEntries viewer.base id
+  let hinted := own.any fun (id : Nat) => !(unificationHintExtension.ext.getModuleEntries viewer.base id).isEmpty
+  if coercions.isEmpty && defaults.isEmpty && !hinted then return #[env]
+  let keeping (keep : Name → Bool) :=
+    let env := instanceExtension.modifyState env ((coercions.filter (!keep ·)).foldl Instances.eraseCore)
+    let env := defaultInstanceExtension.setState env (defaultInstanceExtension.getState imported)
+    (defaults.filter (keep ·.instanceName)).foldl defaultInstanceExtension.addEntry env
+  let aboutOwnTypes (name : Name) := (env.find? name).any (·.type.getUsedConstants.any viewer.declares)
+  let none := unificationHintExtension.ext.setState (keeping fun _ => false) (unificationHintExtension.ext.getState imported)
+  let all := (coercions ++ defaults.map (·.instanceName)).all aboutOwnTypes
+  return if all then #[none, env] else #[none, keeping aboutOwnTypes, env]
+
+unsafe def view (viewer : Viewer) (prepare : Environment → Environment) (module : Name) : IO View := do
+  if let some view := (← viewer.views.get)[module]? then return view
+  let some id := viewer.moduleIds[module]? | throw (.userError s!"module {module} is not imported")
+  let (sees, order) := (viewer.importOrder id |>.run ({}, #[])).2
+  let (own, foreign) := order.partition viewer.isOwn
+  let start@(_, imported) ← viewer.extendAll (0, viewer.base) foreign
+  let mut env := (← viewer.extendAll start own).2
+  unless viewer.guarded do
+    env := viewer.importedFirst macroAttribute imported (viewer.importedFirst Term.termElabAttribute imported env own) own
+  env := prepare (env.setMainModule module)
+  let instances := own.flatMap fun (id : Nat) => (instanceExtension.ext.getModuleEntries viewer.base id).map entryValue
+  let entries ← viewer.entries.get
+  let view ← Runtime.markPersistent {
+    env, imported, sees, attempts := viewer.attemptsOf imported env own instances
+    ownInstances := instances.foldl (fun names entry => entry.globalName?.elim names names.insert) {}
+    ownParsers := unsafeCast (own.flatMap fun id => entries.getD (Parser.parserExtension.ext.name, id) #[]) : View }
+  viewer.views.modify (·.insert module view)
+  return view
+
+end Viewer
+end Formal.Reader
