@@ -16,6 +16,8 @@ require (
 )
 
 require (
+	github.com/sourcegraph/jsonrpc2 v0.2.5 // indirect
 	go.uber.org/multierr v1.10.0 // indirect
+	golang.org/x/sync v0.25.0 // indirect
 	golang.org/x/sys v0.51.0 // indirect
 )

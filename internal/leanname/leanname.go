@@ -101,6 +101,17 @@ func (n Name) HasPrefix(prefix Name) bool {
 	return ok && (rest == "" || strings.HasPrefix(rest, textTag))
 }
 
+// UserFacing returns the name as its author wrote it, without the marks of privacy and hygiene.
+func (n Name) UserFacing() Name {
+	if strings.HasPrefix(n.encoded, textTag+"_private"+textTag) {
+		if _, rest, ok := strings.Cut(n.encoded, numberTag+"0"+textTag); ok {
+			n.encoded = textTag + rest
+		}
+	}
+	n.encoded, _, _ = strings.Cut(n.encoded, textTag+"_@"+textTag)
+	return n
+}
+
 // Compare orders names by their components.
 func Compare(a, b Name) int {
 	return strings.Compare(strings.ReplaceAll(a.encoded, textTag, "\x00"), strings.ReplaceAll(b.encoded, textTag, "\x00"))

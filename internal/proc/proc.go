@@ -12,6 +12,7 @@ import (
 // A Process is a started command together with everything that it spawns.
 type Process struct {
 	group *group
+	pid   int
 	done  chan struct{}
 	err   error
 }
@@ -29,7 +30,7 @@ func Start(ctx context.Context, cmd *exec.Cmd) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Process{group: group, done: make(chan struct{})}
+	p := &Process{group: group, pid: cmd.Process.Pid, done: make(chan struct{})}
 	stop := context.AfterFunc(ctx, group.kill)
 	go func() {
 		defer close(p.done)

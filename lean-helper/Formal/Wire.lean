@@ -56,6 +56,10 @@ private def Wire.send (wire : Wire) (fields : List (String × Json)) : IO Unit :
 def Wire.notify (wire : Wire) (method : String) (params : List (String × Json)) : IO Unit :=
   wire.send [("method", method), ("params", .mkObj params)]
 
+/-- Streams the answer for the request's item number `index`. -/
+def Wire.answer (wire : Wire) (method : String) (index : Nat) (item : List (String × Json)) : IO Unit :=
+  wire.notify method [("index", index), ("item", .mkObj item)]
+
 private def Wire.receive (wire : Wire) : IO (Option Json) := do
   let header ← wire.input.getLine
   if header.isEmpty then return none

@@ -86,14 +86,14 @@ private unsafe def inspect (s : Selection) (wire : Wire) (params : Json) : IO Js
   for target in (← field params "targets" : Array Json), index in 0...* do
     match ← s.find? target with
     | some node => found := found.push (index, node, (← field target "quiet" : Array Name))
-    | none => wire.notify "constant" [("index", toJson (index : Nat))]
+    | none => wire.answer "constant" index []
   let roots := found.map (·.2.1)
   let statements ← s.mapMeta roots s.world.statement
   s.settle roots (progress := progress wire) fun i => do
     let (index, node, quiet) := found[i]!
     let causes ← (← s.causesWithTable (← s.table (s.world.home node)) node).mapM fun cause =>
       s.describeCause cause (if s.world.isQuiet quiet cause then none else some node)
-    wire.notify "constant" <| statements[i]! ++ [("index", toJson index), ("decl", s.world.describe node),
+    wire.answer "constant" index <| statements[i]! ++ [("decl", s.world.describe node),
       ("unsafe", toJson (provesNothing (s.world.info node))), ("causes", toJson causes)]
   return .null
 
@@ -106,14 +106,14 @@ private unsafe def scanModule (s : Selection) (quiet : Array Name) (module : Mod
   let causes ← tainted.toArray.mapM fun (cause, nodes) => do
     let written (node : Nat) := node != cause.node && (Compat.ranges? module.data (s.world.info node).name).isSome
     return (← s.describeCause cause (nodes.find? written <|> nodes[0]?)).setObjVal! "tainted" (toJson (nodes.map (s.world.describe ·)))
-  return [("module", toJson module.name), ("declarations", nodes.size), ("causes", toJson causes)]
+  return [("declarations", nodes.size), ("causes", toJson causes)]
 
 private unsafe def scan (s : Selection) (wire : Wire) (params : Json) : IO Json := do
   let quiet ← field params "quiet"
   let modules ← (← field params "modules" : Array Name).mapM s.world.module
   let usable := modules.map (·.nodes.filter fun node => !provesNothing (s.world.info node))
   s.settle usable.flatten (fun _ => pure ()) (progress wire)
-  for module in modules, nodes in usable do wire.notify "module" (← s.scanModule quiet module nodes)
+  for module in modules, nodes in usable, index in [:modules.size] do wire.answer "module" index (← s.scanModule quiet module nodes)
   return .null
 
 /-- Written theorems and axioms that share their name, where one copy is in the modules given. -/
@@ -161,7 +161,7 @@ private unsafe def Session.handle (session : Session) (method : String) (params 
   | "scan" => (← selected).scan session.wire params
   | "twins" => (← selected).twins params
   | "declarations" => toJson <$> (← field params "modules" : Array Name).mapM (← selected).declarations
-  | "locate" => return (← selected).locate (← field params "name")
+  | "locate" => return toJson ((← field params "names" : Array Name).map (← selected).locate)
   | "definitions" => let s ← selected; toJson <$> s.mapMeta (← targets s) s.world.definition
   | "hypotheses" => let s ← selected; toJson <$> s.mapMeta (← targets s) s.world.hypotheses
   | "code" => let s ← selected; toJson <$> (← targets s).mapM s.code

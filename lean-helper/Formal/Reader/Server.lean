@@ -42,9 +42,9 @@ private unsafe def «import» (session : Session) (params : Json) : IO Json := d
   for module in (← field params "modules" : Array Json) do
     let name ← field module "name"
     artifacts := artifacts.insert name (Compat.importArtifacts (← field module "path") (← field module "isModule"))
-    if ← field module "own" then own := own.insert name
+    if (← field module "own" : Bool) then own := own.insert name
   let roots := (← field params "roots" : Array Name).map ({ module := · })
-  let preloaded ← if ← field params "usesPreloaded" then session.preloaded.swap default else pure default
+  let preloaded ← if (← field params "usesPreloaded" : Bool) then session.preloaded.swap default else pure default
   session.importer.set (← Importer.new own roots artifacts preloaded)
   discard (session.views false roots[0]!.module)
   return .null
@@ -85,7 +85,7 @@ private def readRow (guarded : Option View) (view : View) (row : Json) : MetaM (
       | none => answer := ("unread", toJson reason) :: answer
     unless agrees do answer := ("needsOwnImport", toJson (← namesOthers setting text)) :: answer
   if !agrees && (← field row "offer") then answer := ("offer", toJson (← offer setting info.type form)) :: answer
-  return answer
+  return ("agrees", agrees) :: answer
 
 private unsafe def read (session : Session) (params : Json) : IO Json := do
   let full ← field params "full"
@@ -93,7 +93,7 @@ private unsafe def read (session : Session) (params : Json) : IO Json := do
   let work : Nat × Json × Option View × View → IO _ := fun (_, row, guarded, view) =>
     try runMeta view.env (readRow guarded view row) options heartbeats
     catch error => pure [("unread", toJson (toString error))]
-  inParallel rows 4 work fun (index, _) answer => session.wire.notify "statement" (("index", toJson index) :: answer)
+  inParallel rows 4 work fun (index, _) answer => session.wire.answer "statement" index answer
   return .null
 
 /-- Evaluates a native assumption again, or has the kernel check a declaration that makes it run code. -/

@@ -1,0 +1,122 @@
+package lake
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"formal/internal/leanname"
+
+	"github.com/BurntSushi/toml"
+)
+
+// A Config is what the root package declares.
+type Config struct {
+	SrcDir         string    `toml:"srcDir"`
+	DefaultTargets []string  `toml:"defaultTargets"`
+	Libraries      []Library `toml:"lean_lib"`
+	Requires       []struct {
+		Name string `toml:"name"`
+	} `toml:"require"`
+}
+
+// A Library is a lean_lib.
+type Library struct {
+	Name   string   `toml:"name"`
+	SrcDir string   `toml:"srcDir"`
+	Roots  []string `toml:"roots"`
+	// Globs is one string or a list of them.
+	Globs globs `toml:"globs"`
+}
+
+type globs []string
+
+// UnmarshalTOML implements toml.Unmarshaler.
+func (g *globs) UnmarshalTOML(value any) error {
+	list, isList := value.([]any)
+	if !isList {
+		list = []any{value}
+	}
+	for _, glob := range list {
+		*g = append(*g, fmt.Sprint(glob))
+	}
+	return nil
+}
+
+// Config asks Lake for the package's configuration, in either form of lakefile. The caller holds the Lock.
+func (w *Workspace) Config(ctx context.Context) (*Config, error) {
+	path := filepath.Join(w.Root, ".lake", "formal-config.toml")
+	_ = os.Remove(path)
+	defer os.Remove(path)
+	if _, err := w.ask(ctx, "translate-config", "toml", path); err != nil {
+		return nil, fmt.Errorf("the package's configuration does not load: %w", err)
+	}
+	config := &Config{}
+	if _, err := toml.DecodeFile(path, config); err != nil {
+		return nil, fmt.Errorf("read Lake's account of the package: %w", err)
+	}
+	return config, nil
+}
+
+// Modules lists the modules of a library of the package at root, whether or not anything imports them.
+func (c *Config) Modules(root string, library Library) []leanname.Name {
+	dir := filepath.Join(root, c.SrcDir, library.SrcDir)
+	roots := library.Roots
+	if roots == nil {
+		roots = []string{library.Name}
+	}
+	var modules []leanname.Name
+	for _, glob := range slices.Concat(roots, library.Globs) {
+		stem := strings.TrimSuffix(strings.TrimSuffix(glob, ".*"), ".+")
+		name, err := leanname.Parse(stem)
+		if err != nil {
+			continue
+		}
+		// Lake builds what a glob matches, and all under a root that a glob matches.
+		matched := library.Globs == nil || slices.Contains(library.Globs, stem) || slices.Contains(library.Globs, stem+".*")
+		for _, module := range ModulesUnder(dir, name, ".lean") {
+			if module == name && matched || module != name && (glob != stem || matched && slices.Contains(roots, stem)) {
+				modules = append(modules, module)
+			}
+		}
+	}
+	return SortedSet(modules)
+}
+
+// ModulesUnder lists the module name and those under it that have a file with the extension in dir.
+func ModulesUnder(dir string, name leanname.Name, extension string) (modules []leanname.Name) {
+	if exists(name.File(dir, extension)) {
+		modules = append(modules, name)
+	}
+	folder := name.File(dir, "")
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		stem, isFile := strings.CutSuffix(entry.Name(), extension)
+		switch {
+		case strings.HasPrefix(entry.Name(), "."):
+		case isFile && !entry.IsDir():
+			modules = append(modules, name.Append(stem))
+		case entry.IsDir() || entry.Type()&fs.ModeSymlink != 0 && !leadsBack(folder, entry.Name()):
+			modules = append(modules, ModulesUnder(dir, name.Append(entry.Name()), extension)...)
+		}
+	}
+	return SortedSet(modules)
+}
+
+// leadsBack reports whether a link in folder points at the folder or above it.
+func leadsBack(folder, link string) bool {
+	real, err1 := filepath.EvalSymlinks(folder)
+	target, err2 := filepath.EvalSymlinks(filepath.Join(folder, link))
+	return cmp.Or(err1, err2) != nil || Within(target, real)
+}
+
+// SortedSet sorts names in place and drops repeats.
+func SortedSet(names []leanname.Name) []leanname.Name {
+	slices.SortFunc(names, leanname.Compare)
+	return slices.Compact(names)
+}

@@ -1,0 +1,126 @@
+package lake
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// A Workspace is a package with its dependencies, as Lake sees it.
+type Workspace struct {
+	Root      string
+	Toolchain *Toolchain
+	// Confine, if set, returns the command to run in place of each call of Lake.
+	Confine func(*exec.Cmd) (*exec.Cmd, error)
+}
+
+func (w *Workspace) command(args ...string) (*exec.Cmd, error) {
+	// Without --keep-toolchain, resolving dependencies may rewrite lean-toolchain.
+	cmd := w.Toolchain.Command(w.Root, w.Toolchain.Tool("lake"), append([]string{"--keep-toolchain", "--no-ansi"}, args...)...)
+	if w.Confine != nil {
+		return w.Confine(cmd)
+	}
+	return cmd, nil
+}
+
+func (w *Workspace) ask(ctx context.Context, args ...string) (string, error) {
+	cmd, err := w.command(args...)
+	if err != nil {
+		return "", err
+	}
+	return output(ctx, cmd)
+}
+
+// A Layout says where a workspace keeps its sources and outputs, the toolchain's aside.
+type Layout struct {
+	SourceDirs, LibDirs []string
+	Dependencies        []Dependency
+}
+
+// A Dependency is a package that the workspace requires, directly or not.
+type Dependency struct {
+	Name string
+	Dir  string
+	// ByPath says that it is a folder of the user's, and not a checkout of Lake's.
+	ByPath bool
+}
+
+// Layout loads the workspace, which fetches any dependency that is missing.
+func (w *Workspace) Layout(ctx context.Context) (*Layout, error) {
+	variables, err := w.ask(ctx, "env")
+	if err != nil {
+		return nil, fmt.Errorf("the package's configuration does not load: %w", err)
+	}
+	layout := &Layout{}
+	for line := range strings.Lines(variables) {
+		name, value, _ := strings.Cut(strings.TrimRight(line, "\r\n"), "=")
+		var dirs []string
+		for _, dir := range filepath.SplitList(value) {
+			if dir = w.absolute(dir); dir != w.Toolchain.LibDir() && !Within(filepath.Join(w.Toolchain.Dir, "src", "lean"), dir) {
+				dirs = append(dirs, dir)
+			}
+		}
+		switch name {
+		case "LEAN_PATH":
+			layout.LibDirs = dirs
+		case "LEAN_SRC_PATH":
+			layout.SourceDirs = dirs
+		}
+	}
+	layout.Dependencies, err = w.dependencies()
+	return layout, err
+}
+
+func (w *Workspace) absolute(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(w.Root, path)
+}
+
+// Within reports whether path is dir or lies under it.
+func Within(dir, path string) bool {
+	rest, ok := strings.CutPrefix(path, dir)
+	return ok && (rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(dir[len(dir)-1]))
+}
+
+func (w *Workspace) dependencies() ([]Dependency, error) {
+	var manifest struct {
+		PackagesDir string
+		Packages    []struct{ Name, Type, Dir, SubDir string }
+	}
+	data, err := os.ReadFile(filepath.Join(w.Root, "lake-manifest.json"))
+	if os.IsNotExist(err) {
+		return nil, nil
+	}
+	if err == nil {
+		err = json.Unmarshal(data, &manifest)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("lake-manifest.json: %w", err)
+	}
+	var all []Dependency
+	for _, p := range manifest.Packages {
+		d := Dependency{Name: strings.Trim(p.Name, "«»"), Dir: w.absolute(p.Dir), ByPath: p.Type == "path"}
+		if !d.ByPath {
+			d.Dir = filepath.Join(w.absolute(manifest.PackagesDir), d.Name, p.SubDir)
+		}
+		all = append(all, d)
+	}
+	return all, nil
+}
+
+// ConfigFiles returns every file, existing or not, that the layout and the build options depend on.
+func (w *Workspace) ConfigFiles(layout *Layout) []string {
+	files := []string{filepath.Join(w.Root, "lake-manifest.json"), filepath.Join(w.Root, ".lake", "package-overrides.json")}
+	for _, d := range append([]Dependency{{Dir: w.Root}}, layout.Dependencies...) {
+		for _, name := range Lakefiles {
+			files = append(files, filepath.Join(d.Dir, name))
+		}
+	}
+	return files
+}

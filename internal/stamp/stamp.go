@@ -1,0 +1,50 @@
+// Package stamp tells, without reading a file, that it has not changed.
+package stamp
+
+import (
+	"os"
+	"time"
+)
+
+// A Stamp is a file's identity and last change. An absent file has only its Path.
+type Stamp struct {
+	Path  string
+	Inode uint64
+	Size  int64
+	// Modified and Changed are in nanoseconds. No program can set Changed back.
+	Modified, Changed int64
+}
+
+// Of stamps the file at path, following links.
+func Of(path string) Stamp {
+	info, err := os.Stat(path)
+	if err != nil {
+		return Stamp{Path: path}
+	}
+	s := Stamp{Path: path, Size: info.Size(), Modified: info.ModTime().UnixNano()}
+	s.Inode, s.Changed = identity(info)
+	return s
+}
+
+// Exists reports whether there was a file.
+func (s Stamp) Exists() bool { return s.Changed != 0 }
+
+// SettledBy reports whether the file's last change came so long before t that
+// any change after t must give another stamp.
+func (s Stamp) SettledBy(t time.Time) bool {
+	tick := 10 * time.Millisecond
+	if s.Changed%int64(time.Second) == 0 {
+		tick = 2 * time.Second
+	}
+	return s.Changed < t.Add(-tick).UnixNano()
+}
+
+// Hold reports whether every file is still as it was stamped.
+func Hold(stamps []Stamp) bool {
+	for _, s := range stamps {
+		if Of(s.Path) != s {
+			return false
+		}
+	}
+	return true
+}
