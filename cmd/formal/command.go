@@ -27,6 +27,8 @@ type action func(ctx context.Context, args []string) error
 // commands lists the verbs in the order of the overview.
 func commands() []command {
 	return []command{
+		diffCommand(),
+		completionCommand(),
 		versionCommand(),
 	}
 }

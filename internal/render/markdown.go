@@ -87,7 +87,7 @@ func quote(text string) string {
 
 func markdownPage(v *view, limit int) string {
 	p := &page{limit: limit}
-	fmt.Fprintf(&p.out, "## formal %s: %s\n\n**Result:** %s\n\n", v.Command, v.outcome(), prose(v.Summary))
+	fmt.Fprintf(&p.out, "## formal %s: %s\n\n**Result:** %s\n\n", v.Command, outcome(v.Passed), prose(v.Summary))
 	for _, f := range v.Facts {
 		p.add(fmt.Sprintf("- %s: %s\n", f.Label, prose(f.Value)))
 	}

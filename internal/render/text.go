@@ -163,7 +163,7 @@ func writeText(w io.Writer, v *view, color bool) error {
 	for _, f := range v.Facts {
 		p.line(p.paint(dim, f.Label+":"), " ", inline(f.Value))
 	}
-	p.line(p.outcome(v.Passed, v.outcome()+":"), " ", inline(v.Summary))
+	p.line(p.outcome(v.Passed, outcome(v.Passed)+":"), " ", inline(v.Summary))
 	return p.flush(w)
 }
 

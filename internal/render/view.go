@@ -170,8 +170,8 @@ func (v *view) addFacts(origin audit.Origin, replay audit.Replay, shard *audit.S
 	v.addFact("allowlist", list(allowlist))
 }
 
-func (v *view) outcome() string {
-	if v.Passed {
+func outcome(passed bool) string {
+	if passed {
 		return "ok"
 	}
 	return "failed"

@@ -19,12 +19,15 @@ type scanner struct {
 	base int // the length of the byte-order mark
 	// line is the line at offset; both only grow.
 	offset, line int
-	err          *Error
+	// plain says that every value so far is in the tree, and that no key was
+	// dotted or met twice, so none of TOML's rules on redefinition applies.
+	plain bool
+	err   *Error
 }
 
-func scan(data []byte, base int) (*Node, *Error) {
-	s := scanner{data: data, base: base, line: 1}
-	root := &Node{}
+func scan(data []byte, base int) (root *Node, plain bool, err *Error) {
+	s := scanner{data: data, base: base, line: 1, plain: true}
+	root = &Node{Value: map[string]any(nil)}
 	table, depth := root, 0
 	var parser unstable.Parser
 	parser.Reset(data)
@@ -36,7 +39,8 @@ func scan(data []byte, base int) (*Node, *Error) {
 		}
 		table, depth = s.descend(root, expr, 0)
 		if expr.Kind == unstable.ArrayTable {
-			item := &Node{Key: table.Key, Line: s.line, EndLine: s.line}
+			item := &Node{Key: table.Key, Value: map[string]any(nil), Line: s.line, EndLine: s.line}
+			table.Value = []map[string]any(nil)
 			table.list, table.Children = true, append(table.Children, item)
 			table = item
 		}
@@ -54,7 +58,7 @@ func scan(data []byte, base int) (*Node, *Error) {
 			s.checkDepth(unclosed)
 		}
 	}
-	return root, s.err
+	return root, s.plain && parser.Error() == nil, s.err
 }
 
 func (s *scanner) lineAt(offset int) int {
@@ -85,8 +89,13 @@ func (s *scanner) descend(table *Node, expr *unstable.Node, depth int) (*Node, i
 			table = table.Children[len(table.Children)-1]
 		}
 		child := table.Child(string(part.Data))
-		if child == nil {
+		switch {
+		case child == nil:
 			child = table.add(string(part.Data))
+		case key.IsLast():
+			s.plain = s.plain && child.list && expr.Kind == unstable.ArrayTable
+		default:
+			s.plain = s.plain && child.IsTable()
 		}
 		if child.Line == 0 || key.IsLast() {
 			line := s.lineAt(at)
@@ -100,7 +109,7 @@ func (s *scanner) descend(table *Node, expr *unstable.Node, depth int) (*Node, i
 func (n *Node) add(key string) *Node {
 	// A row's few fields are found faster without a map.
 	const indexFrom = 12
-	child := &Node{Key: key}
+	child := &Node{Key: key, Value: map[string]any(nil)}
 	n.Children = append(n.Children, child)
 	if n.index != nil {
 		n.index[key] = child
@@ -117,6 +126,10 @@ func (s *scanner) keyValue(table *Node, expr *unstable.Node, depth int, inline b
 	n, depth := s.descend(table, expr, depth)
 	n.Inline, n.ValueStart = inline, s.base+int(expr.Value().Raw.Offset)
 	s.value(n, expr.Value(), depth)
+	if s.plain {
+		n.Value = plainValue(expr.Value())
+		s.plain = n.Value != nil && n.Start == n.KeyStart
+	}
 	end := int(expr.Raw.Offset + expr.Raw.Length)
 	n.End, n.EndLine = s.base+end, s.lineAt(end)
 	return n
@@ -139,4 +152,28 @@ func (s *scanner) value(n *Node, value *unstable.Node, depth int) {
 			}
 		}
 	}
+}
+
+// plainValue returns a string, a boolean, a digit or a list of strings, and nil for all else.
+func plainValue(value *unstable.Node) any {
+	switch value.Kind {
+	case unstable.String:
+		return string(value.Data)
+	case unstable.Bool:
+		return string(value.Data) == "true"
+	case unstable.Integer:
+		if len(value.Data) == 1 {
+			return int64(value.Data[0] - '0')
+		}
+	case unstable.Array:
+		items := []any{}
+		for item := value.Children(); item.Next(); {
+			if item.Node().Kind != unstable.String {
+				return nil
+			}
+			items = append(items, string(item.Node().Data))
+		}
+		return items
+	}
+	return nil
 }

@@ -1,0 +1,132 @@
+// Package review says what a change does to a package's promises. It reads
+// only the inventory and the lock, in git and in the working tree: no build, no Lean.
+package review
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+
+	"formal/audit"
+	"formal/inventory"
+)
+
+// Schema names the version of Report's JSON form.
+const Schema = "formal-diff/1"
+
+// A Report lists the differences between a commit and the working tree.
+type Report struct {
+	Schema string `json:"schema"`
+	// Base is the commit that the working tree is compared with.
+	Base string `json:"base"`
+	// Entries has those that break a promise first.
+	Entries []Entry `json:"entries"`
+}
+
+// An Entry is one difference.
+type Entry struct {
+	Kind Kind `json:"kind"`
+	// Subject is the row, definition, assumption, table, citation or file that differs.
+	Subject string `json:"subject"`
+	Message string `json:"message"`
+	// Breaks says that a promise of the base was removed or changed.
+	Breaks bool `json:"breaks"`
+	// Line is the place in today's inventory, if there is one.
+	Line int `json:"line,omitempty"`
+	// Text is what was added or removed; Change holds both sides of what was edited.
+	Text   string        `json:"text,omitempty"`
+	Change *audit.Change `json:"change,omitempty"`
+	// Rows are the promises of the base that it bears on, if Subject is not one.
+	Rows []string `json:"rows,omitempty"`
+}
+
+// A Kind is the stable name of a kind of difference.
+type Kind string
+
+// The kinds of difference.
+const (
+	PromiseAdded          Kind = "PromiseAdded"
+	PromiseRemoved        Kind = "PromiseRemoved"
+	PromiseReworded       Kind = "PromiseReworded"
+	PromiseChanged        Kind = "PromiseChanged"
+	PromiseMoved          Kind = "PromiseMoved"
+	StatementWithoutProof Kind = "StatementWithoutProof"
+	DefinitionChanged     Kind = "DefinitionChanged"
+	AssumptionAdmitted    Kind = "AssumptionAdmitted"
+	AssumptionWithdrawn   Kind = "AssumptionWithdrawn"
+	RecordChanged         Kind = "RecordChanged"
+	TableChanged          Kind = "TableChanged"
+	InventoryAdded        Kind = "InventoryAdded"
+	LockDeleted           Kind = "LockDeleted"
+	SealOutOfDate         Kind = "SealOutOfDate"
+)
+
+// Breaking counts the entries that remove or change a promise.
+func (r *Report) Breaking() (n int) {
+	for _, e := range r.Entries {
+		if e.Breaks {
+			n++
+		}
+	}
+	return n
+}
+
+// A snapshot is a package's promises at one time. A file that is absent is nil.
+type snapshot struct {
+	inventory *inventory.Inventory
+	lock      *inventory.Lock
+}
+
+// A source returns a file of the package, or fs.ErrNotExist, and its name for messages.
+type source func(file string) (name string, data []byte, err error)
+
+func read[T any](from source, file string, parse func(string, []byte) (*T, error)) (*T, error) {
+	name, data, err := from(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return parse(name, data)
+}
+
+func readSnapshot(from source) (s snapshot, err error) {
+	if s.inventory, err = read(from, inventory.FileName, inventory.ParseDraft); err == nil {
+		s.lock, err = read(from, inventory.LockFileName, inventory.ParseLock)
+	}
+	return s, err
+}
+
+// Diff compares the package at root with itself at the git revision rev or, with
+// mergeBase, at the commit where HEAD's history left rev's.
+func Diff(ctx context.Context, root, rev string, mergeBase bool) (*Report, error) {
+	repo, err := openRepository(ctx, root)
+	if err != nil {
+		return nil, err
+	}
+	base, err := repo.resolve(ctx, rev, mergeBase)
+	if err != nil {
+		return nil, err
+	}
+	before, err := readSnapshot(repo.at(ctx, base))
+	if err != nil {
+		return nil, err
+	}
+	after, err := readSnapshot(repo.workingTree)
+	if err != nil {
+		return nil, err
+	}
+	if before.inventory == nil && after.inventory == nil {
+		return nil, fmt.Errorf("there is no %s, either now or at %s\n  promise a theorem with `formal add NAME`", filepath.Join(root, inventory.FileName), rev)
+	}
+	c := compare(before, after)
+	if err := c.checkProofs(ctx, repo, base); err != nil {
+		return nil, err
+	}
+	breaking := slices.DeleteFunc(slices.Clone(c.entries), func(e Entry) bool { return !e.Breaks })
+	others := slices.DeleteFunc(c.entries, func(e Entry) bool { return e.Breaks })
+	return &Report{Schema: Schema, Base: base, Entries: append(breaking, others...)}, nil
+}
