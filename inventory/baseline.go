@@ -37,9 +37,9 @@ func ParseBaseline(name string, data []byte) (*Baseline, error) {
 
 var baselineForm = form[Baseline]{
 	"module": func(r *reader, b *Baseline, n *node) {
-		for _, module := range r.table(n) {
-			for _, declaration := range r.table(module) {
-				b.Entries = append(b.Entries, BaselineEntry{module.Key, declaration.Key, r.texts(declaration)})
+		for _, module := range r.Table(n) {
+			for _, declaration := range r.Table(module) {
+				b.Entries = append(b.Entries, BaselineEntry{module.Key, declaration.Key, r.Texts(declaration)})
 			}
 		}
 	},

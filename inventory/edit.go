@@ -11,6 +11,7 @@ import (
 	"formal/internal/leanname"
 	"formal/internal/textfile"
 	"formal/internal/tomldoc"
+	"formal/internal/tomlform"
 )
 
 // An Edit sets one text field of a row, adding the field if the row lacks it.
@@ -143,7 +144,7 @@ func SetFields(data []byte, edits []Edit) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{file: FileName}
+	r := &reader{&tomlform.Reader{File: FileName}}
 	var tables []namedTable
 	if parent := e.root.Child("constant"); parent != nil {
 		tables = r.named(parent)
@@ -158,15 +159,15 @@ func SetFields(data []byte, edits []Edit) ([]byte, error) {
 	}
 	planned := map[target]int{}
 	for _, edit := range edits {
-		i, ok := index[r.name(0, edit.Key)]
+		i, ok := index[r.Name(0, edit.Key)]
 		if !ok {
-			r.fail(0, "add it with `formal add`", "there is no row %q", edit.Key)
-			return nil, r.err
+			r.Fail(0, "add it with `formal add`", "there is no row %q", edit.Key)
+			return nil, r.Err
 		}
 		// Reading the value as the parser would also checks it.
 		rowForm.read(r, &e.want.Rows[i], []*node{{Key: edit.Field, Value: edit.Value, Line: tables[i].Line}}, "in a row")
-		if r.err != nil {
-			return nil, r.err
+		if r.Err != nil {
+			return nil, r.Err
 		}
 		s := e.setField(tables[i], textEntry(edit.Field, edit.Value))
 		if at, again := planned[target{i, edit.Field}]; again {

@@ -4,10 +4,10 @@ package inventory
 
 import (
 	"errors"
-	"fmt"
 	"sort"
 
 	"formal/internal/leanname"
+	"formal/internal/tomlform"
 )
 
 // The files, which sit beside the lakefile.
@@ -32,28 +32,7 @@ const NativeEvaluation = "native-evaluation"
 var ErrNoRows = errors.New("the inventory has no rows")
 
 // An Error is a fault in a file, with the likely fix.
-type Error struct {
-	File string
-	// Line is 0 for a fault of the whole file.
-	Line    int
-	Message string
-	Hint    string
-
-	cause error
-}
-
-func (e *Error) Error() string {
-	text := fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Message)
-	if e.Line == 0 {
-		text = e.File + ": " + e.Message
-	}
-	if e.Hint != "" {
-		text += "\n  " + e.Hint
-	}
-	return text
-}
-
-func (e *Error) Unwrap() error { return e.cause }
+type Error = tomlform.Error
 
 // An Inventory is a valid inventory.toml. Its lists keep the file's order.
 type Inventory struct {

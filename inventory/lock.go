@@ -66,13 +66,13 @@ func parseGenerated[T any](name string, data []byte, f form[T], into *T, command
 	if err == nil {
 		switch version := root.Child("version"); {
 		case version == nil:
-			r.fail(1, "", "the file has no `version`")
+			r.Fail(1, "", "the file has no `version`")
 		case version.Value != int64(formatVersion):
-			r.fail(version.Line, "a later release may have written it: upgrade formal", "version %#v is not supported; this release reads version %d", version.Value, formatVersion)
-			return r.err
+			r.Fail(version.Line, "a later release may have written it: upgrade formal", "version %#v is not supported; this release reads version %d", version.Value, formatVersion)
+			return r.Err
 		}
 		f.read(r, into, slices.DeleteFunc(root.Children, func(n *node) bool { return n.Key == "version" }), "at the top of the file")
-		err = r.err
+		err = r.Err
 	}
 	if fault, ok := err.(*Error); ok { //nolint:errorlint // the reader's faults are never wrapped
 		fault.Hint = fmt.Sprintf("`%s` writes this file: restore it from version control (after a merge, either side), then run that again", command)
@@ -84,22 +84,22 @@ var lockForm = form[Lock]{
 	"tables":  func(r *reader, l *Lock, n *node) { r.digests(l.Tables, n) },
 	"records": func(r *reader, l *Lock, n *node) { r.digests(l.Records, n) },
 	"constant": func(r *reader, l *Lock, n *node) {
-		for _, t := range r.table(n) {
+		for _, t := range r.Table(n) {
 			var row SealedRow
-			sealedRowForm.read(r, &row, r.table(t), "in a sealed row")
-			r.require(t, "a sealed row", "row", "term", "meaning")
+			sealedRowForm.read(r, &row, r.Table(t), "in a sealed row")
+			r.Require(t, "a sealed row", "row", "term", "meaning")
 			l.Rows[t.Key] = row
 		}
 	},
 	"definition": func(r *reader, l *Lock, n *node) {
-		for _, versions := range r.table(n) {
+		for _, versions := range r.Table(n) {
 			if !versions.IsList() {
-				r.fail(versions.Line, "", "%q must have a header in double brackets", versions.Key)
+				r.Fail(versions.Line, "", "%q must have a header in double brackets", versions.Key)
 			}
 			for _, t := range versions.Children {
 				d := SealedDefinition{Name: versions.Key}
 				sealedDefinitionForm.read(r, &d, t.Children, "in a sealed definition")
-				r.require(t, "a sealed definition", "kind", "digest")
+				r.Require(t, "a sealed definition", "kind", "digest")
 				l.Definitions = append(l.Definitions, d)
 			}
 		}
@@ -110,28 +110,28 @@ var sealedRowForm = form[SealedRow]{
 	"row":       func(r *reader, s *SealedRow, n *node) { s.Row = r.digest(n) },
 	"term":      func(r *reader, s *SealedRow, n *node) { s.Term = r.digest(n) },
 	"meaning":   func(r *reader, s *SealedRow, n *node) { s.Meaning = r.digest(n) },
-	"statement": func(r *reader, s *SealedRow, n *node) { s.Statement = r.text(n) },
-	"source":    func(r *reader, s *SealedRow, n *node) { s.Source = r.text(n) },
+	"statement": func(r *reader, s *SealedRow, n *node) { s.Statement = r.Text(n) },
+	"source":    func(r *reader, s *SealedRow, n *node) { s.Source = r.Text(n) },
 }
 
 var sealedDefinitionForm = form[SealedDefinition]{
 	"kind": func(r *reader, d *SealedDefinition, n *node) {
-		d.Kind = r.oneOf(n, "definition", "axiom", "dependency")
+		d.Kind = r.OneOf(n, "definition", "axiom", "dependency")
 	},
 	"digest": func(r *reader, d *SealedDefinition, n *node) { d.Digest = r.digest(n) },
-	"text":   func(r *reader, d *SealedDefinition, n *node) { d.Text = r.text(n) },
+	"text":   func(r *reader, d *SealedDefinition, n *node) { d.Text = r.Text(n) },
 }
 
 func (r *reader) digest(n *node) string {
-	text := r.text(n)
+	text := r.Text(n)
 	if len(text) != 2*sha256.Size || strings.Trim(text, "0123456789abcdef") != "" {
-		r.fail(n.Line, "", "%q is not a SHA-256 digest of 64 hexadecimal digits", n.Key)
+		r.Fail(n.Line, "", "%q is not a SHA-256 digest of 64 hexadecimal digits", n.Key)
 	}
 	return text
 }
 
 func (r *reader) digests(into map[string]string, n *node) {
-	for _, entry := range r.table(n) {
+	for _, entry := range r.Table(n) {
 		into[entry.Key] = r.digest(entry)
 	}
 }
