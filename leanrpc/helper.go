@@ -29,7 +29,6 @@ const (
 	MaxMessageSize = 512 << 20
 
 	watchInterval = 250 * time.Millisecond
-	stderrKept    = 2000
 )
 
 // Limits bound a helper process.
@@ -66,7 +65,7 @@ type helper struct {
 	limits  Limits
 	process *proc.Process
 	conn    *jsonrpc2.Conn
-	stderr  tail
+	stderr  proc.Tail
 	// life ends, with the reason, when the process must.
 	life context.Context
 	end  context.CancelCauseFunc
@@ -220,24 +219,4 @@ func (h *helper) Close() {
 	h.end(&Failure{HelperCrashed, "the helper was closed"})
 	h.process.Kill()
 	_ = h.conn.Close()
-}
-
-// A tail keeps the end of what is written to it.
-type tail struct {
-	mu   sync.Mutex
-	kept []byte
-}
-
-func (t *tail) Write(p []byte) (int, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.kept = append(t.kept, p...)
-	t.kept = t.kept[max(0, len(t.kept)-stderrKept):]
-	return len(p), nil
-}
-
-func (t *tail) String() string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return string(t.kept)
 }
