@@ -29,6 +29,8 @@ func commands() []command {
 	return []command{
 		diffCommand(),
 		completionCommand(),
+		exploreCommand(),
+		differentialCommand(),
 		versionCommand(),
 	}
 }

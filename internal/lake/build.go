@@ -133,15 +133,20 @@ func (w *Workspace) Locate(ctx context.Context, module leanname.Name) (source, o
 }
 
 func query[T any](ctx context.Context, w *Workspace, modules []leanname.Name, facet string) ([]T, error) {
-	args := []string{"query", "--json", "--quiet"}
+	var targets []string
 	for _, module := range modules {
-		args = append(args, "+"+module.String()+":"+facet)
+		targets = append(targets, "+"+module.String()+":"+facet)
 	}
-	answer, err := w.ask(ctx, args...)
+	return Query[T](ctx, w, targets...)
+}
+
+// Query builds Lake targets and returns the result of each, such as its file.
+func Query[T any](ctx context.Context, w *Workspace, targets ...string) ([]T, error) {
+	answer, err := w.ask(ctx, append([]string{"query", "--json", "--quiet"}, targets...)...)
 	if err != nil {
 		return nil, err
 	}
-	results := make([]T, len(modules))
+	results := make([]T, len(targets))
 	decoder := json.NewDecoder(strings.NewReader(answer))
 	for i := range results {
 		if err := decoder.Decode(&results[i]); err != nil {
