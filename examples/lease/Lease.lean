@@ -1,0 +1,2 @@
+import Lease.Bounded
+import Lease.Safety

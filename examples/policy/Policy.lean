@@ -1,0 +1,3 @@
+import Policy.Layer
+import Policy.Session
+import Policy.Zone
