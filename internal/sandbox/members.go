@@ -1,0 +1,48 @@
+//go:build linux && (amd64 || arm64)
+
+package sandbox
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"golang.org/x/sys/unix"
+)
+
+// members returns the processes in the groups that are noted in the folders.
+func members(folders ...string) []int {
+	var groups []int
+	for _, folder := range folders {
+		for _, group := range numbered(folder) {
+			if errors.Is(unix.Kill(-group, 0), unix.ESRCH) {
+				// Forget the number before the kernel gives it to someone else.
+				_ = os.Remove(filepath.Join(folder, strconv.Itoa(group)))
+			} else {
+				groups = append(groups, group)
+			}
+		}
+	}
+	return slices.DeleteFunc(numbered("/proc"), func(pid int) bool {
+		group, err := unix.Getpgid(pid)
+		return err != nil || !slices.Contains(groups, group)
+	})
+}
+
+func numbered(folder string) (numbers []int) {
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		if number, err := strconv.Atoi(entry.Name()); err == nil {
+			numbers = append(numbers, number)
+		}
+	}
+	return numbers
+}
+
+func machineMemory() int64 {
+	var info unix.Sysinfo_t
+	_ = unix.Sysinfo(&info) // fails only on a bad pointer
+	return int64(info.Totalram) * int64(info.Unit)
+}

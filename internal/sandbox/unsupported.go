@@ -1,0 +1,24 @@
+//go:build !linux || !(amd64 || arm64)
+
+package sandbox
+
+import (
+	"fmt"
+	"runtime"
+	"syscall"
+)
+
+func landlockVersion() (int, error) {
+	return 0, fmt.Errorf("there is none for %s/%s", runtime.GOOS, runtime.GOARCH)
+}
+
+func launch(order, []string) error {
+	_, err := landlockVersion()
+	return err
+}
+
+// New fails here, so nothing calls these.
+
+func detached() *syscall.SysProcAttr { return nil }
+func machineMemory() int64           { return 0 }
+func members(...string) []int        { return nil }
