@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"formal/internal/proc"
+
 	"github.com/docker/go-units"
 )
 
@@ -45,7 +47,7 @@ const (
 // Lean reserves far more address space than it uses.
 func (s *Sandbox) Limit(ctx context.Context, limits Limits) (context.Context, context.CancelFunc) {
 	if limits.Memory == 0 {
-		limits.Memory = machineMemory() / 4 * 3
+		limits.Memory = proc.MachineMemory() / 4 * 3
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	go func() {

@@ -40,9 +40,3 @@ func numbered(folder string) (numbers []int) {
 	}
 	return numbers
 }
-
-func machineMemory() int64 {
-	var info unix.Sysinfo_t
-	_ = unix.Sysinfo(&info) // fails only on a bad pointer
-	return int64(info.Totalram) * int64(info.Unit)
-}

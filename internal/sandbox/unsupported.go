@@ -20,5 +20,4 @@ func launch(order, []string) error {
 // New fails here, so nothing calls these.
 
 func detached() *syscall.SysProcAttr { return nil }
-func machineMemory() int64           { return 0 }
 func members(...string) []int        { return nil }
