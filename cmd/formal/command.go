@@ -31,6 +31,7 @@ func commands() []command {
 		completionCommand(),
 		exploreCommand(),
 		differentialCommand(),
+		verifyCommand(),
 		versionCommand(),
 	}
 }

@@ -2,7 +2,6 @@ package lake
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -89,23 +88,13 @@ func Within(dir, path string) bool {
 }
 
 func (w *Workspace) dependencies() ([]Dependency, error) {
-	var manifest struct {
-		PackagesDir string
-		Packages    []struct{ Name, Type, Dir, SubDir string }
-	}
-	data, err := os.ReadFile(filepath.Join(w.Root, "lake-manifest.json"))
-	if os.IsNotExist(err) {
-		return nil, nil
-	}
-	if err == nil {
-		err = json.Unmarshal(data, &manifest)
-	}
+	manifest, err := ReadManifest(w.Root)
 	if err != nil {
-		return nil, fmt.Errorf("lake-manifest.json: %w", err)
+		return nil, err
 	}
 	var all []Dependency
 	for _, p := range manifest.Packages {
-		d := Dependency{Name: strings.Trim(p.Name, "«»"), Dir: w.absolute(p.Dir), ByPath: p.Type == "path"}
+		d := Dependency{Name: p.PlainName(), Dir: w.absolute(p.Dir), ByPath: p.Type == "path"}
 		if !d.ByPath {
 			d.Dir = filepath.Join(w.absolute(manifest.PackagesDir), d.Name, p.SubDir)
 		}
@@ -116,7 +105,7 @@ func (w *Workspace) dependencies() ([]Dependency, error) {
 
 // ConfigFiles returns every file, existing or not, that the layout and the build options depend on.
 func (w *Workspace) ConfigFiles(layout *Layout) []string {
-	files := []string{filepath.Join(w.Root, "lake-manifest.json"), filepath.Join(w.Root, ".lake", "package-overrides.json")}
+	files := []string{filepath.Join(w.Root, ManifestFile), filepath.Join(w.Root, OverridesFile)}
 	for _, d := range append([]Dependency{{Dir: w.Root}}, layout.Dependencies...) {
 		for _, name := range Lakefiles {
 			files = append(files, filepath.Join(d.Dir, name))
