@@ -40,7 +40,7 @@ func BenchmarkParseLock(b *testing.B) {
 	lock := Lock{Rows: map[string]SealedRow{}}
 	for _, row := range manyRows(1000) {
 		digest := strings.Repeat("ab", 32)
-		lock.Rows[row.Name.String()] = SealedRow{digest, digest, digest, row.Statement, "Data/List.lean"}
+		lock.Rows[row.Name.String()] = SealedRow{Row: digest, Term: digest, Meaning: digest, Statement: row.Statement, Source: "Data/List.lean"}
 	}
 	data := lock.Bytes()
 	for b.Loop() {

@@ -26,6 +26,8 @@ type Lock struct {
 	Records map[string]string
 	// Definitions is sorted by name, then digest; modules that clash give one name several.
 	Definitions []SealedDefinition
+	// Unsealed names the rows that the inventory already had when `formal add` began the lock.
+	Unsealed []string
 }
 
 // A SealedRow holds the digests of a row, of its statement's term, and of all that gives the term its meaning.
@@ -35,6 +37,8 @@ type SealedRow struct {
 	Statement string
 	// Source is the module's file, relative to the package. It decides no verdict.
 	Source string
+	// Axioms holds, for each axiom that the row admits from outside the toolchain, a digest of its type and all beneath it.
+	Axioms map[string]string
 }
 
 // A SealedDefinition is a constant that a statement or an admitted axiom reaches.
@@ -81,8 +85,9 @@ func parseGenerated[T any](name string, data []byte, f form[T], into *T, command
 }
 
 var lockForm = form[Lock]{
-	"tables":  func(r *reader, l *Lock, n *node) { r.digests(l.Tables, n) },
-	"records": func(r *reader, l *Lock, n *node) { r.digests(l.Records, n) },
+	"unsealed": func(r *reader, l *Lock, n *node) { l.Unsealed = r.Texts(n) },
+	"tables":   func(r *reader, l *Lock, n *node) { r.digests(l.Tables, n) },
+	"records":  func(r *reader, l *Lock, n *node) { r.digests(l.Records, n) },
 	"constant": func(r *reader, l *Lock, n *node) {
 		for _, t := range r.Table(n) {
 			var row SealedRow
@@ -112,6 +117,10 @@ var sealedRowForm = form[SealedRow]{
 	"meaning":   func(r *reader, s *SealedRow, n *node) { s.Meaning = r.digest(n) },
 	"statement": func(r *reader, s *SealedRow, n *node) { s.Statement = r.Text(n) },
 	"source":    func(r *reader, s *SealedRow, n *node) { s.Source = r.Text(n) },
+	"axioms": func(r *reader, s *SealedRow, n *node) {
+		s.Axioms = map[string]string{}
+		r.digests(s.Axioms, n)
+	},
 }
 
 var sealedDefinitionForm = form[SealedDefinition]{
@@ -144,12 +153,20 @@ func compareDefinitions(a, b SealedDefinition) int {
 func (l *Lock) Bytes() []byte {
 	var out bytes.Buffer
 	fmt.Fprintf(&out, "# Written by `formal seal`. Commit it and review its changes; do not edit it.\nversion = %d\n", formatVersion)
+	if len(l.Unsealed) > 0 {
+		out.WriteString("unsealed = [\n")
+		for _, name := range slices.Sorted(slices.Values(l.Unsealed)) {
+			fmt.Fprintf(&out, "  %s,\n", tomldoc.Quote(name))
+		}
+		out.WriteString("]\n")
+	}
 	writeDigests(&out, "tables", l.Tables)
 	writeDigests(&out, "records", l.Records)
 	for _, name := range slices.Sorted(maps.Keys(l.Rows)) {
 		row := l.Rows[name]
 		fmt.Fprintf(&out, "\n[constant.%s]\n", tomldoc.Quote(name))
 		writeTexts(&out, "statement", row.Statement, "source", row.Source, "row", row.Row, "term", row.Term, "meaning", row.Meaning)
+		writeDigests(&out, "constant."+tomldoc.Quote(name)+".axioms", row.Axioms)
 	}
 	for _, d := range slices.SortedStableFunc(slices.Values(l.Definitions), compareDefinitions) {
 		fmt.Fprintf(&out, "\n[[definition.%s]]\n", tomldoc.Quote(d.Name))

@@ -35,6 +35,8 @@ const (
 type Limits struct {
 	// Silence is the longest that it may work on a request without a message.
 	Silence time.Duration
+	// Reading takes the place of Silence while statements are read.
+	Reading time.Duration
 	// Memory is the most that it may allocate, in bytes; 0 is no limit.
 	Memory int64
 }
@@ -150,7 +152,11 @@ func (h *helper) call(ctx context.Context, method string, params, result any, l 
 	h.heard.Store(time.Now().UnixNano())
 	answered := make(chan struct{})
 	defer close(answered)
-	go h.watch(ctx, answered)
+	silence := h.limits.Silence
+	if method == "read" {
+		silence = h.limits.Reading
+	}
+	go h.watch(ctx, silence, answered)
 
 	err := h.conn.Call(h.life, method, params, result)
 	var refused *jsonrpc2.Error
@@ -179,7 +185,7 @@ func (h *helper) crash(wireErr error) *Failure {
 	return &Failure{HelperCrashed, strings.TrimSpace("the helper " + how + "\n" + h.stderr.String())}
 }
 
-func (h *helper) watch(ctx context.Context, answered <-chan struct{}) {
+func (h *helper) watch(ctx context.Context, silence time.Duration, answered <-chan struct{}) {
 	ticker := time.NewTicker(watchInterval)
 	defer ticker.Stop()
 	for {
@@ -195,8 +201,8 @@ func (h *helper) watch(ctx context.Context, answered <-chan struct{}) {
 			return
 		case <-ticker.C:
 		}
-		if time.Since(time.Unix(0, h.heard.Load())) > h.limits.Silence {
-			h.end(&Failure{HelperHung, fmt.Sprintf("the helper gave no answer for %v", h.limits.Silence)})
+		if time.Since(time.Unix(0, h.heard.Load())) > silence {
+			h.end(&Failure{HelperHung, fmt.Sprintf("the helper gave no answer for %v", silence)})
 		}
 		if h.limits.Memory > 0 && h.process.Allocated() > h.limits.Memory {
 			h.end(&Failure{HelperOutOfMemory, fmt.Sprintf("the helper outgrew its limit of %d MB\n  lower --jobs, or raise --memory", h.limits.Memory>>20)})

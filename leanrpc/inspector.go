@@ -3,7 +3,6 @@ package leanrpc
 import (
 	"context"
 	"encoding/json"
-	"os/exec"
 
 	"formal/internal/leanname"
 )
@@ -27,7 +26,7 @@ type Decl struct {
 	Author leanname.Name
 	// Traits holds "partial", "unsafe", "opaque", "extern", "implemented_by" and "noncomputable", where asked for.
 	Traits []string
-	// Doc and Projection are set by Declarations.
+	// Doc is set by Declarations; Projection by Definitions too.
 	Doc        string
 	Projection bool
 }
@@ -133,15 +132,6 @@ type Settled struct {
 
 // An Inspector is the helper in the role that runs none of the package's code.
 type Inspector struct{ *helper }
-
-// StartInspector runs cmd, which must be the helper with the argument "inspector".
-func StartInspector(ctx context.Context, cmd *exec.Cmd, leanCommit string, limits Limits) (*Inspector, error) {
-	h, err := start(ctx, cmd, leanCommit, limits)
-	if err != nil {
-		return nil, err
-	}
-	return &Inspector{h}, nil
-}
 
 // Hash returns, for each file, the hash by which Lake knows it.
 func (i *Inspector) Hash(ctx context.Context, paths []string) ([]string, error) {

@@ -2,7 +2,6 @@ package leanrpc
 
 import (
 	"context"
-	"os/exec"
 
 	"formal/internal/leanname"
 )
@@ -50,15 +49,6 @@ type Evaluation struct {
 
 // A Reader is the helper in the role that loads notation, and may run the package's code.
 type Reader struct{ *helper }
-
-// StartReader runs cmd, which must be the helper with the argument "reader".
-func StartReader(ctx context.Context, cmd *exec.Cmd, leanCommit string, limits Limits) (*Reader, error) {
-	h, err := start(ctx, cmd, leanCommit, limits)
-	if err != nil {
-		return nil, err
-	}
-	return &Reader{h}, nil
-}
 
 // Preload reads the toolchain's Init ahead of Import.
 func (r *Reader) Preload(ctx context.Context, library string) error {

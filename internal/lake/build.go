@@ -18,12 +18,10 @@ import (
 type Build struct {
 	// Failures holds the modules asked for whose outputs do not stand for today's source.
 	Failures map[leanname.Name]Failure
-	// Vouched holds the modules, imports included, that Lake built or found up to date.
-	Vouched map[leanname.Name]bool
+	// Jobs names all that Lake built or found up to date: modules, their imports, and any other targets.
+	Jobs []string
 	// Broken holds the modules that have errors of their own.
 	Broken []leanname.Name
-	// OtherJobs names the targets that are not modules, whose inputs only Lake knows.
-	OtherJobs []string
 }
 
 // A Failure says why a module has no usable output.
@@ -46,7 +44,7 @@ func (w *Workspace) Build(ctx context.Context, modules []leanname.Name, progress
 		if err != nil {
 			return nil, err
 		}
-		build.Vouched, build.OtherJobs = log.fresh, log.others
+		build.Jobs = log.jobs
 		if ok {
 			break
 		}
@@ -69,7 +67,7 @@ func (w *Workspace) Build(ctx context.Context, modules []leanname.Name, progress
 func (w *Workspace) sortOut(ctx context.Context, modules []leanname.Name, log *buildLog, build *Build) error {
 	var hopeful, stale []leanname.Name
 	for _, module := range modules {
-		if log.fresh[module] {
+		if log.fresh[module.String()] {
 			hopeful = append(hopeful, module)
 		} else {
 			stale = append(stale, module)

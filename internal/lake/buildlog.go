@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"formal/internal/leanname"
 )
 
 const maxLogLines = 40
@@ -21,8 +19,9 @@ var (
 
 // A buildLog is what `lake build --verbose` printed.
 type buildLog struct {
-	fresh  map[leanname.Name]bool
-	others []string
+	jobs []string
+	// fresh leaves out the jobs that were skipped for a failed import.
+	fresh  map[string]bool
 	failed []string
 	errors map[string][]string
 	// loose holds the lines that belong to no job.
@@ -30,7 +29,7 @@ type buildLog struct {
 }
 
 func parseLog(r io.Reader, progress func(done, total int)) *buildLog {
-	log := &buildLog{fresh: map[leanname.Name]bool{}, errors: map[string][]string{}}
+	log := &buildLog{fresh: map[string]bool{}, errors: map[string][]string{}}
 	failing := ""
 	for lines := bufio.NewReader(r); ; {
 		line, err := lines.ReadString('\n')
@@ -58,17 +57,15 @@ func parseLog(r io.Reader, progress func(done, total int)) *buildLog {
 
 // addJob records a finished job, and returns its name if it failed.
 func (log *buildLog) addJob(mark, verb, caption string) (failing string) {
-	name, err := leanname.Parse(caption)
 	switch {
 	case mark == "✖":
 		log.failed = append(log.failed, caption)
 		log.errors[caption] = nil
 		return caption
 	case caption == "job computation" || strings.HasSuffix(caption, ":extraDep"):
-	case err != nil || strings.ContainsAny(caption, ":/"):
-		log.others = append(log.others, caption)
-	case verb != "Ran":
-		log.fresh[name] = true
+	default:
+		log.jobs = append(log.jobs, caption)
+		log.fresh[caption] = verb != "Ran"
 	}
 	return ""
 }

@@ -25,25 +25,34 @@ var versionLine = regexp.MustCompile(`version ([^\s,)]+)(?:.*commit ([0-9a-f]+))
 // FindToolchain resolves the Lean that `lake` would use in root: through elan
 // where `lean` is elan's proxy, else the one on PATH.
 func FindToolchain(ctx context.Context, root string) (*Toolchain, error) {
+	dir, err := ToolchainDir(ctx, root)
+	if err != nil {
+		return nil, err
+	}
+	return OpenToolchain(ctx, dir)
+}
+
+// ToolchainDir returns the folder of the toolchain that FindToolchain finds.
+func ToolchainDir(ctx context.Context, root string) (string, error) {
 	lean, err := exec.LookPath("lean")
 	if err != nil {
 		lean, err = exec.LookPath(filepath.Join(ElanHome(), "bin", "lean"))
 	}
 	if err != nil {
-		return nil, fmt.Errorf("no Lean toolchain: `lean` is not on PATH and elan is not installed\n  install elan and run `elan toolchain install %s`, or put a Lean's bin folder on PATH", orLatest(Pin(root)))
+		return "", fmt.Errorf("no Lean toolchain: `lean` is not on PATH and elan is not installed\n  install elan and run `elan toolchain install %s`, or put a Lean's bin folder on PATH", orLatest(Pin(root)))
 	}
 	if real, err := filepath.EvalSymlinks(lean); err == nil {
 		if dir := filepath.Dir(filepath.Dir(real)); exists(filepath.Join(dir, "lib", "lean", "Init.olean")) {
-			return OpenToolchain(ctx, dir)
+			return dir, nil
 		}
 	}
 	cmd := exec.Command(lean, "--print-prefix")
 	cmd.Dir = root
 	prefix, err := output(ctx, cmd)
 	if err != nil {
-		return nil, fmt.Errorf("no usable Lean toolchain: %w\n  run `elan toolchain install %s`", err, orLatest(Pin(root)))
+		return "", fmt.Errorf("no usable Lean toolchain: %w\n  run `elan toolchain install %s`", err, orLatest(Pin(root)))
 	}
-	return OpenToolchain(ctx, strings.TrimSpace(prefix))
+	return filepath.EvalSymlinks(strings.TrimSpace(prefix))
 }
 
 // OpenToolchain describes the Lean installed in dir.

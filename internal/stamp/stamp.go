@@ -29,14 +29,28 @@ func Of(path string) Stamp {
 // Exists reports whether there was a file.
 func (s Stamp) Exists() bool { return s.Changed != 0 }
 
-// SettledBy reports whether the file's last change came so long before t that
-// any change after t must give another stamp.
-func (s Stamp) SettledBy(t time.Time) bool {
-	tick := 10 * time.Millisecond
-	if s.Changed%int64(time.Second) == 0 {
-		tick = 2 * time.Second
+// All stamps each of the files.
+func All(paths []string) []Stamp {
+	stamps := make([]Stamp, len(paths))
+	for i, path := range paths {
+		stamps[i] = Of(path)
 	}
-	return s.Changed < t.Add(-tick).UnixNano()
+	return stamps
+}
+
+// SettledBy reports whether each file's last change came so long before t that
+// any change after t must give another stamp.
+func SettledBy(stamps []Stamp, t time.Time) bool {
+	for _, s := range stamps {
+		tick := 10 * time.Millisecond
+		if s.Changed%int64(time.Second) == 0 {
+			tick = 2 * time.Second
+		}
+		if s.Changed >= t.Add(-tick).UnixNano() {
+			return false
+		}
+	}
+	return true
 }
 
 // Hold reports whether every file is still as it was stamped.

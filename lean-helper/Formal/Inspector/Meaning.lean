@@ -64,6 +64,7 @@ unsafe def World.definition (world : World) (node : Nat) : MetaM Json := do
     | .opaqueInfo { type, value, .. } => Form.of #[type, value] "opaque" info.levelParams
     | _ => Form.of #[info.type] "axiom" info.levelParams
   return world.describe node <| world.formJson module form ++ [("traits", toJson (world.traits node)),
+    ("projection", toJson (Compat.isProjection module.data info.name)),
     ("family", toJson <| (own (world.family node)).map fun member => Json.mkObj (world.reference member))]
 
 /-- The predicates that a value of `type` vouches for, through definitions, conjunctions and structures. -/

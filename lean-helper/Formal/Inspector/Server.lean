@@ -131,7 +131,7 @@ private unsafe def declarations (s : Selection) (name : Name) : IO Json := do
   let module ← s.world.module name
   return toJson <| module.nodes.filterMap fun node => do
     let name := (s.world.info node).name
-    guard ((Compat.ranges? module.data name).isSome && !isGenerated name)
+    guard (Compat.ranges? module.data name).isSome
     return s.world.describe node [("traits", toJson (s.world.traits node)), ("doc", toJson (Compat.docString? module.data name)),
       ("projection", toJson (Compat.isProjection module.data name))]
 

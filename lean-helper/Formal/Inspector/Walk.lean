@@ -72,6 +72,7 @@ unsafe def Walk.new (world : World) : IO Walk := do
     let meet (a b : Nat) := world.modules.any fun module => module.canSee world.moduleOf[a]! && module.canSee world.moduleOf[b]!
     if copies.any fun a => copies.any fun b => differ a b && meet a b then copies.toList else []
   let primitives := (named Compat.kernelPrimitives).filter fun node => (world.home node).replay && !(world.home node).toolchain
+  let evaluators := if (named [`Lean.trustCompiler]).isEmpty then [] else (named Compat.kernelEvaluators).filter (world.home · |>.toolchain)
   let holes := (named [``sorryAx]).filter (world.info · matches .axiomInfo _)
   return {
     world, envs := ← IO.mkRef {}, causes := ← IO.mkRef {}
@@ -80,7 +81,7 @@ unsafe def Walk.new (world : World) : IO Walk := do
     footprints := ← IO.mkRef (.replicate world.infos.size none)
     rejections := ← IO.mkRef <| .ofList <| primitives.map (·, "the kernel has its own meaning for this name, so only Lean's library may declare it")
     inherent := .ofList (contested.map (·, .contested))
-    conferred := .ofList (holes.map (·, .hole) ++ ((named Compat.kernelEvaluators).filter (world.home · |>.toolchain)).map (·, .evaluates)) }
+    conferred := .ofList (holes.map (·, .hole) ++ evaluators.map (·, .evaluates)) }
 
 namespace Walk
 

@@ -1,0 +1,169 @@
+package leanrpc
+
+import (
+	"context"
+	"os/exec"
+	"strconv"
+	"sync"
+
+	"formal/internal/lake"
+	"formal/internal/leanname"
+)
+
+// A Supervisor hands out helper processes for one toolchain. Its user closes each.
+type Supervisor struct {
+	Toolchain *lake.Toolchain
+	// Jobs is the number of threads in each process.
+	Jobs   int
+	Limits Limits
+	// Confine, if set, returns the command to run in place of the helper.
+	Confine func(*exec.Cmd) (*exec.Cmd, error)
+	// Announce is called before the helper is compiled.
+	Announce func()
+
+	compiling  sync.Mutex
+	executable Executable
+	inspector  spare[*Inspector]
+	reader     spare[*Reader]
+}
+
+// A spare is a process that is started ahead of need, while Lake works.
+type spare[T interface {
+	Alive() bool
+	Close()
+}] struct {
+	ready  chan T
+	cancel context.CancelFunc
+}
+
+func (s *spare[T]) prepare(start func(context.Context) (T, error)) {
+	if s.ready != nil {
+		return
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	ready := make(chan T, 1)
+	s.ready, s.cancel = ready, cancel
+	go func() {
+		defer close(ready)
+		// Whoever needs the process starts another, and reports the error.
+		if process, err := start(ctx); err == nil {
+			ready <- process
+		}
+	}()
+}
+
+func (s *spare[T]) take(ctx context.Context, start func(context.Context) (T, error)) (T, error) {
+	if s.ready != nil {
+		defer s.cancel()
+		defer context.AfterFunc(ctx, s.cancel)()
+		process, ok := <-s.ready
+		if s.ready = nil; ok && process.Alive() {
+			return process, nil
+		} else if ok {
+			process.Close()
+		}
+	}
+	return start(ctx)
+}
+
+func (s *spare[T]) discard() {
+	if s.ready != nil {
+		s.cancel()
+		if process, ok := <-s.ready; ok {
+			process.Close()
+		}
+		s.ready = nil
+	}
+}
+
+func (s *Supervisor) start(ctx context.Context, role string) (*helper, error) {
+	path, err := s.compiled(ctx)
+	if err != nil {
+		return nil, err
+	}
+	cmd := s.Toolchain.Command("/", path, role)
+	cmd.Env = append(cmd.Env, "LEAN_NUM_THREADS="+strconv.Itoa(s.Jobs))
+	if role == "inspector" {
+		// A panic otherwise goes on with a default value.
+		cmd.Env = append(cmd.Env, "LEAN_ABORT_ON_PANIC=1")
+	}
+	if s.Confine != nil {
+		if cmd, err = s.Confine(cmd); err != nil {
+			return nil, err
+		}
+	}
+	return start(ctx, cmd, s.Toolchain.Commit, s.Limits)
+}
+
+func (s *Supervisor) compiled(ctx context.Context) (string, error) {
+	s.compiling.Lock()
+	defer s.compiling.Unlock()
+	if s.executable.Path == "" || !isIntact(s.executable.Path) {
+		executable, err := Compile(ctx, s.Toolchain, s.Announce)
+		if err != nil {
+			return "", err
+		}
+		s.executable.Release()
+		s.executable = executable
+	}
+	return s.executable.Path, nil
+}
+
+func (s *Supervisor) startInspector(ctx context.Context) (*Inspector, error) {
+	h, err := s.start(ctx, "inspector")
+	if err != nil {
+		return nil, err
+	}
+	return &Inspector{h}, nil
+}
+
+func (s *Supervisor) startReader(ctx context.Context) (*Reader, error) {
+	h, err := s.start(ctx, "reader")
+	if err != nil {
+		return nil, err
+	}
+	return &Reader{h}, nil
+}
+
+// Prepare starts an inspector, and if asked a reader, in the background, and has
+// them read what every package imports. Confined helpers wait until they are needed.
+func (s *Supervisor) Prepare(reader bool) {
+	if s.Confine != nil {
+		return
+	}
+	library := s.Toolchain.LibDir()
+	s.inspector.prepare(func(ctx context.Context) (*Inspector, error) {
+		inspector, err := s.startInspector(ctx)
+		if err == nil {
+			_, _ = inspector.Load(ctx, library, nil, []leanname.Name{leanname.Of("Init")})
+		}
+		return inspector, err
+	})
+	if reader {
+		s.reader.prepare(func(ctx context.Context) (*Reader, error) {
+			reader, err := s.startReader(ctx)
+			if err == nil {
+				_ = reader.Preload(ctx, library)
+			}
+			return reader, err
+		})
+	}
+}
+
+// Inspector returns an inspector that has read none of the package's files.
+// It may be called at the same time as Reader, but not as itself.
+func (s *Supervisor) Inspector(ctx context.Context) (*Inspector, error) {
+	return s.inspector.take(ctx, s.startInspector)
+}
+
+// Reader returns a reader that has imported nothing.
+func (s *Supervisor) Reader(ctx context.Context) (*Reader, error) {
+	return s.reader.take(ctx, s.startReader)
+}
+
+// Close ends the processes that were not handed out.
+func (s *Supervisor) Close() {
+	s.inspector.discard()
+	s.reader.discard()
+	s.executable.Release()
+}
