@@ -8,6 +8,8 @@ type Report struct {
 	Schema string `json:"schema"`
 	Origin
 	Allowlist []string `json:"allowlist"`
+	// Admissions are the entries by which the inventory extends the allowlist.
+	Admissions []Admission `json:"admissions"`
 	// InventoryRevision is a digest of the inventory's content, whatever its layout.
 	InventoryRevision string `json:"inventory_revision"`
 	// Sealed says that a lock exists and was enforced.
@@ -23,6 +25,13 @@ type Report struct {
 	// Findings are those of the whole package.
 	Findings []Finding `json:"findings"`
 	Notes    []Note    `json:"notes"`
+}
+
+// An Admission is an assumption that a record admits for the whole package.
+type Admission struct {
+	Assumption string   `json:"assumption"`
+	Record     string   `json:"record"`
+	Location   Location `json:"location"`
 }
 
 // An Origin says what was audited, and with which Lean.
@@ -58,10 +67,12 @@ type Constant struct {
 	MeaningDigest   string   `json:"meaning_digest,omitempty"`
 	Assumptions     []string `json:"assumptions"`
 	Admitted        []string `json:"admitted"`
-	Negative        string   `json:"negative"`
-	Binding         string   `json:"binding,omitempty"`
-	OfferedAs       string   `json:"offered_as,omitempty"`
-	Evidence        Evidence `json:"evidence"`
+	// AdmissionsUsed are those of Admitted that it really needs.
+	AdmissionsUsed []string `json:"admissions_used"`
+	Negative       string   `json:"negative"`
+	Binding        string   `json:"binding,omitempty"`
+	OfferedAs      string   `json:"offered_as,omitempty"`
+	Evidence       Evidence `json:"evidence"`
 	// Conditions are the admitted assumptions, beyond Lean's standard three, that it really reaches.
 	Conditions  []string      `json:"conditions,omitempty"`
 	TrustedBase []TrustedCode `json:"trusted_base,omitempty"`
@@ -104,6 +115,7 @@ type Claim struct {
 	RestsOn  []string `json:"rests_on"`
 	// Assumptions are the axioms that the targets reach.
 	Assumptions []string `json:"assumptions"`
+	Location    Location `json:"location"`
 }
 
 // Coverage links requirements to rows.
@@ -118,15 +130,16 @@ type Criterion struct {
 	ID   string   `json:"id"`
 	Says string   `json:"says"`
 	Rows []string `json:"rows"`
-	// Status is "covered", "waived" or "uncovered".
-	Status       string `json:"status"`
-	WaiverKind   string `json:"waiver_kind,omitempty"`
-	WaiverReason string `json:"waiver_reason,omitempty"`
+	// Status is "covered", "waived" or "uncovered"; in a shard, also "undecided".
+	Status       string   `json:"status"`
+	WaiverKind   string   `json:"waiver_kind,omitempty"`
+	WaiverReason string   `json:"waiver_reason,omitempty"`
+	Location     Location `json:"location"`
 }
 
 // A Note is worth knowing but fails nothing.
 type Note struct {
-	// Kind is "UnusedAdmission", "SameNamedTwins" or "BaselineEntryFixed".
+	// Kind is "UnusedAdmission", "RowNotSealed", "SameNamedTwins", "BaselineNotWritten" or "BaselineEntryFixed".
 	Kind     string   `json:"kind"`
 	Message  string   `json:"message"`
 	Location Location `json:"location,omitzero"`

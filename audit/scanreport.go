@@ -8,9 +8,13 @@ type ScanReport struct {
 	Schema string `json:"schema"`
 	Origin
 	// Allowlist is the list that was applied.
-	Allowlist    []string `json:"allowlist"`
-	Replay       Replay   `json:"replay"`
-	Shard        *Shard   `json:"shard,omitempty"`
+	Allowlist []string `json:"allowlist"`
+	Replay    Replay   `json:"replay"`
+	// Baseline says that a baseline was applied.
+	Baseline bool   `json:"baseline"`
+	Shard    *Shard `json:"shard,omitempty"`
+	// Scope is a digest of the list of all modules to scan; Modules are those that this report covers.
+	Scope        string   `json:"scope"`
 	Modules      []string `json:"modules"`
 	Declarations int      `json:"declarations"`
 	// Assumptions are all the axioms that the declarations reach.
@@ -26,6 +30,9 @@ type ScanReport struct {
 // Its Path is that of one tainted declaration.
 type Cause struct {
 	Finding
+	// What is the cause as a phrase, and Module the one that declares it.
+	What    string    `json:"what"`
+	Module  string    `json:"module"`
 	Tainted []Tainted `json:"tainted"`
 	// Known says that the baseline lists every tainted declaration, so the cause fails nothing.
 	Known bool `json:"known"`
@@ -35,8 +42,10 @@ type Cause struct {
 type Tainted struct {
 	Step
 	// Kind is "theorem", "definition", "axiom", "opaque", "inductive", "constructor" or "recursor".
-	Kind  string `json:"kind"`
-	Known bool   `json:"known,omitempty"`
+	Kind string `json:"kind"`
+	// Author is the written declaration that Lean generated this one for.
+	Author string `json:"author,omitempty"`
+	Known  bool   `json:"known,omitempty"`
 }
 
 // AllFindings returns what fails the scan.

@@ -27,6 +27,13 @@ type action func(ctx context.Context, args []string) error
 // commands lists the verbs in the order of the overview.
 func commands() []command {
 	return []command{
+		scanCommand(),
+		addCommand(),
+		checkCommand(),
+		sealCommand(),
+		whyCommand(),
+		mergeCommand(),
+		cacheCommand(),
 		diffCommand(),
 		completionCommand(),
 		exploreCommand(),

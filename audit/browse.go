@@ -1,0 +1,89 @@
+package audit
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+
+	"formal/internal/facts"
+	"formal/internal/leanname"
+	"formal/leanrpc"
+)
+
+// Footprints returns the footprint of each declaration that is written in a source file of the package,
+// in the file's order. A file that does not build gives a *ModuleBuildFailed, and one of no library an *UnknownName.
+func (e *Engine) Footprints(ctx context.Context, file string) ([]Footprint, error) {
+	return serve(ctx, e, func() (footprints []Footprint, err error) {
+		p, err := e.optionalPromises()
+		if err != nil {
+			return nil, err
+		}
+		module, err := e.moduleOf(ctx, file)
+		if err != nil {
+			return nil, err
+		}
+		modules := []leanname.Name{module}
+		err = e.consult(ctx, need{modules: modules, reads: true}, func(s *facts.Session) error {
+			if failure, failed := s.Failures[module]; failed {
+				return &ModuleBuildFailed{buildFinding(e, module, failure)}
+			}
+			declared, err := s.Declarations(ctx, modules)
+			if err != nil {
+				return err
+			}
+			g := e.guide(s)
+			decls := where(bySource(declared[0]), func(d leanrpc.Decl) bool { return g.isWritten(d) && !d.Projection && d.Kind != "constructor" })
+			rows := mapped(decls, func(d leanrpc.Decl) *rowFacts { return p.factsFor(d.Ref) })
+			if err := gather(ctx, s, rows); err != nil {
+				return err
+			}
+			footprints = mapped(rows, func(r *rowFacts) Footprint { return footprintOf(g, p, r) })
+			return nil
+		})
+		return footprints, err
+	})
+}
+
+func (e *Engine) moduleOf(ctx context.Context, file string) (leanname.Name, error) {
+	modules, err := e.sourceModules(ctx)
+	if err != nil {
+		return leanname.Name{}, err
+	}
+	wanted, _ := filepath.EvalSymlinks(file)
+	if at := slices.IndexFunc(modules, func(m sourceModule) bool { return m.file == file || m.file == wanted }); at >= 0 {
+		return modules[at].name, nil
+	}
+	return leanname.Name{}, &UnknownName{Kind: "module of the package's libraries at", Name: e.display(file)}
+}
+
+// A Declaration is a constant that is written in the package.
+type Declaration struct {
+	Step
+	Kind string `json:"kind"`
+}
+
+// Declarations builds the package's libraries, and lists what is written in the modules that build.
+func (e *Engine) Declarations(ctx context.Context) ([]Declaration, error) {
+	return serve(ctx, e, func() (all []Declaration, err error) {
+		modules, err := e.libraryModules(ctx)
+		if err != nil {
+			return nil, err
+		}
+		err = e.consult(ctx, need{modules: modules}, func(s *facts.Session) error {
+			g := e.guide(s)
+			usable, _ := buildFindings(g, modules)
+			decls, err := writtenIn(ctx, g, usable)
+			all = mapped(decls, func(d leanrpc.Decl) Declaration { return Declaration{g.step(d), d.Kind} })
+			return err
+		})
+		return all, err
+	})
+}
+
+func writtenIn(ctx context.Context, g *guide, modules []leanname.Name) (written []leanrpc.Decl, err error) {
+	declared, err := g.Declarations(ctx, modules)
+	for _, decls := range declared {
+		written = append(written, where(bySource(decls), g.isWritten)...)
+	}
+	return written, err
+}

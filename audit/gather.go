@@ -1,0 +1,159 @@
+package audit
+
+import (
+	"context"
+	"slices"
+
+	"formal/allowlist"
+	"formal/internal/facts"
+	"formal/internal/lake"
+	"formal/internal/leanname"
+	"formal/internal/suggest"
+	"formal/inventory"
+	"formal/leanrpc"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// rowFacts is all that the rules need to judge one row.
+type rowFacts struct {
+	row    inventory.Row
+	policy allowlist.Policy
+	// failure is set if the row's module cannot be used.
+	failure *lake.Failure
+	leanrpc.Constant
+	// elsewhere and near help to find a constant that the module does not declare.
+	elsewhere []leanrpc.Decl
+	near      []string
+
+	grounds    []ground
+	statement  facts.Statement
+	hypotheses []leanrpc.Hypothesis
+
+	meaning facts.Meaning
+	// beneath lists the definitions under the statement.
+	beneath                   []*facts.Reached
+	termDigest, meaningDigest string
+}
+
+func (r *rowFacts) ref() leanrpc.Ref { return leanrpc.Ref{Name: r.row.Name, Module: r.row.Module} }
+
+// sealableAxioms returns the admitted axioms that the row reaches and that count by content, not by name.
+func (r *rowFacts) sealableAxioms() (axioms []leanrpc.Ref) {
+	for _, on := range r.grounds {
+		if on.isAxiom() && !on.inToolchain && r.policy.Admits(on.axiom()) && allowlist.Classify(on.axiom()) == allowlist.ClassOther {
+			axioms = append(axioms, on.Decl.Ref)
+		}
+	}
+	return axioms
+}
+
+func (p *promises) rowFacts(indices []int) []*rowFacts {
+	return mapped(indices, func(i int) *rowFacts { return &rowFacts{row: p.Rows[i], policy: p.policies[i]} })
+}
+
+func rowModules(rows []*rowFacts) []leanname.Name {
+	return lake.SortedSet(mapped(rows, func(r *rowFacts) leanname.Name { return r.row.Module }))
+}
+
+func where[T any](items []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
+}
+
+// gather fills in the facts of the rows. The inspector and the reader work side by side.
+// A reader that has to be started imports the modules in ahead too.
+func gather(ctx context.Context, s *facts.Session, rows []*rowFacts, ahead ...leanname.Name) error {
+	for _, r := range rows {
+		if failure, failed := s.Failures[r.row.Module]; failed {
+			r.failure = &failure
+		}
+	}
+	rows = where(rows, func(r *rowFacts) bool { return r.failure == nil })
+	group, together := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		statements, err := s.Statements(together, mapped(rows, func(r *rowFacts) leanrpc.Query {
+			return leanrpc.Query{Ref: r.ref(), Text: r.row.Statement, Open: r.row.Open, Offer: r.row.Statement != ""}
+		}), ahead...)
+		for i := range statements {
+			rows[i].statement = statements[i]
+		}
+		return err
+	})
+	group.Go(func() error { return inspect(together, s, rows) })
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	rows = where(rows, func(r *rowFacts) bool { return r.Decl != nil })
+	for _, r := range rows {
+		var err error
+		if r.grounds, err = grounds(ctx, s, r.Causes, r.policy); err != nil {
+			return err
+		}
+	}
+	return gatherMeaning(ctx, s, rows)
+}
+
+func inspect(ctx context.Context, s *facts.Session, rows []*rowFacts) error {
+	constants, err := s.Constants(ctx, mapped(rows, func(r *rowFacts) leanrpc.Target {
+		return leanrpc.Target{Ref: r.ref(), Quiet: quietAxioms(r.policy)}
+	}))
+	if err != nil {
+		return err
+	}
+	var uses []leanrpc.Ref
+	for i, r := range rows {
+		r.Constant = constants[i]
+		uses = append(uses, s.Outside(r.Uses)...)
+	}
+	// Asked now, while the reader is still at work; gatherMeaning finds it remembered.
+	if _, err := s.Meaning(ctx, uses); err != nil {
+		return err
+	}
+	offered := where(rows, func(r *rowFacts) bool { return r.Decl != nil && r.row.OfferedAs != "" })
+	hypotheses, err := s.Hypotheses(ctx, mapped(offered, (*rowFacts).ref))
+	if err != nil {
+		return err
+	}
+	for i, r := range offered {
+		r.hypotheses = hypotheses[i]
+	}
+	return gatherLeads(ctx, s, where(rows, func(r *rowFacts) bool { return r.Decl == nil }))
+}
+
+// gatherLeads looks for missing constants among the imports of their rows' modules, and for near names.
+func gatherLeads(ctx context.Context, s *facts.Session, missing []*rowFacts) error {
+	for _, module := range rowModules(missing) {
+		rows := where(missing, func(r *rowFacts) bool { return r.row.Module == module })
+		found, err := s.Locate(ctx, []leanname.Name{module}, mapped(rows, func(r *rowFacts) leanname.Name { return r.row.Name }))
+		if err != nil {
+			return err
+		}
+		declared, err := s.Declarations(ctx, []leanname.Name{module})
+		if err != nil {
+			return err
+		}
+		names := mapped(declared[0], nameOf)
+		for i, r := range rows {
+			r.elsewhere, r.near = found[i], suggest.Near(r.row.Name.String(), names)
+		}
+	}
+	return nil
+}
+
+func gatherMeaning(ctx context.Context, s *facts.Session, rows []*rowFacts) error {
+	var roots []leanrpc.Ref
+	for _, r := range rows {
+		roots = append(append(roots, s.Outside(r.Uses)...), r.sealableAxioms()...)
+	}
+	meaning, err := s.Meaning(ctx, roots)
+	if err != nil {
+		return err
+	}
+	for _, r := range rows {
+		uses := s.Outside(r.Uses)
+		r.meaning, r.beneath = meaning, s.Reach(meaning, uses)
+		r.termDigest = s.TermDigest(r.Term)
+		r.meaningDigest = meaning.DeepDigest(r.termDigest, uses)
+	}
+	return nil
+}

@@ -1,0 +1,117 @@
+package audit
+
+import (
+	"path/filepath"
+	"strings"
+
+	"formal/internal/facts"
+	"formal/internal/lake"
+	"formal/internal/leanname"
+	"formal/internal/textfile"
+	"formal/inventory"
+	"formal/leanrpc"
+)
+
+// display returns a path as a Location holds it.
+func (e *Engine) display(path string) string {
+	if relative, err := filepath.Rel(e.Root(), path); err == nil && lake.Within(e.Top(), path) {
+		path = relative
+	}
+	return filepath.ToSlash(path)
+}
+
+// A guide says where the declarations of one snapshot are written.
+type guide struct {
+	*facts.Session
+	engine *Engine
+	files  map[leanname.Name]string
+	lines  map[leanname.Name][]string
+}
+
+func (e *Engine) guide(s *facts.Session) *guide {
+	return &guide{Session: s, engine: e, files: map[leanname.Name]string{}, lines: map[leanname.Name][]string{}}
+}
+
+func (g *guide) file(module leanname.Name) string {
+	file, known := g.files[module]
+	if m := g.Module(module); !known && m != nil && m.Source != "" {
+		file = g.engine.display(m.Source)
+		g.files[module] = file
+	}
+	return file
+}
+
+func (g *guide) location(d leanrpc.Decl) Location {
+	file, r := g.file(d.Module), d.Selection
+	if file == "" {
+		return Location{}
+	}
+	return Location{File: file, Line: r[0], Column: r[1], EndLine: r[2], EndColumn: r[3]}
+}
+
+func (g *guide) step(d leanrpc.Decl) Step {
+	return Step{Name: nameOf(d), Module: d.Module.String(), Location: g.location(d)}
+}
+
+func (g *guide) path(decls []leanrpc.Decl) []Step {
+	steps := make([]Step, len(decls))
+	for i, d := range decls {
+		steps[i] = g.step(d)
+	}
+	return steps
+}
+
+func nameOf(d leanrpc.Decl) string { return d.Name.UserFacing().String() }
+
+// authorOf names the declaration that a reader will find in the source.
+func authorOf(d leanrpc.Decl) string {
+	if d.Author.IsZero() {
+		return nameOf(d)
+	}
+	return d.Author.UserFacing().String()
+}
+
+// text returns a range of a module's source. It is for showing, and decides no verdict.
+func (g *guide) text(module leanname.Name, r leanrpc.Range) string {
+	lines, known := g.lines[module]
+	if m := g.Module(module); !known && m != nil {
+		data, _ := textfile.ReadWithin(m.Source, inventory.MaxFileSize, g.engine.Top(), filepath.Dir(m.Source))
+		lines = strings.Split(textfile.Text(data), "\n")
+		g.lines[module] = lines
+	}
+	if r[0] < 1 || r[2] < r[0] || r[2] > len(lines) {
+		return ""
+	}
+	part := append([]string(nil), lines[r[0]-1:r[2]]...)
+	last := []rune(part[len(part)-1])
+	part[len(part)-1] = string(last[:min(r[3], len(last))])
+	first := []rune(part[0])
+	part[0] = string(first[min(r[1], len(first)):])
+	return strings.Join(part, "\n")
+}
+
+// source returns a declaration as it is written, or "" for a generated one.
+func (g *guide) source(d leanrpc.Decl) string {
+	if !d.Author.IsZero() {
+		return ""
+	}
+	return g.text(d.Module, d.Range)
+}
+
+// isWritten reports whether the declaration's name stands in the source, where Lean says that it does.
+// Lean also gives places to what attributes and deriving handlers generate.
+func (g *guide) isWritten(d leanrpc.Decl) bool {
+	text := g.text(d.Module, d.Selection)
+	written, err := leanname.Parse(strings.TrimPrefix(text, "_root_."))
+	return text == "instance" || err == nil && d.Author.IsZero() && strings.HasSuffix("."+nameOf(d), "."+written.String())
+}
+
+func (e *Engine) failureLocation(f lake.Failure) Location {
+	if f.File == "" {
+		return Location{}
+	}
+	if !filepath.IsAbs(f.File) {
+		f.File = filepath.Join(e.Root(), f.File)
+	}
+	return Location{File: e.display(f.File), Line: f.Line, Column: f.Column}
+}

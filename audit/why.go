@@ -1,0 +1,160 @@
+package audit
+
+import (
+	"context"
+	"slices"
+
+	"formal/allowlist"
+	"formal/internal/facts"
+	"formal/internal/leanname"
+	"formal/inventory"
+	"formal/leanrpc"
+)
+
+// Footprint says what any constant states and rests on. module may be empty unless several declare the name.
+func (e *Engine) Footprint(ctx context.Context, name, module string) (*Footprint, error) {
+	return about(ctx, e, name, module, func(g *guide, p *promises, r *rowFacts) (*Footprint, error) {
+		footprint := footprintOf(g, p, r)
+		return &footprint, nil
+	})
+}
+
+// Why is Footprint with the path to each assumption, and the definitions that a reviewer must read.
+func (e *Engine) Why(ctx context.Context, name, module string) (*Explanation, error) {
+	return about(ctx, e, name, module, func(g *guide, p *promises, r *rowFacts) (*Explanation, error) {
+		x := &Explanation{Footprint: footprintOf(g, p, r), ReadingList: readingList(g, r), TrustedBase: orEmpty(trustedBase(g, r)), Routes: []Route{}}
+		// A policy that admits none of the standard axioms gets a path to each.
+		loud := allowlist.Of(where(r.policy.Admitted, func(word string) bool { return !slices.Contains(allowlist.Standard, word) })...)
+		constants, err := g.Constants(ctx, []leanrpc.Target{{Ref: r.ref(), Quiet: quietAxioms(loud)}})
+		if err != nil {
+			return nil, err
+		}
+		all, err := grounds(ctx, g.Session, constants[0].Causes, loud)
+		for _, on := range withoutBareHole(all) {
+			if on.Kind == leanrpc.CauseHole {
+				x.Routes = append(x.Routes, Route{allowlist.Hole, append(g.path(on.Path), Step{Name: allowlist.Hole})})
+			} else if on.isAxiom() {
+				x.Routes = append(x.Routes, Route{nameOf(on.Decl), g.path(on.Path)})
+			}
+		}
+		return x, err
+	})
+}
+
+// Only narrows an explanation to the routes to one assumption.
+func (x *Explanation) Only(assumption string) error {
+	if assumption == "sorry" {
+		assumption = allowlist.Hole
+	}
+	if !lists(x.Assumptions, assumption) {
+		return &UnknownName{Kind: "assumption of `" + x.Name + "` called", Name: assumption, Near: x.Assumptions}
+	}
+	x.Routes = where(x.Routes, func(r Route) bool { return lists([]string{assumption}, r.Assumption) })
+	return nil
+}
+
+// about finds a constant, gathers its facts, and describes them.
+func about[T any](ctx context.Context, e *Engine, name, module string, describe func(*guide, *promises, *rowFacts) (T, error)) (T, error) {
+	return serve(ctx, e, func() (result T, err error) {
+		p, err := e.optionalPromises()
+		if err != nil {
+			return result, err
+		}
+		ref, err := e.resolve(ctx, p, name, module)
+		if err != nil {
+			return result, err
+		}
+		r := p.factsFor(ref)
+		err = e.consult(ctx, need{modules: []leanname.Name{ref.Module}, reads: true}, func(s *facts.Session) error {
+			if err := gather(ctx, s, []*rowFacts{r}, e.ahead()...); err != nil {
+				return err
+			}
+			if r.Decl == nil {
+				return e.notDeclared(r)
+			}
+			if r.statement.Err != nil && r.row.Statement != "" {
+				return r.statement.Err
+			}
+			result, err = describe(e.guide(s), p, r)
+			return err
+		})
+		return result, err
+	})
+}
+
+func (e *Engine) notDeclared(r *rowFacts) error {
+	if r.failure != nil {
+		return &ModuleBuildFailed{buildFinding(e, r.row.Module, *r.failure)}
+	}
+	return &UnknownName{Kind: "constant in module " + r.row.Module.String() + " called", Name: r.row.Key, Near: r.near}
+}
+
+// ahead lists the modules that later requests are likely to ask about.
+func (e *Engine) ahead() []leanname.Name {
+	if !e.options.LongLived {
+		return nil
+	}
+	return where(e.requested, func(module leanname.Name) bool { return e.session.Module(module) != nil })
+}
+
+// resolve finds the module of a constant: the one given, else its row's, else the one that declares it.
+func (e *Engine) resolve(ctx context.Context, p *promises, name, module string) (ref leanrpc.Ref, err error) {
+	if ref.Name, err = leanname.Parse(name); err != nil {
+		return ref, err
+	}
+	if module != "" {
+		ref.Module, err = leanname.Parse(module)
+		return ref, err
+	}
+	if at, ok := p.rowOf(ref.Name); ok {
+		ref.Module = p.Rows[at].Module
+		return ref, nil
+	}
+	decls, err := e.locate(ctx, []leanname.Name{ref.Name})
+	if err == nil {
+		ref.Module = decls[0].Module
+	}
+	return ref, err
+}
+
+// factsFor begins the facts of a constant: with its row if it has one, else with a row that promises nothing.
+func (p *promises) factsFor(ref leanrpc.Ref) *rowFacts {
+	if at, ok := p.rowOf(ref.Name.UserFacing()); ok && p.Rows[at].Module == ref.Module {
+		return p.rowFacts([]int{at})[0]
+	}
+	return &rowFacts{row: inventory.Row{Key: ref.Name.UserFacing().String(), Name: ref.Name, Module: ref.Module}, policy: p.generalPolicy()}
+}
+
+func footprintOf(g *guide, p *promises, r *rowFacts) Footprint {
+	if p == nil {
+		p = &promises{Inventory: &inventory.Inventory{}}
+	}
+	c := judge(g, p, r)
+	return Footprint{
+		Name: c.Name, Module: c.Module, Kind: r.Decl.Kind, Location: c.Location, Statement: c.StatementElaborated,
+		Assumptions: c.Assumptions, Inventoried: r.row.Statement != "", Verdict: c.Verdict, Findings: c.Findings,
+	}
+}
+
+// readingList returns the repository's written definitions under a statement, each after those that it uses.
+func readingList(g *guide, r *rowFacts) []Reading {
+	list, seen := []Reading{}, map[leanrpc.Ref]bool{}
+	var visit func([]leanrpc.Ref)
+	visit = func(refs []leanrpc.Ref) {
+		for _, ref := range refs {
+			if seen[ref] || !g.InRepository(ref.Module) {
+				continue
+			}
+			seen[ref] = true
+			d := r.meaning[ref]
+			visit(d.Uses)
+			// A field is read with its structure.
+			if source := g.source(d.Decl); source != "" && !d.Projection {
+				list = append(list, Reading{Step: g.step(d.Decl), Source: source})
+			}
+			visit(d.Family)
+		}
+	}
+	visit(r.Uses)
+	return list
+}

@@ -1,0 +1,79 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"formal/audit"
+	"formal/internal/render"
+
+	"github.com/spf13/pflag"
+)
+
+func addCommand() command {
+	return command{
+		name:    "add",
+		args:    "[NAME…]",
+		summary: "Promise theorems: write their rows and seal them",
+		examples: `formal add Policy.sound --negative "Leaves open: which layers the list holds."
+formal add --module Policy              # every theorem; docstrings give the negative space
+formal add --update Policy.sound        # accept a changed statement
+formal add --admit Classical.choice --reason "Case splits on undecidable propositions."`,
+		bind: func(s *session, flags *pflag.FlagSet) action {
+			var options audit.AddOptions
+			flags.StringArrayVar(&options.Modules, "module", nil, "add every theorem written in `MODULE` and under it, or look for NAME there; repeatable")
+			flags.StringVar(&options.Negative, "negative", "", "the `TEXT` that says what the theorem leaves open (default: its docstring's \"Leaves open:\" paragraph)")
+			flags.BoolVar(&options.Update, "update", false, "accept the drift of rows that exist")
+			flags.BoolVar(&options.SkipFailing, "skip-failing", false, "leave out theorems that would fail the check, and add the rest")
+			flags.StringSliceVar(&options.Admit, "admit", nil, "admit `AXIOM` for the whole package, in a decision record; repeatable")
+			flags.StringVar(&options.Reason, "reason", "", "the `TEXT` of that record")
+			engineFlags := bindEngine(flags)
+			return func(ctx context.Context, names []string) error {
+				engine, err := engineFlags.open(ctx, s)
+				if err != nil {
+					return err
+				}
+				defer engine.Close()
+				options.Names = names
+				result, err := engine.Add(ctx, options)
+				if err != nil {
+					return err
+				}
+				return s.printAdd(result, s.rendering("text", engine.Root(), engine.Top()))
+			}
+		},
+	}
+}
+
+func (s *session) printAdd(result *audit.AddResult, rendering render.Options) error {
+	if err := render.Findings(s.stdout, slices.Concat(result.Findings, result.Skipped, asAccepted(result.Accepted)), rendering); err != nil {
+		return err
+	}
+	if len(result.Findings) > 0 {
+		fmt.Fprintln(s.stdout, "Nothing was added. Fix the findings, or leave those theorems out with --skip-failing.")
+		return errFindings
+	}
+	if result.Record != "" {
+		fmt.Fprintf(s.stdout, "Recorded the admission in %s.\n", result.Record)
+	}
+	skipped := map[string]bool{}
+	for _, f := range result.Skipped {
+		skipped[f.Constant+"\n"+f.Location.File] = true
+	}
+	var parts []string
+	count := func(n int, what string) {
+		if n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, what))
+		}
+	}
+	count(len(result.Added), fmt.Sprintf("added and sealed (%d read back)", result.ReadBack))
+	count(len(result.Updated), "updated and sealed")
+	count(len(result.Unchanged), "unchanged")
+	count(len(skipped), "left out")
+	if len(parts) > 0 {
+		fmt.Fprintf(s.stdout, "Rows: %s.\n", strings.Join(parts, ", "))
+	}
+	return nil
+}

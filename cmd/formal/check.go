@@ -1,0 +1,80 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"formal/audit"
+	"formal/internal/atomicfile"
+	"formal/internal/render"
+
+	"github.com/spf13/pflag"
+)
+
+func checkCommand() command {
+	return command{
+		name:    "check",
+		summary: "Hold the package to the promises in its inventory",
+		examples: `formal check
+formal check --locked --format github     # in CI
+formal check --replay all                 # replay Lean's own library too`,
+		bind: func(s *session, flags *pflag.FlagSet) action {
+			reportPath := flags.String("report", "", "write the JSON report to `FILE` (default .lake/formal-report.json)")
+			format := bindFormat(flags, render.Formats...)
+			engineFlags := bindEngine(flags)
+			flags.BoolVar(&engineFlags.options.Locked, "locked", false, "fail unless every row is sealed")
+			engineFlags.bindShard(flags)
+			return func(ctx context.Context, _ []string) error {
+				engine, err := engineFlags.open(ctx, s)
+				if err != nil {
+					return err
+				}
+				defer engine.Close()
+				path := cmp.Or(*reportPath, filepath.Join(engine.Root(), ".lake", "formal-report.json"))
+				report, err := engine.Check(ctx)
+				return s.deliverCheck(report, err, path, s.rendering(*format, engine.Root(), engine.Top()))
+			}
+		},
+	}
+}
+
+// deliverCheck writes and prints what a check returned.
+func (s *session) deliverCheck(report *audit.Report, checkErr error, path string, rendering render.Options) error {
+	if report == nil {
+		discardReport(path)
+		return checkErr
+	}
+	if err := writeReport(path, report); err != nil {
+		return err
+	}
+	return verdict(cmp.Or(render.Check(s.stdout, report, rendering), checkErr), report.AllFindings())
+}
+
+func writeReport(path string, report any) error {
+	if path == "" {
+		return nil
+	}
+	data, err := render.JSON(report)
+	if err == nil {
+		err = atomicfile.Write(path, data)
+	}
+	if err != nil {
+		discardReport(path)
+		return fmt.Errorf("write the report: %w", err)
+	}
+	return nil
+}
+
+// discardReport removes an earlier run's report, which a script could take for this run's.
+func discardReport(path string) {
+	if file, err := os.Open(path); err == nil {
+		defer file.Close()
+		var key, schema string
+		if _, _ = fmt.Fscanf(file, "{\n %q: %q", &key, &schema); schema == audit.ReportSchema || schema == audit.ScanSchema {
+			_ = os.Remove(path)
+		}
+	}
+}

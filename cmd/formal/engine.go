@@ -1,0 +1,72 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"formal/audit"
+	"formal/internal/render"
+
+	"github.com/spf13/pflag"
+)
+
+// engineFlags are those of every command that audits.
+type engineFlags struct {
+	options  audit.Options
+	memoryMB int64
+}
+
+func bindEngine(flags *pflag.FlagSet) *engineFlags {
+	f := &engineFlags{}
+	flags.StringVar((*string)(&f.options.Replay), "replay", string(audit.ReplayDependencies), "the `EXTENT` of kernel replay: package, dependencies or all")
+	flags.IntVarP(&f.options.Jobs, "jobs", "j", 0, "use `N` threads (default: every core that memory allows)")
+	flags.Int64Var(&f.memoryMB, "memory", 0, "end a helper that holds more than `MB` megabytes (default: 3/4 of the machine's)")
+	flags.BoolVar(&f.options.NoCache, "no-cache", false, "neither read nor write cached results")
+	return f
+}
+
+func (f *engineFlags) bindShard(flags *pflag.FlagSet) {
+	flags.Func("shard", "do only part `I/N` of the work; join the reports with formal merge", func(text string) error {
+		shard := &audit.Shard{}
+		if _, err := fmt.Sscanf(text+"\n", "%d/%d\n", &shard.Index, &shard.Count); err != nil {
+			return fmt.Errorf("write it as I/N, such as 2/4: %w", err)
+		}
+		f.options.Shard = shard
+		return nil
+	})
+}
+
+func (f *engineFlags) open(ctx context.Context, s *session) (*audit.Engine, error) {
+	options := f.options
+	options.Root, options.Progress, options.Log, options.Memory = s.root, s.progress, s.logger(), f.memoryMB<<20
+	return audit.Open(ctx, options)
+}
+
+// bindFormat declares --format, which takes one of choices and defaults to the first.
+func bindFormat(flags *pflag.FlagSet, choices ...string) *string {
+	format := choices[0]
+	flags.Func("format", "print as `FORMAT`: "+strings.Join(choices, ", "), func(text string) error {
+		if format = text; !slices.Contains(choices, text) {
+			return fmt.Errorf("use one of %s", strings.Join(choices, ", "))
+		}
+		return nil
+	})
+	return &format
+}
+
+// rendering ends the progress display, and says how to print results about the package at root.
+func (s *session) rendering(format, root, top string) render.Options {
+	s.endProgress()
+	return render.Options{Format: format, Color: s.color(), Root: root, Top: top, StepSummary: os.Getenv("GITHUB_STEP_SUMMARY")}
+}
+
+// verdict is a command's error once it has printed its results.
+func verdict(printErr error, findings []audit.Finding) error {
+	if printErr == nil && len(findings) > 0 {
+		return errFindings
+	}
+	return printErr
+}
