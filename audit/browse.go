@@ -2,8 +2,13 @@ package audit
 
 import (
 	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"formal/internal/facts"
 	"formal/internal/leanname"
@@ -32,7 +37,7 @@ func (e *Engine) Footprints(ctx context.Context, file string) ([]Footprint, erro
 				return err
 			}
 			g := e.guide(s)
-			decls := where(bySource(declared[0]), func(d leanrpc.Decl) bool { return g.isWritten(d) && !d.Projection && d.Kind != "constructor" })
+			decls := where(bySource(declared[0]), g.isListed)
 			rows := mapped(decls, func(d leanrpc.Decl) *rowFacts { return p.factsFor(d.Ref) })
 			if err := gather(ctx, s, rows); err != nil {
 				return err
@@ -42,6 +47,64 @@ func (e *Engine) Footprints(ctx context.Context, file string) ([]Footprint, erro
 		})
 		return footprints, err
 	})
+}
+
+// isListed reports whether a declaration has a footprint of its own in an editor.
+func (g *guide) isListed(d leanrpc.Decl) bool {
+	return g.isWritten(d) && !d.Projection && d.Kind != "constructor"
+}
+
+// A Reference is a constant that a file uses, and where.
+type Reference struct {
+	Name   string `json:"name"`
+	Module string `json:"module"`
+	// Ranges hold a start line and column, then an end, as editors count: from 0, in UTF-16 units.
+	Ranges [][4]int `json:"ranges"`
+}
+
+// References returns the uses, in a source file of the package, of constants that are not the toolchain's.
+func (e *Engine) References(ctx context.Context, file string) (module string, references []Reference, err error) {
+	references, err = serve(ctx, e, func() (references []Reference, err error) {
+		name, err := e.moduleOf(ctx, file)
+		if err != nil {
+			return nil, err
+		}
+		module = name.String()
+		err = e.consult(ctx, need{modules: []leanname.Name{name}}, func(s *facts.Session) error {
+			if failure, failed := s.Failures[name]; failed {
+				return &ModuleBuildFailed{buildFinding(e, name, failure)}
+			}
+			references, err = readReferences(strings.TrimSuffix(s.Module(name).Olean, "olean") + "ilean")
+			references = where(references, func(r Reference) bool {
+				home, _ := leanname.Parse(r.Module)
+				return s.Module(home) != nil && !s.InToolchain(home)
+			})
+			return err
+		})
+		return references, err
+	})
+	return module, references, err
+}
+
+func readReferences(ilean string) (references []Reference, err error) {
+	data, err := os.ReadFile(ilean)
+	if err != nil {
+		return nil, err
+	}
+	var index struct {
+		// A usage's four numbers may be followed by a name, which the array leaves out.
+		References map[string]struct{ Usages [][4]int }
+	}
+	if err := json.Unmarshal(data, &index); err != nil {
+		return nil, fmt.Errorf("read %s: %w", ilean, err)
+	}
+	for _, key := range slices.Sorted(maps.Keys(index.References)) {
+		var identity struct{ C struct{ M, N string } }
+		if json.Unmarshal([]byte(key), &identity) == nil && identity.C.N != "" && len(index.References[key].Usages) > 0 {
+			references = append(references, Reference{identity.C.N, identity.C.M, index.References[key].Usages})
+		}
+	}
+	return references, nil
 }
 
 func (e *Engine) moduleOf(ctx context.Context, file string) (leanname.Name, error) {

@@ -56,7 +56,7 @@ func (e *Engine) refresh(ctx context.Context, n need) error {
 	}
 	var snap *snapshot.Snapshot
 	var inspector *leanrpc.Inspector
-	if last := e.session; last != nil && isSubset(modules, e.requested) && last.Current() {
+	if last := e.session; last != nil && isSubset(where(modules, func(m leanname.Name) bool { return last.Module(m) == nil }), e.requested) && last.Current() {
 		if snap, modules = last.Snapshot, e.requested; replayed == e.replayed {
 			return nil
 		}

@@ -106,6 +106,8 @@ type Engine struct {
 	replayed  string
 	session   *facts.Session
 	promised  *promises
+	library   *library
+	inputs    *Inputs
 }
 
 // Open finds the package. It starts nothing.

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,28 +13,6 @@ import (
 	"formal/internal/suggest"
 	"formal/leanrpc"
 )
-
-// A sourceModule is a module of the package's libraries.
-type sourceModule struct {
-	name leanname.Name
-	file string
-}
-
-func (e *Engine) sourceModules(ctx context.Context) (modules []sourceModule, err error) {
-	if err := e.openProject(ctx); err != nil {
-		return nil, err
-	}
-	config, err := e.project.Config(ctx)
-	if err != nil {
-		return nil, err
-	}
-	for _, library := range config.Libraries {
-		for _, name := range config.Modules(e.Root(), library) {
-			modules = append(modules, sourceModule{name, name.File(filepath.Join(e.Root(), config.SrcDir, library.SrcDir), ".lean")})
-		}
-	}
-	return modules, nil
-}
 
 func namesOf(modules []sourceModule) []leanname.Name {
 	return lake.SortedSet(mapped(modules, func(m sourceModule) leanname.Name { return m.name }))
@@ -102,7 +78,7 @@ func (e *Engine) locateByText(ctx context.Context, names []leanname.Name) ([][]l
 		return nil, err
 	}
 	modules = where(modules, func(m sourceModule) bool {
-		text, _ := os.ReadFile(m.file)
+		text := e.library.text(m.file)
 		return slices.ContainsFunc(names, func(name leanname.Name) bool {
 			parts := name.Components()
 			return bytes.Contains(text, []byte(parts[len(parts)-1]))

@@ -125,11 +125,16 @@ func (p *promises) factsFor(ref leanrpc.Ref) *rowFacts {
 	return &rowFacts{row: inventory.Row{Key: ref.Name.UserFacing().String(), Name: ref.Name, Module: ref.Module}, policy: p.generalPolicy()}
 }
 
-func footprintOf(g *guide, p *promises, r *rowFacts) Footprint {
+// orNone gives a package with no inventory an empty one.
+func (p *promises) orNone() *promises {
 	if p == nil {
-		p = &promises{Inventory: &inventory.Inventory{}}
+		return &promises{Inventory: &inventory.Inventory{}}
 	}
-	c := judge(g, p, r)
+	return p
+}
+
+func footprintOf(g *guide, p *promises, r *rowFacts) Footprint {
+	c := judge(g, p.orNone(), r)
 	return Footprint{
 		Name: c.Name, Module: c.Module, Kind: r.Decl.Kind, Location: c.Location, Statement: c.StatementElaborated,
 		Assumptions: c.Assumptions, Inventoried: r.row.Statement != "", Verdict: c.Verdict, Findings: c.Findings,

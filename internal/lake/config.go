@@ -66,13 +66,10 @@ func (w *Workspace) Config(ctx context.Context) (*Config, error) {
 // Modules lists the modules of a library of the package at root, whether or not anything imports them.
 func (c *Config) Modules(root string, library Library) []leanname.Name {
 	dir := filepath.Join(root, c.SrcDir, library.SrcDir)
-	roots := library.Roots
-	if roots == nil {
-		roots = []string{library.Name}
-	}
+	roots := library.roots()
 	var modules []leanname.Name
 	for _, glob := range slices.Concat(roots, library.Globs) {
-		stem := strings.TrimSuffix(strings.TrimSuffix(glob, ".*"), ".+")
+		stem := stemOf(glob)
 		name, err := leanname.Parse(stem)
 		if err != nil {
 			continue
@@ -88,24 +85,53 @@ func (c *Config) Modules(root string, library Library) []leanname.Name {
 	return SortedSet(modules)
 }
 
+func (l Library) roots() []string {
+	if l.Roots == nil {
+		return []string{l.Name}
+	}
+	return l.Roots
+}
+
+func stemOf(glob string) string { return strings.TrimSuffix(strings.TrimSuffix(glob, ".*"), ".+") }
+
+// Places lists the sources that Modules looks at, and every file and folder, existing or not, where another could appear.
+func (c *Config) Places(root string, library Library) []string {
+	dir := filepath.Join(root, c.SrcDir, library.SrcDir)
+	var places []string
+	for _, glob := range slices.Concat(library.roots(), library.Globs) {
+		if name, err := leanname.Parse(stemOf(glob)); err == nil {
+			walkModules(dir, name, ".lean", func(module leanname.Name) { places = append(places, module.File(dir, ".lean")) },
+				func(folder string) { places = append(places, folder) })
+			places = append(places, name.File(dir, ".lean"))
+		}
+	}
+	slices.Sort(places)
+	return slices.Compact(places)
+}
+
 // ModulesUnder lists the module name and those under it that have a file with the extension in dir.
 func ModulesUnder(dir string, name leanname.Name, extension string) (modules []leanname.Name) {
+	walkModules(dir, name, extension, func(module leanname.Name) { modules = append(modules, module) }, func(string) {})
+	return SortedSet(modules)
+}
+
+func walkModules(dir string, name leanname.Name, extension string, found func(leanname.Name), listed func(folder string)) {
 	if exists(name.File(dir, extension)) {
-		modules = append(modules, name)
+		found(name)
 	}
 	folder := name.File(dir, "")
+	listed(folder)
 	entries, _ := os.ReadDir(folder)
 	for _, entry := range entries {
 		stem, isFile := strings.CutSuffix(entry.Name(), extension)
 		switch {
 		case strings.HasPrefix(entry.Name(), "."):
 		case isFile && !entry.IsDir():
-			modules = append(modules, name.Append(stem))
+			found(name.Append(stem))
 		case entry.IsDir() || entry.Type()&fs.ModeSymlink != 0 && !leadsBack(folder, entry.Name()):
-			modules = append(modules, ModulesUnder(dir, name.Append(entry.Name()), extension)...)
+			walkModules(dir, name.Append(entry.Name()), extension, found, listed)
 		}
 	}
-	return SortedSet(modules)
 }
 
 // leadsBack reports whether a link in folder points at the folder or above it.

@@ -36,6 +36,9 @@ type Module struct {
 	Key string
 }
 
+// Files lists the module's source and compiled files.
+func (m *Module) Files() []string { return append(outputsOf(m.Olean), m.Source) }
+
 // A Snapshot is immutable.
 type Snapshot struct {
 	Modules []Module
@@ -47,6 +50,13 @@ type Snapshot struct {
 	Expires time.Time
 
 	places map[leanname.Name]int
+}
+
+// Of returns a snapshot that only says where modules are.
+func Of(modules []Module) *Snapshot {
+	s := &Snapshot{Modules: modules}
+	s.index()
+	return s
 }
 
 func (s *Snapshot) index() {

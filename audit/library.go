@@ -1,0 +1,80 @@
+package audit
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"time"
+
+	"formal/internal/lake"
+	"formal/internal/leanname"
+	"formal/internal/stamp"
+)
+
+// A long-lived engine keeps this many bytes of source, to search without reading.
+const keptText = 64 << 20
+
+// A sourceModule is a module of the package's libraries.
+type sourceModule struct {
+	name leanname.Name
+	file string
+}
+
+// A library is a listing of the modules of the package's libraries.
+type library struct {
+	config  *lake.Config
+	modules []sourceModule
+	// stamps are of the sources, and of every place where a new one could appear.
+	stamps  []stamp.Stamp
+	settled bool
+	texts   map[string][]byte
+	kept    int
+}
+
+func (e *Engine) sourceModules(ctx context.Context) ([]sourceModule, error) {
+	last := e.library
+	e.library = nil
+	if err := e.openProject(ctx); err != nil {
+		return nil, err
+	}
+	config, err := e.project.Config(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if last != nil && last.config == config && last.settled && stamp.Hold(last.stamps) {
+		e.library = last
+		return last.modules, nil
+	}
+	l, began := &library{config: config, texts: map[string][]byte{}}, time.Now()
+	for _, declared := range config.Libraries {
+		dir := filepath.Join(e.Root(), config.SrcDir, declared.SrcDir)
+		for _, name := range config.Modules(e.Root(), declared) {
+			l.modules = append(l.modules, sourceModule{name, name.File(dir, ".lean")})
+		}
+		if e.options.LongLived {
+			l.stamps = append(l.stamps, stamp.All(config.Places(e.Root(), declared))...)
+		}
+	}
+	if e.options.LongLived {
+		l.settled, e.library = stamp.SettledBy(l.stamps, began), l
+	}
+	return l.modules, nil
+}
+
+// text returns a source's content. The library may be nil.
+func (l *library) text(file string) []byte {
+	if l != nil && l.texts[file] != nil {
+		return l.texts[file]
+	}
+	text, _ := os.ReadFile(file)
+	if l != nil && l.kept+len(text) <= keptText {
+		l.texts[file], l.kept = text, l.kept+len(text)
+	}
+	return text
+}
+
+// Survey lists the package's libraries without building them, so that Inputs covers every source, and new ones too.
+func (e *Engine) Survey(ctx context.Context) error {
+	_, err := serve(ctx, e, func() ([]sourceModule, error) { return e.sourceModules(ctx) })
+	return err
+}
