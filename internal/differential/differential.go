@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"hash/maphash"
 	"strings"
+	"sync"
 	"time"
 
 	"formal/internal/config"
@@ -175,18 +176,21 @@ func (r *run) batchEnd(from int) int {
 func (r *run) search(ctx context.Context) (*suspect, error) {
 	p := r.newPanel(r.deciders...)
 	defer p.close()
+	ask := p.ask
+	if r.Isolate {
+		ask = p.askLast
+	}
 	from := 0
+	next, drawErr := r.cases(from, r.batchEnd(from))
 	for (r.suite.Cases == 0 || r.result.Cases < r.suite.Cases) && time.Now().Before(r.deadline) {
-		to := r.batchEnd(from)
-		cases, err := r.cases(from, to)
-		if err != nil {
-			return nil, err
+		if drawErr != nil {
+			return nil, drawErr
 		}
-		ask := p.ask
-		if r.Isolate {
-			ask = p.askLast
-		}
+		cases, to := next, from+len(next)
+		var drawing sync.WaitGroup
+		drawing.Go(func() { next, drawErr = r.cases(to, r.batchEnd(to)) })
 		v, err := ask(ctx, cases)
+		drawing.Wait()
 		if err != nil {
 			return nil, err
 		}

@@ -3,6 +3,8 @@
 package main
 
 import (
+	"encoding/json"
+
 	"formal/examples/internal/jsonline"
 	"formal/examples/lease/store"
 )
@@ -11,22 +13,23 @@ const nodes = 3
 
 func main() {
 	s := store.New(nodes)
-	jsonline.Serve(func(step any) (any, bool) {
-		if step == "reset" {
+	jsonline.Serve(func(step *jsonline.Value) (string, bool) {
+		if step.Word() == "reset" {
 			s = store.New(nodes)
-			return s, true
+		} else if !apply(s, step) {
+			return "", false
 		}
-		return s, apply(s, step)
+		state, err := json.Marshal(s)
+		return string(state), err == nil
 	})
 }
 
 // apply takes the step, and reports whether it is one.
-func apply(s *store.Store, step any) bool {
-	op, _ := jsonline.String(jsonline.Field(step, "op"))
-	node, hasNode := jsonline.Uint(jsonline.Field(step, "node"))
-	index, hasIndex := jsonline.Uint(jsonline.Field(step, "index"))
-	name, _ := jsonline.String(jsonline.Field(step, "path"))
-	path := store.Path(name)
+func apply(s *store.Store, step *jsonline.Value) bool {
+	op := step.Field("op").Word()
+	node, hasNode := jsonline.Uint(step.Field("node"))
+	index, hasIndex := jsonline.Uint(step.Field("index"))
+	path := store.Path(step.Field("path").Word())
 	hasPath := hasNode && (path == store.Pointer || path == store.Log)
 	switch {
 	case op == "expire":

@@ -3,83 +3,92 @@
 package main
 
 import (
+	"encoding/json"
+	"strconv"
+
 	"formal/examples/internal/jsonline"
 	"formal/examples/policy/engine"
 )
 
 func main() { jsonline.Serve(decide) }
 
-func decide(c any) (any, bool) {
-	allowSet := func(name string) (engine.AllowSet, bool) { return jsonline.List(jsonline.Field(c, name), pattern) }
-	switch jsonline.Field(c, "op") {
+func decide(c *jsonline.Value) (string, bool) {
+	allowSet := func(name string) (engine.AllowSet, bool) { return jsonline.List(c.Field(name), pattern) }
+	switch c.Field("op").Word() {
 	case "filter":
-		layers, layersOK := jsonline.List(jsonline.Field(c, "layers"), layer)
-		r, rowOK := row(jsonline.Field(c, "row"))
-		return map[string]bool{"admitted": layersOK && engine.Admits(layers, r)}, layersOK && rowOK
+		layers, layersOK := jsonline.List(c.Field("layers"), layer)
+		r, rowOK := row(c.Field("row"))
+		return flag("admitted", engine.Admits(layers, r)), layersOK && rowOK
 	case "session":
-		return session(jsonline.Field(c, "requests"))
+		return session(c.Field("requests"))
 	case "allows":
 		set, setOK := allowSet("set")
-		z, zoneOK := zone(jsonline.Field(c, "zone"))
-		return map[string]bool{"allowed": set.Allows(z)}, setOK && zoneOK
+		z, zoneOK := zone(c.Field("zone"))
+		return flag("allowed", set.Allows(z)), setOK && zoneOK
 	case "place":
 		floor, floorOK := allowSet("floor")
 		requested, requestedOK := allowSet("requested")
-		z, zoneOK := zone(jsonline.Field(c, "zone"))
-		return map[string]bool{"allowed": engine.UnderFloor(floor, requested).Allows(z)}, floorOK && requestedOK && zoneOK
+		z, zoneOK := zone(c.Field("zone"))
+		return flag("allowed", engine.UnderFloor(floor, requested).Allows(z)), floorOK && requestedOK && zoneOK
 	case "includes":
 		outer, outerOK := allowSet("outer")
 		inner, innerOK := allowSet("inner")
-		return map[string]bool{"included": outer.Includes(inner)}, outerOK && innerOK
+		return flag("included", outer.Includes(inner)), outerOK && innerOK
 	}
-	return nil, false
+	return "", false
+}
+
+func flag(name string, value bool) string {
+	return `{"` + name + `":` + strconv.FormatBool(value) + "}"
 }
 
 // session returns the tenants of the rows that were handed out.
-func session(value any) (any, bool) {
-	requests, ok := value.([]any)
+func session(value *jsonline.Value) (string, bool) {
 	var s engine.Session
 	delivered := []string{}
-	for _, request := range requests {
-		if l, ok := layer(jsonline.Field(request, "narrow")); ok {
+	_, ok := jsonline.List(value, func(request *jsonline.Value) (_ struct{}, ok bool) {
+		if l, ok := layer(request.Field("narrow")); ok {
 			s.Narrow(l)
-		} else if r, ok := row(jsonline.Field(request, "read")); !ok {
-			return nil, false
-		} else if s.Read(r) {
+			return struct{}{}, true
+		}
+		r, ok := row(request.Field("read"))
+		if ok && s.Read(r) {
 			delivered = append(delivered, r.Tenant)
 		}
-	}
-	return map[string][]string{"delivered": delivered}, ok
+		return struct{}{}, ok
+	})
+	tenants, err := json.Marshal(delivered)
+	return `{"delivered":` + string(tenants) + "}", ok && err == nil
 }
 
-func row(value any) (engine.Row, bool) {
-	tenant, tenantOK := jsonline.String(jsonline.Field(value, "tenant"))
-	level, levelOK := jsonline.Uint(jsonline.Field(value, "level"))
-	tags, tagsOK := jsonline.List(jsonline.Field(value, "tags"), jsonline.String)
+func row(value *jsonline.Value) (engine.Row, bool) {
+	tenant, tenantOK := jsonline.String(value.Field("tenant"))
+	level, levelOK := jsonline.Uint(value.Field("level"))
+	tags, tagsOK := jsonline.List(value.Field("tags"), jsonline.String)
 	return engine.Row{Tenant: tenant, Level: level, Tags: tags}, tenantOK && levelOK && tagsOK
 }
 
-func layer(value any) (engine.Layer, bool) {
-	switch jsonline.Field(value, "keep") {
+func layer(value *jsonline.Value) (engine.Layer, bool) {
+	switch value.Field("keep").Word() {
 	case "tenant":
-		tenant, ok := jsonline.String(jsonline.Field(value, "tenant"))
+		tenant, ok := jsonline.String(value.Field("tenant"))
 		return engine.TenantIs(tenant), ok
 	case "up-to":
-		level, ok := jsonline.Uint(jsonline.Field(value, "level"))
+		level, ok := jsonline.Uint(value.Field("level"))
 		return engine.LevelAtMost(level), ok
 	case "untagged":
-		tag, ok := jsonline.String(jsonline.Field(value, "tag"))
+		tag, ok := jsonline.String(value.Field("tag"))
 		return engine.WithoutTag(tag), ok
 	}
 	return nil, false
 }
 
-func pattern(value any) (engine.Pattern, bool) {
+func pattern(value *jsonline.Value) (engine.Pattern, bool) {
 	components, ok := jsonline.List(value, jsonline.Uint)
 	return components, ok && len(components) <= len(engine.Zone{})
 }
 
-func zone(value any) (z engine.Zone, ok bool) {
+func zone(value *jsonline.Value) (z engine.Zone, ok bool) {
 	components, ok := pattern(value)
 	return z, ok && copy(z[:], components) == len(z)
 }

@@ -234,7 +234,7 @@ func (g *Generator) array(n *node, depth int) jsontree.Value {
 	v := jsontree.Value{Raw: "["}
 	length := n.minItems
 	if !g.frugal(depth) {
-		length = g.length(n.minItems, n.maxItems, max(4, len(n.prefix)), 9)
+		length = g.length(n.minItems, n.maxItems, max(4, len(n.prefix)), 17)
 	}
 	for tries := 0; len(v.Items) < length && tries < 4*length+8; tries++ {
 		if item := g.draft(n.item(len(v.Items)), depth+1); !n.unique || !contains(v.Items, &item) {
@@ -251,8 +251,11 @@ func (g *Generator) length(least, most, usual, long int) int {
 	if !g.boundary {
 		return least + g.IntN(min(most-least, usual)+1)
 	}
-	if most > mostLength {
-		most = least + long
+	// Most values stay short, or a few long ones would take all of a run's time.
+	if most > mostLength && g.oneIn(8) {
+		return least + long
+	} else if most > mostLength {
+		most = least + 2
 	}
 	return pick(g, least, min(least+1, most), max(most-1, least), most)
 }

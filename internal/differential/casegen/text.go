@@ -26,7 +26,7 @@ func (g *Generator) text(n *node) string {
 		if g.boundary {
 			letters = []rune(edgeLetters)
 		}
-		for range g.length(n.minLength, n.maxLength, 5, pick(g, 3, 3, 3, 3, 17, 17, 33, 257)) {
+		for range g.length(n.minLength, n.maxLength, 5, pick(g, 8, 9, 16, 17, 32, 33, 65, 257)) {
 			runes = append(runes, pick(g, letters...))
 		}
 	}

@@ -3,6 +3,7 @@ package decider
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -14,7 +15,9 @@ import (
 	"formal/internal/proc"
 
 	"github.com/tetratelabs/wazero"
+	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
+	"github.com/tetratelabs/wazero/sys"
 )
 
 // Process runs the command that prepare returns.
@@ -49,8 +52,12 @@ func WASI(ctx context.Context, path string) (Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Without this a module that loops could not be stopped.
-	settings := wazero.NewRuntimeConfig().WithCloseOnContextDone(true)
+	counting, ok := interruptible(code)
+	if ok {
+		code = counting
+	}
+	// Debugging information describes the code as it was before the count went in.
+	settings := wazero.NewRuntimeConfig().WithCloseOnContextDone(!ok).WithDebugInfoEnabled(!ok)
 	if dir, err := os.UserCacheDir(); err == nil {
 		if cache, err := wazero.NewCompilationCacheWithDir(filepath.Join(dir, "formal", "wasi")); err == nil {
 			settings = settings.WithCompilationCache(cache)
@@ -71,20 +78,33 @@ func WASI(ctx context.Context, path string) (Program, error) {
 	return func(ctx context.Context, stderr io.Writer) (Running, error) {
 		stdin, in := io.Pipe()
 		out, stdout := io.Pipe()
-		settings := wazero.NewModuleConfig().WithName("").WithArgs(filepath.Base(path)).
+		settings := wazero.NewModuleConfig().WithName("").WithStartFunctions().WithArgs(filepath.Base(path)).
 			WithStdin(stdin).WithStdout(stdout).WithStderr(stderr).
 			WithRandSource(rand.Reader).WithSysWalltime().WithSysNanotime().WithNanosleep(sleepUntilDone(ctx))
 		ended := make(chan error, 1)
 		go func() {
-			instance, err := runtime.InstantiateModule(ctx, module, settings)
-			if err == nil {
-				err = instance.Close(ctx)
-			}
+			err := runModule(ctx, runtime, module, settings)
 			_, _ = stdin.Close(), stdout.Close()
 			ended <- err
 		}()
 		return Running{in: in, out: out, wait: sync.OnceValue(func() error { return <-ended })}, nil
 	}, nil
+}
+
+func runModule(ctx context.Context, runtime wazero.Runtime, module wazero.CompiledModule, settings wazero.ModuleConfig) error {
+	instance, err := runtime.InstantiateModule(ctx, module, settings)
+	if err != nil {
+		return err
+	}
+	defer instance.Close(ctx)
+	if stop, ok := instance.ExportedGlobal(stopExport).(api.MutableGlobal); ok {
+		defer context.AfterFunc(ctx, func() { stop.Set(1) })()
+	}
+	_, err = instance.ExportedFunction("_start").Call(ctx)
+	if exit, ok := errors.AsType[*sys.ExitError](err); ok && exit.ExitCode() == 0 {
+		return nil
+	}
+	return err
 }
 
 func sleepUntilDone(ctx context.Context) func(nanoseconds int64) {
