@@ -33,13 +33,15 @@ formal check --replay all                 # replay Lean's own library too`,
 					return err
 				}
 				defer engine.Close()
-				path := cmp.Or(*reportPath, filepath.Join(engine.Root(), ".lake", "formal-report.json"))
+				path := cmp.Or(*reportPath, defaultReportPath(engine.Root()))
 				report, err := engine.Check(ctx)
 				return s.deliverCheck(report, err, path, s.rendering(*format, engine.Root(), engine.Top()))
 			}
 		},
 	}
 }
+
+func defaultReportPath(root string) string { return filepath.Join(root, ".lake", "formal-report.json") }
 
 // deliverCheck writes and prints what a check returned.
 func (s *session) deliverCheck(report *audit.Report, checkErr error, path string, rendering render.Options) error {

@@ -38,6 +38,7 @@ func commands() []command {
 		completionCommand(),
 		exploreCommand(),
 		differentialCommand(),
+		gateCommand(),
 		verifyCommand(),
 		versionCommand(),
 	}

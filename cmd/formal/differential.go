@@ -16,15 +16,14 @@ func differentialCommand() command {
 		name:    "differential",
 		args:    "[SUITE…]",
 		summary: "Compare the Lean model's decisions with the code's on generated cases",
-		examples: `
-formal differential                     every suite in formal.toml, with a new seed
-formal differential policy --seed 42    repeat a run
-formal differential --cases 0           go on until the budget is spent`,
+		examples: `formal differential                     # every suite in formal.toml, with a new seed
+formal differential policy --seed 42    # repeat a run
+formal differential --cases 0           # go on until the budget is spent`,
 		bind: func(s *session, flags *pflag.FlagSet) action {
-			seed := seedFlag(flags)
+			seed := bindSeed(flags)
 			cases := flags.Uint32("cases", 0, "draw `N` cases, or with 0 as many as the budget allows (default: as configured)")
 			isolate := flags.Bool("isolate", false, "start the deciders afresh for every case")
-			format := stepsFormat(flags)
+			format := bindFormat(flags, "text", "json")
 			return func(ctx context.Context, names []string) error {
 				root, file, err := s.loadConfig()
 				if err != nil {
@@ -43,8 +42,8 @@ formal differential --cases 0           go on until the budget is spent`,
 	}
 }
 
-// seedFlag returns the given seed, or a new one that is short enough to type.
-func seedFlag(flags *pflag.FlagSet) func() uint64 {
+// bindSeed returns the given seed, or a new one that is short enough to type.
+func bindSeed(flags *pflag.FlagSet) func() uint64 {
 	seed := flags.Uint64("seed", 0, "draw the cases from seed `N` (default: a new one)")
 	return func() uint64 {
 		if flags.Changed("seed") {

@@ -40,8 +40,12 @@ func (f *engineFlags) bindShard(flags *pflag.FlagSet) {
 }
 
 func (f *engineFlags) open(ctx context.Context, s *session) (*audit.Engine, error) {
+	return f.openAt(ctx, s, s.root)
+}
+
+func (f *engineFlags) openAt(ctx context.Context, s *session, root string) (*audit.Engine, error) {
 	options := f.options
-	options.Root, options.Progress, options.Log, options.Memory = s.root, s.progress, s.logger(), f.memoryMB<<20
+	options.Root, options.Progress, options.Log, options.Memory = root, s.progress, s.logger(), f.memoryMB<<20
 	return audit.Open(ctx, options)
 }
 

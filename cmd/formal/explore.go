@@ -14,11 +14,10 @@ func exploreCommand() command {
 		name:    "explore",
 		args:    "[MODEL…]",
 		summary: "Evaluate a model's invariants on every state within a bound",
-		examples: `
-formal explore                     every model in formal.toml
-formal explore log --format json   one model, with its counts`,
+		examples: `formal explore                     # every model in formal.toml
+formal explore log --format json   # one model, with its counts`,
 		bind: func(s *session, flags *pflag.FlagSet) action {
-			format := stepsFormat(flags)
+			format := bindFormat(flags, "text", "json")
 			return func(ctx context.Context, names []string) error {
 				root, file, err := s.loadConfig()
 				if err != nil {

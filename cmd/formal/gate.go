@@ -3,8 +3,12 @@ package main
 import (
 	"context"
 	"errors"
+	"os"
+	"path/filepath"
 
+	"formal/audit"
 	"formal/internal/config"
+	"formal/internal/differential"
 	"formal/internal/gate"
 	"formal/internal/lake"
 	"formal/internal/outcome"
@@ -13,10 +17,75 @@ import (
 	"github.com/spf13/pflag"
 )
 
-var stepsFormats = []string{"text", "json"}
+func gateCommand() command {
+	return command{
+		name:    "gate",
+		summary: "Run check, explore and differential on every package of the repository",
+		examples: `formal gate --locked        # in CI, and before a push
+formal gate --plan          # what would run
+formal gate --root formal   # one package`,
+		bind: func(s *session, flags *pflag.FlagSet) action {
+			planOnly := flags.Bool("plan", false, "print what would run, and run nothing")
+			seed := bindSeed(flags)
+			format := bindFormat(flags, "text", "json")
+			engineFlags := bindEngine(flags)
+			flags.BoolVar(&engineFlags.options.Locked, "locked", false, "fail unless every row is sealed")
+			return func(ctx context.Context, _ []string) error {
+				top, roots, err := s.gatedPackages()
+				if err != nil {
+					return err
+				}
+				plan, err := gate.Plan(top, roots, s.checker(engineFlags), differential.Options{Seed: seed()})
+				switch {
+				case err != nil:
+					return err
+				case !*planOnly:
+					return s.runSteps(ctx, plan, *format)
+				case *format == "json":
+					return s.printJSON(map[string]any{"schema": gate.PlanSchema, "steps": plan})
+				}
+				return render.Table(s.stdout, gate.PlanRows(plan))
+			}
+		},
+	}
+}
 
-func stepsFormat(flags *pflag.FlagSet) *string {
-	return flags.String("format", "text", "print the results as `FORMAT`: text or json")
+// gatedPackages returns the package of --root, or else those of the repository.
+func (s *session) gatedPackages() (top string, roots []string, err error) {
+	if s.root != "" {
+		top, err = lake.FindRoot(s.root)
+		return top, []string{top}, err
+	}
+	if top, err = os.Getwd(); err == nil {
+		top, err = filepath.EvalSymlinks(top)
+	}
+	if err != nil {
+		return "", nil, err
+	}
+	// Outside a repository, a package's own folder is the top.
+	if root, ok := lake.Enclosing(top); ok && lake.RepositoryTop(root) == root {
+		top = root
+	}
+	top = lake.RepositoryTop(top)
+	roots, err = gate.Packages(top)
+	return top, roots, err
+}
+
+// checker checks a package as `formal check` does, but prints nothing.
+func (s *session) checker(flags *engineFlags) gate.Checker {
+	return func(ctx context.Context, root string) (*audit.Report, error) {
+		engine, err := flags.openAt(ctx, s, root)
+		if err != nil {
+			return nil, err
+		}
+		defer engine.Close()
+		report, err := engine.Check(ctx)
+		if report == nil {
+			discardReport(defaultReportPath(root))
+			return nil, err
+		}
+		return report, errors.Join(err, writeReport(defaultReportPath(root), report))
+	}
 }
 
 func (s *session) loadConfig() (root string, file *config.File, err error) {
@@ -28,23 +97,16 @@ func (s *session) loadConfig() (root string, file *config.File, err error) {
 
 // runSteps runs a plan and prints its results.
 func (s *session) runSteps(ctx context.Context, plan []gate.Step, format string) error {
-	if err := render.ValidFormat(format, stepsFormats); err != nil {
-		return err
-	}
 	report, err := gate.Run(ctx, outcome.Workspace{Progress: s.progress, Log: s.logger()}, plan)
 	if err != nil {
 		return err
 	}
-	s.endProgress()
-	if format == "json" {
+	if rendering := s.rendering(format, "", ""); format == "json" {
 		err = s.printJSON(report)
 	} else {
-		err = render.Steps(s.stdout, report.Findings(), report.Rows(), report.Passed, report.Summary(), render.Options{Color: s.color()})
+		err = render.Steps(s.stdout, report.Findings(), report.Rows(), report.Passed, report.Summary(), rendering)
 	}
-	if err = errors.Join(err, report.Err()); err == nil && !report.Passed {
-		return errFindings
-	}
-	return err
+	return verdict(errors.Join(err, report.Err()), report.Findings())
 }
 
 func (s *session) printJSON(value any) error {

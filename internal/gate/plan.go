@@ -45,7 +45,7 @@ type Step struct {
 	run  func(ctx context.Context, w outcome.Workspace, done *Done) error
 }
 
-// A Checker audits the package in root.
+// A Checker audits the package in root. An audit that stops early may return both a report and an error.
 type Checker func(ctx context.Context, root string) (*audit.Report, error)
 
 // Packages returns the folders under top that have a formal.toml, or an
@@ -103,7 +103,7 @@ func checkStep(root string, check Checker) Step {
 		Package: ".", Kind: Check, Intent: "judge every row of " + inventory.FileName, root: root,
 		run: func(ctx context.Context, _ outcome.Workspace, done *Done) error {
 			report, err := check(ctx, root)
-			if err == nil {
+			if report != nil {
 				done.checked(report)
 			}
 			return err

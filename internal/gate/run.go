@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,8 +15,11 @@ import (
 	"formal/internal/outcome"
 )
 
-// ReportSchema names the version of Report's JSON form.
-const ReportSchema = "formal-gate/1"
+// The versions of the JSON forms of a Report and of a plan.
+const (
+	ReportSchema = "formal-gate/1"
+	PlanSchema   = "formal-plan/1"
+)
 
 // A Status is how a step ended.
 type Status string
@@ -56,7 +60,7 @@ func Run(ctx context.Context, w outcome.Workspace, plan []Step) (*Report, error)
 		if err := step.run(ctx, w, &done); ctx.Err() != nil {
 			return nil, ctx.Err()
 		} else if err != nil {
-			done.Summary, done.Error = string(audit.Unknown)+": could not run", err.Error()
+			done.Summary, done.Error = cmp.Or(done.Summary, string(audit.Unknown)+": could not run"), err.Error()
 		}
 		if done.Error != "" {
 			done.Status = Unfinished
@@ -85,9 +89,11 @@ func (d *Done) checked(report *audit.Report) {
 			counts = append(counts, fmt.Sprintf("%d %s", count, evidence))
 		}
 	}
-	if d.Summary = strings.Join(counts, ", ") + "; not sealed"; report.Sealed {
-		d.Summary = strings.Join(counts, ", ") + "; sealed"
+	seal := "not sealed"
+	if report.Sealed {
+		seal = "sealed"
 	}
+	d.Summary = strings.Join(counts, ", ") + "; " + seal
 	if report.Evidence[audit.Unknown] > 0 {
 		d.Error = "some rows could not be judged"
 	}

@@ -81,19 +81,19 @@ theorem Safe.assign {s : State} (safe : Safe s) (node : Nat) {new generation : N
   paths path := ⟨(safe.paths path).ordered, Nat.le_trans (safe.paths path).issued later⟩
   messages message member := Nat.le_trans (safe.messages message member) later
   tokens a := by
-    have := token_set s.tokens node new a
-    have := safe.tokens a
-    simp only [State.token] at *
-    omega
+    rcases token_set s.tokens node new a with kept | ⟨-, set⟩
+    · exact Nat.le_trans (Nat.le_of_eq kept) (Nat.le_trans (safe.tokens a) later)
+    · exact Nat.le_trans (Nat.le_of_eq set) issued
   distinct a b held same := by
-    have := safe.tokens a
-    have := safe.tokens b
-    have old := safe.distinct a b
-    simp only [State.token] at *
-    rcases token_set s.tokens node new a with ha | ha <;>
-      rcases token_set s.tokens node new b with hb | hb
-    · exact old (ha ▸ held) (by omega)
-    all_goals omega
+    have unheld (other : Nat) (nonzero : new ≠ 0) : s.token other ≠ new :=
+      Nat.ne_of_lt (Nat.lt_of_le_of_lt (safe.tokens other) (fresh.resolve_left nonzero))
+    simp only [State.token] at held same
+    rcases token_set s.tokens node new a with ha | ⟨isA, ha⟩ <;>
+      rcases token_set s.tokens node new b with hb | ⟨isB, hb⟩ <;> rw [ha] at held <;> rw [ha, hb] at same
+    · exact safe.distinct a b held same
+    · exact absurd same (unheld a (same ▸ held))
+    · exact absurd same.symm (unheld b held)
+    · exact isA.trans isB.symm
 
 theorem Safe.forget {s : State} (safe : Safe s) (node : Nat) : Safe (s.forget node) :=
   safe.assign node (Nat.le_refl _) (Nat.zero_le _) (.inl rfl)
