@@ -59,7 +59,8 @@ func newFile(tokens []token, equations bool) *file {
 	for i, t := range tokens {
 		if t.first {
 			// A brace or a label on a line of its own belongs to the line above.
-			if line < 0 || !f.is(i, "{") && !among(" public private protected where ", t) || f.at(i+1).kind == word {
+			isLabel := among(" public private protected ", t) && f.is(i+1, ":")
+			if line < 0 || !f.is(i, "{") && !among(" where ", t) && !isLabel {
 				for outer = line; outer >= 0 && tokens[outer].indent >= t.indent; {
 					outer = f.outer[outer]
 				}
@@ -125,7 +126,7 @@ func (f *file) declares(i int) bool {
 	case among(declaringWords, before) && !f.at(start).first:
 		// In C, `struct name variable` and `const name variable` only use the name.
 		return !among(" struct enum union const static ", before) || f.at(i+1).first || among(" where ", f.at(i+1)) ||
-			f.at(i+1).kind != word && !f.is(i+1, "*&")
+			f.at(i+1).kind != word && !f.is(i+1, "*&[") && (!f.is(i+1, "<") || among(" struct enum union ", before))
 	case f.is(start-1, ")") && f.at(f.partner[start-1]-1).text == "func" && f.at(f.partner[start-1]-1).first:
 		return f.is(i+1, "([") // a Go method
 	case f.is(i-1, "(,") && f.outer[i] < 0 && strings.HasPrefix(head.text, "TEST") && f.is(i+1, ")"):
@@ -141,11 +142,10 @@ func (f *file) assigns(i int) bool {
 	if outer := f.outer[i]; outer >= 0 {
 		return among(" const var type ", f.at(outer)) && f.is(outer+1, "(") && f.at(i).first
 	}
-	next := i + 1
 	if f.equations {
 		return f.at(i).indent == 0 && f.at(i).first
 	}
-	return f.is(next, "=:") && !f.is(next+1, ":") && (!f.is(next, "=") || !f.is(next+1, "=")) || f.is(next, "<") && f.is(next+1, "-")
+	return f.is(i+1, "=") && !f.is(i+2, "=") || f.is(i+1, ":") && !f.is(i+2, ":") || f.is(i+1, "<") && f.is(i+2, "-")
 }
 
 // hasBody recognises `Type name(…) {` and a method's `name(…) {`.
@@ -163,7 +163,7 @@ func (f *file) hasBody(start, i int) bool {
 	end := f.partner[i+1]
 	for j := end + 1; j <= end+longestSuffix; j++ {
 		switch t := f.at(j); {
-		case f.is(j, "{") || f.is(j, "=") && f.is(j+1, ">") && start != f.line[i]:
+		case f.is(j, "{") || f.is(j, "=") && f.is(j+1, ">") && f.at(start-1).kind == word && !f.at(start).first:
 			return !among(usingWords, f.at(i))
 		case t.first && !among(" throws const noexcept where ", t) || among(usingWords, t) || t.kind != word && !f.is(j, ":-><[],|&*?"):
 			return false

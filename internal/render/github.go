@@ -77,7 +77,7 @@ func annotation(level, title, message string, at audit.Location, o Options) stri
 	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
 	properties := "title=" + property.Replace(inline(title))
 	if path, inside := o.fromTop(at.File); at.File != "" && inside {
-		properties += ",file=" + property.Replace(inline(path))
+		properties += ",file=" + property.Replace(disarm(inline(path)))
 		if at.Line > 0 {
 			properties += fmt.Sprintf(",line=%d,col=%d", at.Line, at.Column+1)
 		}

@@ -1,14 +1,16 @@
 
 // Everything from the report enters the page through el, as text nodes.
 const byId = id => document.getElementById(id);
-const data = JSON.parse(byId("data").textContent, (_, value) =>
-  typeof value === "string" ? value.replace(/\p{Bidi_Control}/gu, mark => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`) : value);
+const data = JSON.parse(byId("data").textContent);
 for (const key of ["findings", "supports", "rows", "notes", "trusted"]) data[key] ??= [];
+
+// inOrder spells out the marks that would make a browser show text in another order.
+const inOrder = text => text.replace(/\p{Bidi_Control}/gu, mark => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`);
 
 function el(tag, className, ...children) {
   const node = document.createElement(tag);
   if (className) node.className = className;
-  for (const child of children.flat(2)) if (child) node.append(child);
+  for (const child of children.flat(2)) if (child) node.append(typeof child === "string" ? inOrder(child) : child);
   return node;
 }
 

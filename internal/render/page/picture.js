@@ -3,18 +3,17 @@
 // drawPicture returns an SVG of rows on the left joined to what they rest on,
 // or null if none rests on anything. Choosing a box calls choose(label, rows).
 function drawPicture(rows, supports, choose) {
-  const mostBoxes = 16, width = 1100, boxWidth = 400, boxHeight = 26, pitch = 34, mostLetters = 38;
-  const gravity = { hole: 0, refused: 1, admitted: 2 };
-  const gravestFirst = (a, b) => gravity[a.state] - gravity[b.state] || b.rows.length - a.rows.length;
+  const mostBoxes = 10, width = 1100, boxWidth = 400, boxHeight = 26, pitch = 34, mostLetters = 38;
+  const nouns = { hole: "holes", refused: "refused axioms", admitted: "admitted axioms" }; // gravest first
 
-  // fold keeps the first boxes and merges the others into one, so that the picture stays readable.
-  function fold(boxes, noun) {
-    boxes.sort(gravestFirst);
+  // fold keeps the largest boxes of each state and merges its others into one, so that the picture stays readable.
+  const fold = (all, prefix) => Object.keys(nouns).flatMap(state => {
+    const boxes = all.filter(box => box.state === state).sort((a, b) => b.rows.length - a.rows.length);
     if (boxes.length <= mostBoxes) return boxes;
     const rest = boxes.splice(mostBoxes - 1);
     const union = key => [...new Set(rest.flatMap(box => box[key]))];
-    return [...boxes, { label: `${rest.length} other ${noun}`, state: rest[0].state, rows: union("rows"), supports: union("supports") }];
-  }
+    return [...boxes, { label: `${rest.length} more ${prefix}${nouns[state]}`, state, rows: union("rows"), supports: union("supports") }];
+  });
 
   const ends = supports.map((support, i) => ({ label: support.name, state: support.state, rows: [], supports: [i] }));
   const groups = new Map();
@@ -22,7 +21,7 @@ function drawPicture(rows, supports, choose) {
     if (!row.supports) continue;
     const key = [...row.supports].sort().join();
     if (!groups.has(key)) {
-      const state = Object.keys(gravity).find(state => row.supports.some(i => supports[i].state === state));
+      const state = Object.keys(nouns).find(state => row.supports.some(i => supports[i].state === state));
       groups.set(key, { state, rows: [], supports: row.supports });
     }
     groups.get(key).rows.push(row);
@@ -32,7 +31,7 @@ function drawPicture(rows, supports, choose) {
   for (const group of groups.values()) {
     group.label = group.rows[0].name + (group.rows.length > 1 ? ", …" : "");
   }
-  const left = fold([...groups.values()], "groups"), right = fold(ends, "holes and axioms");
+  const left = fold([...groups.values()], "groups on "), right = fold(ends, "");
 
   function shape(parent, tag, attributes, text) {
     const node = document.createElementNS("http://www.w3.org/2000/svg", tag);

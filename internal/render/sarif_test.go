@@ -1,0 +1,64 @@
+package render
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+
+	"formal/audit"
+
+	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
+	"github.com/xeipuuv/gojsonschema"
+)
+
+// sarifSchema reads the OASIS schema out of go-sarif's source. That library's own
+// validator checks its re-encoding of a log, with nulls added, and not the log's bytes.
+func sarifSchema(t *testing.T) *gojsonschema.Schema {
+	dir, err := exec.Command("go", "list", "-f", "{{.Dir}}", reflect.TypeFor[sarif.Report]().PkgPath()).Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	source, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(dir)), "schema.go"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	schema, err := gojsonschema.NewSchema(gojsonschema.NewStringLoader(strings.Split(string(source), "`")[1]))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return schema
+}
+
+func TestSARIF(t *testing.T) {
+	logs := map[string]string{"clean": render(t, Scan, &audit.ScanReport{}, Options{Format: "sarif"})}
+	for _, text := range []string{"", hostile} {
+		all := outputs(t, text)
+		logs["check"+text], logs["scan"+text] = all["check.sarif"], all["scan.sarif"]
+	}
+	schema := sarifSchema(t)
+	read := map[string]*sarif.Run{}
+	for name, text := range logs {
+		var log sarif.Report
+		if err := json.Unmarshal([]byte(text), &log); err != nil {
+			t.Fatal(err)
+		}
+		if result, err := schema.Validate(gojsonschema.NewStringLoader(text)); err != nil || !result.Valid() {
+			t.Errorf("%q: %v, %v", name, result, err)
+		}
+		read[name] = log.Runs[0]
+	}
+	result := read["check"].Results[2]
+	at, flow := result.Locations[0].PhysicalLocation, result.CodeFlows[0].ThreadFlows[0].Locations
+	got := fmt.Sprintln(*result.RuleID, *at.ArtifactLocation.URI, *at.Region.StartLine, *at.Region.StartColumn, len(flow), *flow[3].Location.Message.Text)
+	if want := "ProofHoleAssumption my%20formal/P/Base.lean 3 9 4 sorryAx\n"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	if known := read["scan"].Results[2]; known.Level != "note" || len(known.Suppressions) != 1 {
+		t.Errorf("a cause in the baseline is %+v", known)
+	}
+}
