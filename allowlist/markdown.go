@@ -29,10 +29,22 @@ type heading struct {
 	quoted []string
 }
 
+// maxMarks limits the > and [ on one line, since the parser's time is quadratic in them.
+const maxMarks = 500
+
+func overloaded(data []byte) bool {
+	for line := range bytes.Lines(data) {
+		if bytes.Count(line, []byte(">"))+bytes.Count(line, []byte("[")) > maxMarks {
+			return true
+		}
+	}
+	return false
+}
+
 func parseRecord(data []byte) *record {
-	rec := &record{lines: strings.Split(textfile.Text(data), "\n")}
+	rec := &record{lines: strings.Split(strings.ReplaceAll(textfile.Text(data), "\r", "\n"), "\n")}
 	for i, line := range rec.lines {
-		rec.lines[i] = strings.TrimRight(line, " \t\r")
+		rec.lines[i] = strings.TrimRight(line, " \t")
 	}
 	source := []byte(strings.Join(rec.lines, "\n"))
 	document := parser.NewParser(

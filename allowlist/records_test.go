@@ -84,7 +84,8 @@ func TestSection(t *testing.T) {
 }
 
 func TestBadCitations(t *testing.T) {
-	outer := tree(t, "top/docs/adr/A.md", sampleRecord, "out.md", "# H", "top/big.md", strings.Repeat("x", MaxRecordSize+1), "top/latin.md", "# H\xe9")
+	outer := tree(t, "top/docs/adr/A.md", sampleRecord, "out.md", "# H", "top/big.md", strings.Repeat("x", MaxRecordSize+1), "top/latin.md", "# H\xe9",
+		"top/nested.md", strings.Repeat("> ", maxMarks+1))
 	if err := os.Symlink(filepath.Join(outer, "out.md"), filepath.Join(outer, "top", "link.md")); err != nil {
 		t.Fatal(err)
 	}
@@ -92,7 +93,7 @@ func TestBadCitations(t *testing.T) {
 	for citation, says := range map[string]string{
 		"A": "not of the form", "A:": "not of the form", "A: Hidden": "no heading", "A: Fenced": "no heading", "A: Detial": `nearest is "Detail"`,
 		"A: Twice": "two headings", "B: H": "there is no", "../out.md#h": "outside", "link.md#h": "outside", "../../../out: H": "outside",
-		"big.md#h": "limit", "latin.md#h": "UTF-8",
+		"big.md#h": "limit", "nested.md#h": "limit", "latin.md#h": "UTF-8",
 	} {
 		if _, err := records.Section(citation); err == nil || !strings.Contains(err.Error(), says) || strings.Contains(err.Error(), outer) {
 			t.Errorf("%s: got %v, want %q", citation, err, says)

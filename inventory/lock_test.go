@@ -13,7 +13,7 @@ func windows(data []byte) []byte {
 func sampleLock() *Lock {
 	a, b := strings.Repeat("a", 64), strings.Repeat("b", 64)
 	return &Lock{
-		Rows:    map[string]SealedRow{"A.«b c»": {a, b, a, "∀ x,\n  x = \"\\\"", "A.lean"}, "version": {Row: a, Term: a, Meaning: a}},
+		Rows:    map[string]SealedRow{"A.«b c»": {Row: a, Term: b, Meaning: a, Statement: "∀ x,\n  x = \"\\\"", Source: "A.lean"}, "version": {Row: a, Term: a, Meaning: a}},
 		Tables:  map[string]string{`allowlist."X"`: a, "claim": b},
 		Records: map[string]string{"A: B": a},
 		Definitions: []SealedDefinition{

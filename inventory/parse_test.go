@@ -105,6 +105,7 @@ func TestFaultsNameTheirLineAndFix(t *testing.T) {
 		{row + "[allowlist.A.b]\n[allowlist.'A.b']", 5, "repeats"},
 		{row + "negative = '''\n<<<<<<< ours\n'''", 5, "merge conflict"},
 		{row + "negative = '\xe9'", 4, "UTF-8"},
+		{"[constant.t]\rmodule = 'P'", 1, "carriage return"},
 		{"\xff\xfe[\x00", 1, "UTF-16"},
 		{"[[constant]]\n" + body, 1, "must be a table"},
 		{"[constant]\n" + body, 2, `[constant."NAME"]`},

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"formal/internal/lake"
 	"formal/internal/render"
@@ -21,7 +20,7 @@ func diffCommand() command {
 formal diff HEAD
 formal diff --merge-base origin/main --format markdown > comment.md`,
 		bind: func(s *session, flags *pflag.FlagSet) action {
-			format := flags.String("format", "text", "the output's `FORMAT`: "+strings.Join(render.DiffFormats, ", "))
+			format := bindFormat(flags, render.DiffFormats...)
 			mergeBase := flags.Bool("merge-base", false, "compare with the commit where this branch left REV")
 			return func(ctx context.Context, args []string) error {
 				if len(args) != 1 {

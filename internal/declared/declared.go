@@ -39,6 +39,9 @@ const (
 	importWords = " import use using from export "
 )
 
+// reach bounds how many tokens around a name are looked at, which keeps the work linear.
+const reach = 48
+
 func among(words string, t token) bool {
 	return t.kind == word && strings.Contains(words, " "+t.text+" ")
 }
@@ -49,11 +52,13 @@ type file struct {
 	// partner pairs round brackets; line holds the start of each token's line, and
 	// outer that of the nearest less indented line above it. Each is -1 for none.
 	partner, line, outer []int
+	// scopes says where each namespace without braces is first opened.
+	scopes map[string]int
 }
 
 func newFile(tokens []token, equations bool) *file {
 	n := len(tokens)
-	f := &file{tokens, equations, slices.Repeat([]int{-1}, n), make([]int, n), make([]int, n)}
+	f := &file{tokens, equations, slices.Repeat([]int{-1}, n), make([]int, n), make([]int, n), map[string]int{}}
 	var brackets []int
 	line, outer := -1, -1
 	for i, t := range tokens {
@@ -68,6 +73,9 @@ func newFile(tokens []token, equations bool) *file {
 			}
 		}
 		f.line[i], f.outer[i] = line, outer
+		if _, seen := f.scopes[t.text]; !seen && among(scopeWords, f.at(line)) && t.kind == word && !f.is(i+1, "{") {
+			f.scopes[t.text] = i
+		}
 		if f.is(i, "(") {
 			brackets = append(brackets, i)
 		} else if last := len(brackets) - 1; f.is(i, ")") && last >= 0 {
@@ -100,7 +108,7 @@ func (f *file) namesTest(i int) bool {
 
 // qualified returns where the name that ends at i starts: `Type::name`, `Ns.name`.
 func (f *file) qualified(i int) int {
-	for {
+	for range reach {
 		switch {
 		case f.is(i-1, ".") && f.at(i-2).kind == word:
 			i -= 2
@@ -110,6 +118,7 @@ func (f *file) qualified(i int) int {
 			return i
 		}
 	}
+	return i
 }
 
 func (f *file) declares(i int) bool {
@@ -153,15 +162,13 @@ func (f *file) hasBody(start, i int) bool {
 	if !f.is(i+1, "(") || f.partner[i+1] < 0 {
 		return false
 	}
-	// The lengths bound the work on one very long line.
-	const longestPrefix, longestSuffix = 40, 40
 	for j := start; !f.at(j).first && !f.is(j-1, "{};"); j-- {
-		if t := f.at(j - 1); start-j > longestPrefix || among(usingWords, t) || t.kind != word && !f.is(j-1, "*&<>[],:@?~") {
+		if t := f.at(j - 1); start-j > reach || among(usingWords, t) || t.kind != word && !f.is(j-1, "*&<>[],:@?~") {
 			return false
 		}
 	}
 	end := f.partner[i+1]
-	for j := end + 1; j <= end+longestSuffix; j++ {
+	for j := end + 1; j <= end+reach; j++ {
 		switch t := f.at(j); {
 		case f.is(j, "{") || f.is(j, "=") && f.is(j+1, ">") && f.at(start-1).kind == word && !f.at(start).first:
 			return !among(usingWords, f.at(i))
@@ -177,19 +184,14 @@ func (f *file) hasBody(start, i int) bool {
 func (f *file) within(i int, owners []string) bool {
 	return !slices.ContainsFunc(owners, func(owner string) bool {
 		isOwner := func(t token) bool { return t.kind == word && t.text == owner }
-		if slices.ContainsFunc(f.tokens[f.line[i]:i], isOwner) {
+		if opened, ok := f.scopes[owner]; ok && opened < i || slices.ContainsFunc(f.tokens[max(f.line[i], i-reach):i], isOwner) {
 			return false
 		}
-		for line := f.outer[i]; line >= 0; line = f.outer[line] {
-			for j := line; f.line[j] == line; j++ {
+		for line, depth := f.outer[i], 0; line >= 0 && depth < reach; line, depth = f.outer[line], depth+1 {
+			for j := line; f.line[j] == line && j < line+reach; j++ {
 				if isOwner(f.tokens[j]) {
 					return false
 				}
-			}
-		}
-		for j, t := range f.tokens[:i] {
-			if isOwner(t) && among(scopeWords, f.at(f.line[j])) && !f.is(j+1, "{") {
-				return false
 			}
 		}
 		return true

@@ -14,7 +14,7 @@ var DiffFormats = []string{"text", "markdown", "json"}
 
 // Diff writes what a change does to the promises.
 func Diff(w io.Writer, r *review.Report, o Options) error {
-	if err := ValidFormat(o.Format, DiffFormats); err != nil {
+	if err := validFormat(o.Format, DiffFormats); err != nil {
 		return err
 	}
 	switch o.Format {

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"formal/audit"
-	"formal/internal/suggest"
 )
 
 var (
@@ -31,14 +30,10 @@ type Options struct {
 	StepSummary string
 }
 
-// ValidFormat returns an error that lists the formats, unless format is one of them or empty.
-// Commands call it before they start their work.
-func ValidFormat(format string, formats []string) error {
+// validFormat returns an error that lists the formats, unless format is one of them or empty.
+func validFormat(format string, formats []string) error {
 	if format == "" || slices.Contains(formats, format) {
 		return nil
-	}
-	if near := suggest.Near(format, formats); len(near) > 0 {
-		return fmt.Errorf("no format %q\n  did you mean `--format %s`?", format, near[0])
 	}
 	return fmt.Errorf("no format %q\n  use one of: %s", format, strings.Join(formats, ", "))
 }
@@ -59,7 +54,7 @@ func Findings(w io.Writer, findings []audit.Finding, o Options) error {
 }
 
 func write(w io.Writer, report any, v *view, o Options) error {
-	if err := ValidFormat(o.Format, Formats); err != nil {
+	if err := validFormat(o.Format, Formats); err != nil {
 		return err
 	}
 	switch o.Format {

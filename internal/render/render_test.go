@@ -78,7 +78,7 @@ func TestOutputs(t *testing.T) {
 			}
 		}
 	}
-	if err := Check(io.Discard, sampleCheck(""), Options{Format: "sariff"}); err == nil || !strings.Contains(err.Error(), "--format sarif`") {
+	if err := Check(io.Discard, sampleCheck(""), Options{Format: "sariff"}); err == nil || !strings.Contains(err.Error(), "json, sarif") {
 		t.Errorf("a misspelt format: %v", err)
 	}
 }

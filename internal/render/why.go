@@ -12,7 +12,7 @@ import (
 
 // Why writes the explanation of one constant.
 func Why(w io.Writer, e *audit.Explanation, o Options) error {
-	if err := ValidFormat(o.Format, WhyFormats); err != nil {
+	if err := validFormat(o.Format, WhyFormats); err != nil {
 		return err
 	}
 	p := &printer{color: o.Color}

@@ -35,7 +35,7 @@ func openRepository(ctx context.Context, root string) (*repository, error) {
 
 func (r *repository) git(ctx context.Context, args ...string) (string, error) {
 	var stdout, stderr bytes.Buffer
-	cmd := exec.Command("git", args...)
+	cmd := exec.Command("git", append([]string{"--no-optional-locks", "-c", "core.fsmonitor=false"}, args...)...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = r.root, &stdout, &stderr
 	if err := proc.Run(ctx, cmd); err != nil {
 		return "", fmt.Errorf("git %s: %s (%w)", args[0], textfile.OneLine(stderr.String()), err)

@@ -111,6 +111,9 @@ func checkText(data []byte) *Error {
 		if isConflictMarker(line) {
 			return &Error{number, "the file holds a merge conflict", "resolve it, and delete the <<<<<<<, ======= and >>>>>>> lines"}
 		}
+		if bytes.IndexByte(bytes.TrimRight(line, "\r\n"), '\r') >= 0 {
+			return &Error{number, "a line ends in a carriage return alone", "save the file with LF or CRLF line ends"}
+		}
 		if !utf8.Valid(line) {
 			return &Error{number, "the file is not UTF-8", saveAs}
 		}
