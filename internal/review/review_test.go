@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"formal/internal/atomicfile"
+	"formal/internal/gittest"
 	"formal/inventory"
 )
 
@@ -31,19 +32,19 @@ targets = ["b"]
 // A project is a sealed package in a folder of a repository, with the tag `base` on its first commit.
 type project struct {
 	*testing.T
+	repo gittest.Repo
 	root string
 }
 
 func newProject(t *testing.T) project {
-	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
-	p := project{t, filepath.Join(t.TempDir(), "a é")}
+	repo := gittest.New(t)
+	p := project{t, repo, filepath.Join(repo.Dir, "a é")}
 	for file, text := range map[string]string{inventory.FileName: promises, "src/P/A.lean": "a", "src/P/B.lean": "b"} {
 		p.write(file, text)
 	}
 	p.seal(nil)
-	p.git("init", "..")
-	p.commit()
-	p.git("tag", "base")
+	p.repo.Commit()
+	p.repo.Git("tag", "base")
 	return p
 }
 
@@ -52,17 +53,6 @@ func (p project) must(err error) {
 	if err != nil {
 		p.Fatal(err)
 	}
-}
-
-func (p project) git(args ...string) {
-	p.Helper()
-	_, err := (&repository{root: p.root}).git(p.Context(), append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...)
-	p.must(err)
-}
-
-func (p project) commit() {
-	p.git("add", "-A")
-	p.git("commit", "-m", "change")
 }
 
 func (p project) write(file, text string) {
@@ -159,11 +149,11 @@ func TestEachCommitMustTouchTheProofOfWhatItRestates(t *testing.T) {
 	p.write("src/P/B.lean", "b2")
 	p.seal(nil)
 	p.expect("base", false, "!PromiseReworded a")
-	p.commit()
+	p.repo.Commit()
 	p.edit("1 < 2", "1 < 3", "f 1", "f 2")
 	p.write("other/P/B.lean", "not the module")
 	p.seal(nil)
-	p.commit()
+	p.repo.Commit()
 	p.expect("base", false, "!PromiseReworded a", "!PromiseReworded b", "!StatementWithoutProof b")
 }
 
@@ -171,9 +161,9 @@ func TestMergeBase(t *testing.T) {
 	p := newProject(t)
 	p.edit("little", "much")
 	p.seal(nil)
-	p.commit()
-	p.git("tag", "ahead")
-	p.git("checkout", "base")
+	p.repo.Commit()
+	p.repo.Git("tag", "ahead")
+	p.repo.Git("checkout", "base")
 	p.expect("ahead", false, "!PromiseReworded a")
 	p.expect("ahead", true)
 }
@@ -181,7 +171,7 @@ func TestMergeBase(t *testing.T) {
 func TestWhatCannotBeCompared(t *testing.T) {
 	p := newProject(t)
 	p.write(inventory.FileName, "[oops]")
-	p.commit()
+	p.repo.Commit()
 	p.edit()
 	for rev, says := range map[string]string{"absent": "not a commit", "--all": "not a commit", "base..HEAD": "not a commit", "HEAD": ":inventory.toml:1: unknown key"} {
 		if _, err := Diff(t.Context(), p.root, rev, false); err == nil || !strings.Contains(err.Error(), says) {
