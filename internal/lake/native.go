@@ -36,8 +36,8 @@ func OpenNative(ctx context.Context, root string) (*Native, error) {
 // Program prepares a program to run in the package's folder and environment.
 func (n *Native) Program(path string, args ...string) *exec.Cmd {
 	cmd := n.Toolchain.Command(n.Root, path, args...)
-	// After a `panic!`, Lean would otherwise go on with a default value.
-	cmd.Env = append(append(cmd.Env, n.variables...), "LEAN_ABORT_ON_PANIC=1")
+	// After a `panic!`, Lean would otherwise go on with a default value. A native backtrace would bury its message.
+	cmd.Env = append(append(cmd.Env, n.variables...), "LEAN_ABORT_ON_PANIC=1", "LEAN_BACKTRACE=0")
 	return cmd
 }
 

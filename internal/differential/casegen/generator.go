@@ -95,7 +95,8 @@ func (g *Generator) Case(seed uint64, number int) (Case, error) {
 }
 
 func (g *Generator) valid() (jsontree.Value, error) {
-	for range attempts {
+	// A vast draft counts as several.
+	for spent := 0; spent < attempts; spent += 1 + max(0, -g.fuel)/mostLength {
 		g.fuel = fuelPerLine
 		if v := g.draft(g.root, 0); g.root.accepts(&v) {
 			return v, nil
