@@ -130,6 +130,25 @@ func conclude(r *Report) {
 	r.Notes = orEmpty(append(r.Notes, unusedAdmissions(r)...))
 }
 
+// Add records findings that were made outside the engine, each on the row that
+// it names or else on the package, and draws the report's conclusions again.
+func (r *Report) Add(findings ...Finding) {
+	rows := map[string]*Constant{}
+	for i := range r.Constants {
+		rows[r.Constants[i].Name] = &r.Constants[i]
+	}
+	for _, f := range findings {
+		c := rows[f.Constant]
+		if c == nil {
+			r.Findings = append(r.Findings, f)
+			continue
+		}
+		c.Findings = append(c.Findings, f)
+		c.Verdict, c.Evidence = c.Findings[0].Code, NotProved
+	}
+	conclude(r)
+}
+
 const unusedAdmission = "UnusedAdmission"
 
 // unusedAdmissions flags what is admitted beyond the default allowlist and reached by nothing.

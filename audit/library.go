@@ -2,7 +2,6 @@ package audit
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -62,11 +61,11 @@ func (e *Engine) sourceModules(ctx context.Context) ([]sourceModule, error) {
 }
 
 // text returns a source's content. The library may be nil.
-func (l *library) text(file string) []byte {
+func (l *library) text(file string, read func(string) []byte) []byte {
 	if l != nil && l.texts[file] != nil {
 		return l.texts[file]
 	}
-	text, _ := os.ReadFile(file)
+	text := read(file)
 	if l != nil && l.kept+len(text) <= keptText {
 		l.texts[file], l.kept = text, l.kept+len(text)
 	}

@@ -78,7 +78,7 @@ func (e *Engine) locateByText(ctx context.Context, names []leanname.Name) ([][]l
 		return nil, err
 	}
 	modules = where(modules, func(m sourceModule) bool {
-		text := e.library.text(m.file)
+		text := e.library.text(m.file, e.readSource)
 		return slices.ContainsFunc(names, func(name leanname.Name) bool {
 			parts := name.Components()
 			return bytes.Contains(text, []byte(parts[len(parts)-1]))

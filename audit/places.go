@@ -20,6 +20,17 @@ func (e *Engine) display(path string) string {
 	return filepath.ToSlash(path)
 }
 
+// readSource returns a module's source, or nothing. Its path is the lakefile's
+// word, which for a confined package must not lead out of the repository.
+func (e *Engine) readSource(path string) []byte {
+	dirs := []string{e.Top()}
+	if e.options.Confine == nil {
+		dirs = append(dirs, filepath.Dir(path))
+	}
+	data, _ := textfile.ReadWithin(path, inventory.MaxFileSize, dirs...)
+	return data
+}
+
 // A guide says where the declarations of one snapshot are written.
 type guide struct {
 	*facts.Session
@@ -75,8 +86,7 @@ func authorOf(d leanrpc.Decl) string {
 func (g *guide) text(module leanname.Name, r leanrpc.Range) string {
 	lines, known := g.lines[module]
 	if m := g.Module(module); !known && m != nil {
-		data, _ := textfile.ReadWithin(m.Source, inventory.MaxFileSize, g.engine.Top(), filepath.Dir(m.Source))
-		lines = strings.Split(textfile.Text(data), "\n")
+		lines = strings.Split(textfile.Text(g.engine.readSource(m.Source)), "\n")
 		g.lines[module] = lines
 	}
 	if r[0] < 1 || r[2] < r[0] || r[2] > len(lines) {

@@ -140,6 +140,7 @@ type Criterion struct {
 // A Note is worth knowing but fails nothing.
 type Note struct {
 	// Kind is "UnusedAdmission", "RowNotSealed", "SameNamedTwins", "BaselineNotWritten" or "BaselineEntryFixed".
+	// A recheck adds "TrustedPrebuilt", "CredentialOutOfReach" and "LinkOmitted".
 	Kind     string   `json:"kind"`
 	Message  string   `json:"message"`
 	Location Location `json:"location,omitzero"`

@@ -35,11 +35,12 @@ func commands() []command {
 		mergeCommand(),
 		cacheCommand(),
 		diffCommand(),
+		recheckCommand(),
+		verifyCommand(),
 		completionCommand(),
 		exploreCommand(),
 		differentialCommand(),
 		gateCommand(),
-		verifyCommand(),
 		versionCommand(),
 	}
 }

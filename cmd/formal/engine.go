@@ -21,11 +21,15 @@ type engineFlags struct {
 
 func bindEngine(flags *pflag.FlagSet) *engineFlags {
 	f := &engineFlags{}
-	flags.StringVar((*string)(&f.options.Replay), "replay", string(audit.ReplayDependencies), "the `EXTENT` of kernel replay: package, dependencies or all")
+	bindReplay(flags, &f.options.Replay)
 	flags.IntVarP(&f.options.Jobs, "jobs", "j", 0, "use `N` threads (default: every core that memory allows)")
 	flags.Int64Var(&f.memoryMB, "memory", 0, "end a helper that holds more than `MB` megabytes (default: 3/4 of the machine's)")
 	flags.BoolVar(&f.options.NoCache, "no-cache", false, "neither read nor write cached results")
 	return f
+}
+
+func bindReplay(flags *pflag.FlagSet, replay *audit.Replay) {
+	flags.StringVar((*string)(replay), "replay", string(audit.ReplayDependencies), "the `EXTENT` of kernel replay: package, dependencies or all")
 }
 
 func (f *engineFlags) bindShard(flags *pflag.FlagSet) {

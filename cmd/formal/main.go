@@ -11,6 +11,8 @@ import (
 	"os/signal"
 	"syscall"
 
+	"formal/internal/render"
+
 	"github.com/spf13/pflag"
 )
 
@@ -43,7 +45,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	case ctx.Err() != nil:
 		fmt.Fprintln(stderr, "formal: interrupted")
 	default:
-		fmt.Fprintln(stderr, "formal:", err)
+		fmt.Fprintln(stderr, "formal:", render.Plain(err.Error()))
 	}
 	return exitCouldNotAudit
 }

@@ -98,6 +98,10 @@ func (w *Workspace) dependencies() ([]Dependency, error) {
 		if !d.ByPath {
 			d.Dir = filepath.Join(w.absolute(manifest.PackagesDir), d.Name, p.SubDir)
 		}
+		// Lake gives the paths of sources with their links resolved.
+		if resolved, err := filepath.EvalSymlinks(d.Dir); err == nil {
+			d.Dir = resolved
+		}
 		all = append(all, d)
 	}
 	return all, nil

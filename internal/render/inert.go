@@ -44,6 +44,9 @@ func spellOut(text string) string {
 	return out.String()
 }
 
+// Plain returns text, such as what a build printed, in a form that cannot act on a terminal or a CI runner.
+func Plain(text string) string { return disarm(visible(text)) }
+
 // inline is visible for text that must stay on its line.
 func inline(text string) string { return strings.ReplaceAll(visible(text), "\n", " ") }
 

@@ -3,15 +3,15 @@ package sandbox
 import (
 	"context"
 	"fmt"
+	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"formal/internal/proc"
-
-	"github.com/docker/go-units"
 )
 
 // Limits hold for all of a sandbox's commands together.
@@ -32,7 +32,7 @@ func (e *TimeLimitError) Error() string {
 type MemoryLimitError struct{ Limit int64 }
 
 func (e *MemoryLimitError) Error() string {
-	return "the memory limit of " + units.BytesSize(float64(e.Limit)) + " was passed"
+	return fmt.Sprintf("the memory limit of %d MB was passed", e.Limit>>20)
 }
 
 const (
@@ -70,8 +70,10 @@ func (s *Sandbox) Limit(ctx context.Context, limits Limits) (context.Context, co
 }
 
 // Settle waits until no process is left of any command that could write.
-func (s *Sandbox) Settle(ctx context.Context) error {
-	for memoryOf(s.processes(writersFolder)) > 0 {
+func (s *Sandbox) Settle(ctx context.Context) error { return s.await(ctx, writersFolder) }
+
+func (s *Sandbox) await(ctx context.Context, folders ...string) error {
+	for slices.ContainsFunc(s.processes(folders...), isAlive) {
 		select {
 		case <-ctx.Done():
 			return context.Cause(ctx)
@@ -82,20 +84,41 @@ func (s *Sandbox) Settle(ctx context.Context) error {
 }
 
 func (s *Sandbox) processes(folders ...string) []int {
-	for i, folder := range folders {
-		folders[i] = filepath.Join(s.Dir(), folder)
+	var paths []string
+	for _, folder := range folders {
+		paths = append(paths, filepath.Join(s.Dir(), folder))
 	}
-	return members(folders...)
+	return members(paths...)
 }
 
-// memoryOf sums the memory that no file backs. A dead process has none.
+// threads yields the status of each thread of a process. The first may have ended while others run on.
+func threads(pid int) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		tasks := filepath.Join("/proc", strconv.Itoa(pid), "task")
+		entries, _ := os.ReadDir(tasks)
+		for _, entry := range entries {
+			if status, err := os.ReadFile(filepath.Join(tasks, entry.Name(), "status")); err == nil && !yield(string(status)) {
+				return
+			}
+		}
+	}
+}
+
+// isAlive is false for a zombie, which a container's first process may never collect.
+func isAlive(pid int) bool {
+	for status := range threads(pid) {
+		if !strings.Contains(status, "\nState:\tZ") {
+			return true
+		}
+	}
+	return false
+}
+
+// memoryOf sums the memory that no file backs.
 func memoryOf(pids []int) (total int64) {
 	for _, pid := range pids {
-		// The first thread may have ended while others run on.
-		tasks := filepath.Join("/proc", strconv.Itoa(pid), "task")
-		threads, _ := os.ReadDir(tasks)
-		for _, thread := range threads {
-			if bytes := threadMemory(filepath.Join(tasks, thread.Name(), "status")); bytes > 0 {
+		for status := range threads(pid) {
+			if bytes := memoryIn(status); bytes > 0 {
 				total += bytes
 				break
 			}
@@ -104,9 +127,8 @@ func memoryOf(pids []int) (total int64) {
 	return total
 }
 
-func threadMemory(statusFile string) (bytes int64) {
-	status, _ := os.ReadFile(statusFile)
-	for line := range strings.Lines(string(status)) {
+func memoryIn(status string) (bytes int64) {
+	for line := range strings.Lines(status) {
 		switch name, value, _ := strings.Cut(line, ":"); name {
 		case "RssAnon", "RssShmem", "VmSwap", "VmPTE":
 			kibibytes, _ := strconv.ParseInt(strings.Trim(value, " \tkB\n"), 10, 64)

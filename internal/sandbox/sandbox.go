@@ -16,11 +16,14 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
+	"time"
 
 	"formal/internal/proc"
 )
@@ -79,8 +82,15 @@ func New(ctx context.Context) (*Sandbox, error) {
 // Dir is the scratch folder. Commands see only those parts that their policy names.
 func (s *Sandbox) Dir() string { return s.scratch.dir }
 
-// Close removes the scratch folder.
-func (s *Sandbox) Close() error { return s.scratch.remove() }
+// Close waits for the commands, which must have been ended, to die, and removes the scratch folder.
+func (s *Sandbox) Close() error {
+	ctx, cancel := context.WithTimeoutCause(context.Background(), dyingTime, errors.New("a process of the sandbox has not ended"))
+	defer cancel()
+	return errors.Join(s.await(ctx, readersFolder, writersFolder), s.scratch.remove())
+}
+
+// dyingTime is ample for a killed process to give back its memory.
+const dyingTime = 30 * time.Second
 
 // String names the mechanism.
 func (s *Sandbox) String() string { return fmt.Sprintf("landlock-v%d+seccomp", s.landlock) }
@@ -124,7 +134,7 @@ func (s *Sandbox) launcher(policy Policy, o order) (*exec.Cmd, error) {
 	return &exec.Cmd{
 		Path: "/proc/self/exe",
 		Args: []string{launcherName, string(encoded)},
-		Env:  append([]string{"HOME=" + home}, policy.Env...),
+		Env:  append(slices.Clone(policy.Env), "HOME="+home),
 		Dir:  home,
 	}, err
 }

@@ -162,7 +162,7 @@ func TestConfinement(t *testing.T) {
 func TestOnlyThePolicysVariablesAndAnEmptyHome(t *testing.T) {
 	t.Setenv("MADE_UP_TOKEN", "made-up")
 	f := newFixture(t)
-	if got, want := must(f.run(t.Context(), "env")), "HOME="+f.Dir()+"/home\nPATH=/usr/bin:/bin\n"; got != want {
+	if got, want := must(f.run(t.Context(), "env")), "PATH=/usr/bin:/bin\nHOME="+f.Dir()+"/home\n"; got != want {
 		t.Errorf("variables are %q, want %q", got, want)
 	}
 	if got := must(f.run(t.Context(), "sh", "-c", `mkdir "$HOME/x" 2>/dev/null; ls -A "$HOME"`)); got != "" {
@@ -184,7 +184,7 @@ func TestNoProcessSurvives(t *testing.T) {
 	f := newFixture(t)
 	pid := must(strconv.Atoi(must(f.run(t.Context(), "sh", "-c", `sleep 1000 >/dev/null 2>&1 & printf $!`))))
 	must(0, f.Settle(t.Context()))
-	if memoryOf([]int{pid}) > 0 {
+	if isAlive(pid) {
 		t.Errorf("process %d is alive", pid)
 	}
 }

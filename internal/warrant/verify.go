@@ -9,10 +9,7 @@ import (
 
 	"formal/audit"
 	"formal/internal/export"
-	"formal/internal/textfile"
 )
-
-const maxSize = 256 << 20
 
 // A Verdict is what Verify found.
 type Verdict struct {
@@ -26,15 +23,11 @@ type Verdict struct {
 // Verify reads the warrant in file, and compares it with the working tree of
 // repo and, unless that path is empty, with a reviewer's inventory.
 func Verify(ctx context.Context, file string, repo *export.Repository, inventory string) (Verdict, error) {
-	data, err := textfile.Read(file, maxSize)
-	if err != nil {
-		return Verdict{}, err
-	}
-	w, err := Parse(data)
+	w, err := Load(file)
 	if errors.Is(err, ErrAltered) {
 		return Verdict{}, nil
 	} else if err != nil {
-		return Verdict{}, fmt.Errorf("%s: %w", file, err)
+		return Verdict{}, err
 	}
 	if file, err = filepath.Abs(file); err == nil {
 		file, err = filepath.EvalSymlinks(file)

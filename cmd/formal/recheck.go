@@ -1,0 +1,101 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"formal/audit"
+	"formal/internal/lake"
+	"formal/internal/recheck"
+	"formal/internal/render"
+	"formal/internal/warrant"
+
+	"github.com/spf13/pflag"
+)
+
+func recheckCommand() command {
+	return command{
+		name:    "recheck",
+		summary: "Rebuild a commit in a sandbox, and audit it again",
+		examples: `formal recheck --warrant warrant.json        # for a release
+formal recheck --against report.json         # in CI, after formal check --report report.json
+formal recheck --scrub --prebuilt mathlib    # on a laptop
+formal recheck --commit pr --inventory ../review/inventory.toml`,
+		bind: func(s *session, flags *pflag.FlagSet) action {
+			f := bindRecheck(flags)
+			return func(ctx context.Context, _ []string) error { return f.run(ctx, s) }
+		},
+	}
+}
+
+type recheckFlags struct {
+	recheck.Options
+	memoryMB        uint32
+	warrant, report string
+	format          *string
+}
+
+func bindRecheck(flags *pflag.FlagSet) *recheckFlags {
+	f := &recheckFlags{}
+	flags.StringVar(&f.Commit, "commit", "HEAD", "rebuild the commit `REV`")
+	flags.StringVar(&f.Against, "against", "", "compare with the report in `FILE`, not with an audit of the working tree")
+	flags.Func("inventory", "take the inventory, with its lock and records, from `FILE` and not from the commit", func(path string) (err error) {
+		f.Inventory, err = filepath.Abs(path)
+		return err
+	})
+	flags.StringSliceVar(&f.Prebuilt, "prebuilt", nil, "trust and reuse the outputs of the git dependency `NAME` (repeatable)")
+	flags.BoolVar(&f.Scrub, "scrub", false, "go ahead with credentials present, if the sandbox cannot reach them")
+	f.Limits.Time = recheck.DefaultTimeout
+	flags.Func("timeout", "give up after `TIME`: seconds, or a duration such as 2h (default 600)", func(text string) (err error) {
+		if f.Limits.Time, err = time.ParseDuration(text); err != nil {
+			f.Limits.Time, err = time.ParseDuration(text + "s")
+		}
+		if err != nil || f.Limits.Time <= 0 {
+			return errors.New("give a positive number of seconds, or a duration such as 2h")
+		}
+		return nil
+	})
+	flags.Uint32Var(&f.memoryMB, "memory", 0, "give up when all processes together hold more than `MB` megabytes (default: 3/4 of the machine's)")
+	flags.StringVar(&f.warrant, "warrant", "", "write the result to `FILE` as an in-toto Statement")
+	flags.StringVar(&f.report, "report", "", "write the JSON report to `FILE`")
+	bindReplay(flags, &f.Replay)
+	f.format = bindFormat(flags, render.Formats...)
+	return f
+}
+
+func (f *recheckFlags) run(ctx context.Context, s *session) (err error) {
+	if f.Root, err = lake.FindRoot(s.root); err != nil {
+		return err
+	}
+	f.Environ, f.Progress, f.Log, f.Limits.Memory = os.Environ(), s.progress, s.logger(), int64(f.memoryMB)<<20
+	result, err := recheck.Run(ctx, f.Options)
+	rendering := s.rendering(*f.format, f.Root, lake.RepositoryTop(f.Root))
+	if err != nil {
+		warrant.Discard(f.warrant)
+		if f.report != f.Against {
+			discardReport(f.report)
+		}
+		if exposed, ok := errors.AsType[*recheck.ExposedError](err); ok {
+			return verdict(printExposed(s, exposed.Report(), rendering), exposed.Findings())
+		}
+		return err
+	}
+	if f.warrant != "" {
+		if err := result.Warrant.Save(f.warrant); err != nil {
+			return fmt.Errorf("write the warrant: %w", err)
+		}
+	}
+	return s.deliverCheck(result.Report, nil, f.report, rendering)
+}
+
+// printExposed leaves out of the text a summary of rows that were never read.
+func printExposed(s *session, report *audit.Report, rendering render.Options) error {
+	if rendering.Format == "text" {
+		return render.Findings(s.stdout, report.Findings, rendering)
+	}
+	return render.Check(s.stdout, report, rendering)
+}
