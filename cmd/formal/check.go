@@ -9,6 +9,7 @@ import (
 
 	"formal/audit"
 	"formal/internal/atomicfile"
+	"formal/internal/daemon"
 	"formal/internal/render"
 
 	"github.com/spf13/pflag"
@@ -34,7 +35,7 @@ formal check --replay all                 # replay Lean's own library too`,
 				}
 				defer engine.Close()
 				path := cmp.Or(*reportPath, defaultReportPath(engine.Root()))
-				report, err := engine.Check(ctx)
+				report, err := daemon.Ask(ctx, engine, func(a daemon.Auditor) (*audit.Report, error) { return a.Check(ctx) })
 				return s.deliverCheck(report, err, path, s.rendering(*format, engine.Root(), engine.Top()))
 			}
 		},

@@ -32,6 +32,8 @@ func commands() []command {
 		checkCommand(),
 		sealCommand(),
 		whyCommand(),
+		serveCommand(),
+		lspCommand(),
 		mergeCommand(),
 		cacheCommand(),
 		diffCommand(),

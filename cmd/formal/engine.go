@@ -48,9 +48,15 @@ func (f *engineFlags) open(ctx context.Context, s *session) (*audit.Engine, erro
 }
 
 func (f *engineFlags) openAt(ctx context.Context, s *session, root string) (*audit.Engine, error) {
-	options := f.options
-	options.Root, options.Progress, options.Log, options.Memory = root, s.progress, s.logger(), f.memoryMB<<20
+	options := f.optionsFor(s)
+	options.Root = root
 	return audit.Open(ctx, options)
+}
+
+func (f *engineFlags) optionsFor(s *session) audit.Options {
+	options := f.options
+	options.Root, options.Progress, options.Log, options.Memory = s.root, s.progress, s.logger(), f.memoryMB<<20
+	return options
 }
 
 // bindFormat declares --format, which takes one of choices and defaults to the first.

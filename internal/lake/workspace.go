@@ -48,15 +48,28 @@ type Dependency struct {
 	ByPath bool
 }
 
-// Layout loads the workspace, which fetches any dependency that is missing.
-func (w *Workspace) Layout(ctx context.Context) (*Layout, error) {
-	variables, err := w.ask(ctx, "env")
+// Variables loads the workspace, which fetches any dependency that is missing, and returns what Lake sets for the programs that it runs.
+func (w *Workspace) Variables(ctx context.Context) (map[string]string, error) {
+	lines, err := w.ask(ctx, "env")
 	if err != nil {
 		return nil, fmt.Errorf("the package's configuration does not load: %w", err)
 	}
-	layout := &Layout{}
-	for line := range strings.Lines(variables) {
+	variables := map[string]string{}
+	for line := range strings.Lines(lines) {
 		name, value, _ := strings.Cut(strings.TrimRight(line, "\r\n"), "=")
+		variables[name] = value
+	}
+	return variables, nil
+}
+
+// Layout loads the workspace as Variables does.
+func (w *Workspace) Layout(ctx context.Context) (*Layout, error) {
+	variables, err := w.Variables(ctx)
+	if err != nil {
+		return nil, err
+	}
+	layout := &Layout{}
+	for name, value := range variables {
 		var dirs []string
 		for _, dir := range filepath.SplitList(value) {
 			if dir = w.absolute(dir); dir != w.Toolchain.LibDir() && !Within(filepath.Join(w.Toolchain.Dir, "src", "lean"), dir) {

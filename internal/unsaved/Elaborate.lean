@@ -1,0 +1,166 @@
+import Lean
+/-!
+Elaborates each version of one file that arrives on standard input, as Lean's server does, and
+prints how its declarations reach axioms. The answer is read off the environment. Nothing is
+added to the text, so there is no query for the text to swallow or redefine.
+-/
+open Lean
+
+/-- Other imports need another process. -/
+def restartStatus : UInt8 := 75
+
+def say (tag : String) (message : Json) : IO Unit := do
+  let out ← IO.getStdout
+  out.putStr s!"\n{tag}{message.compress}\n"
+  out.flush
+
+def nameJson (name : Name) : Json :=
+  .arr <| name.components.toArray.map fun | .num _ n => toJson n | part => .str part.getString!
+
+def rangeJson (r : DeclarationRange) : Json := toJson #[r.pos.line, r.pos.column, r.endPos.line, r.endPos.column]
+
+def isStandard (name : Name) : Bool := name == ``propext || name == ``Quot.sound || name == ``Classical.choice
+
+def usesOf : ConstantInfo → Array Name
+  | .inductInfo v => v.type.getUsedConstants ++ v.ctors
+  | info => info.type.getUsedConstants ++ ((info.value? (allowOpaque := true)).elim #[] Expr.getUsedConstants)
+
+/-- What outlives a version of the text. -/
+structure Memory where
+  importedAxioms : Std.HashMap Name (Array Name) := {}
+  uses : Std.HashMap Name (ConstantInfo × Array Name) := {}
+
+abbrev M := ReaderT Environment (StateRefT Memory IO)
+
+instance : MonadEnv M := { getEnv := read, modifyEnv _ := pure () }
+
+def importedAxioms (name : Name) : M (Array Name) := do
+  if let some known := (← get).importedAxioms[name]? then return known
+  let axioms ← collectAxioms name
+  modify fun m => { m with importedAxioms := m.importedAxioms.insert name axioms }
+  return axioms
+
+/-- The uses worth following: the file's own, imports with an unusual axiom, and one import for each standard axiom. -/
+def localUses (info : ConstantInfo) : M (Array Name) := do
+  let mut kept := #[]
+  let mut covered := #[]
+  for use in usesOf info do
+    if ((← read).getModuleIdxFor? use).isNone then
+      kept := kept.push use
+    else
+      let axioms ← importedAxioms use
+      if axioms.any fun a => !isStandard a || !covered.contains a then
+        kept := kept.push use
+        covered := covered ++ axioms
+  return kept
+
+/-- What an import uses on its way to unusual axioms, and the axioms that it reaches by ways not shown. -/
+def importedUses (info : ConstantInfo) : M (Array Name × Array Name) := do
+  let axioms := (← importedAxioms info.name).erase info.name
+  if axioms.all isStandard then return (#[], axioms)
+  let uses ← (usesOf info).filterM fun use => return !(← importedAxioms use).all isStandard
+  let shown ← uses.flatMapM importedAxioms
+  return (uses, axioms.filter (!shown.contains ·))
+
+def author? : Name → M (Option (Name × DeclarationRanges))
+  | .anonymous => pure none
+  | name@(.str parent _) | name@(.num parent _) => do
+    if let some ranges ← findDeclarationRangesCore? name then return (name, ranges)
+    author? parent
+
+def kindOf : ConstantInfo → String
+  | .thmInfo _ => "theorem" | .axiomInfo _ => "axiom" | .opaqueInfo _ => "opaque" | .inductInfo _ => "inductive"
+  | .ctorInfo _ => "constructor" | .recInfo _ => "recursor" | _ => "definition"
+
+def minter? (info : ConstantInfo) : Option Name := do
+  let .str (.str (.str minter "_native") _) _ := info.name | none
+  guard (info matches .axiomInfo _ && info.type.isEq)
+  return minter
+
+unsafe def describe (info : ConstantInfo) : M (Json × Array Name) := do
+  let env ← read
+  let name := info.name
+  let mut fields := #[("name", nameJson name), ("projection", toJson (env.isProjectionFn name)), ("unsafe", toJson info.isUnsafe)]
+  let mut kind := kindOf info
+  let mut (uses, reaches) := (#[], #[])
+  if let some index := env.getModuleIdxFor? name then
+    (uses, reaches) ← importedUses info
+    fields := fields.push ("module", nameJson env.header.modules[index.toNat]!.module)
+    -- The module system shows an import whose body it hides as an axiom.
+    if kind == "axiom" && !(← importedAxioms name).contains name then kind := "theorem"
+  else
+    match (← get).uses[name]?.filter (ptrEq ·.1 info) with
+    | some (_, known) => uses := known
+    | none => uses ← localUses info
+    modify fun m => { m with uses := m.uses.insert name (info, uses) }
+    fields := fields.push ("module", nameJson env.mainModule)
+  if let some (author, ranges) ← author? name then
+    fields := fields ++ #[("range", rangeJson ranges.range), ("selection", rangeJson ranges.selectionRange)]
+    if author != name then fields := fields.push ("author", nameJson author)
+  let minter := minter? info
+  fields := fields ++ #[("kind", .str kind), ("uses", .arr (uses.map nameJson)), ("reaches", .arr (reaches.map nameJson)),
+    ("minter", nameJson (minter.getD .anonymous))]
+  return (.mkObj fields.toList, uses ++ reaches ++ minter.toArray)
+
+unsafe def graph : M (Array Json) := do
+  let kernel := (← read).toKernelEnv
+  modify fun m => { m with uses := m.uses.filter fun name _ => (kernel.find? name).isSome }
+  let mut pending := kernel.constants.foldStage2 (fun names name _ => names.push name) #[]
+  let mut seen : NameSet := {}
+  let mut nodes := #[]
+  while let some name := pending.back? do
+    pending := pending.pop
+    unless seen.contains name do
+      seen := seen.insert name
+      let some info := kernel.find? name | continue
+      let (node, next) ← describe info
+      nodes := nodes.push node
+      pending := pending ++ next
+  return nodes
+
+/-- The imports that are not the toolchain's. -/
+def imports (env : Environment) : IO (Array Json) := do
+  let library := (← getLibDir (← getBuildDir)).toString
+  let sources ← getSrcSearchPath
+  env.header.moduleNames.filterMapM fun name => do
+    let olean := (← findOLean name).toString
+    if olean.startsWith library then return none
+    return some <| .mkObj [("name", nameJson name), ("olean", toJson olean), ("source", toJson (← sources.findModuleWithExt "lean" name))]
+
+def setUp (file : String) (imported : IO.Ref Bool) (header : Elab.HeaderSyntax) :
+    Language.ProcessingT IO (Except Language.Lean.HeaderProcessedSnapshot Language.Lean.SetupImportsResult) := do
+  if ← imported.swap true then IO.Process.forceExit restartStatus
+  let header := header.toModuleHeader
+  let document := { (default : Server.DocumentMeta) with uri := System.Uri.pathToUri file, dependencyBuildMode := .never }
+  let .success setup ← Server.FileWorker.setupFile document header fun _ => pure ()
+    | throw (.userError "its imports are not built")
+  return .ok {
+    mainModuleName := setup.name, package? := setup.package?, isModule := setup.isModule || header.isModule
+    imports := setup.imports?.getD header.imports, importArts := setup.importArts, plugins := setup.plugins
+    opts := Elab.inServer.set (Elab.async.setIfNotSet setup.options.toOptions true) true
+  }
+
+unsafe def main (args : List String) : IO Unit := do
+  let [file, tag] := args | throw (.userError "expected a file and a tag")
+  enableInitializersExecution
+  let process ← Language.mkIncrementalProcessor (Language.Lean.process (setUp file (← IO.mkRef false)))
+  let latest ← IO.mkRef 0
+  let listed ← IO.mkRef false
+  let memory ← Std.Mutex.new ({} : Memory)
+  repeat
+    let .ok ((version, text) : Nat × String) := Json.parse (← (← IO.getStdin).getLine) >>= fromJson? | IO.Process.forceExit 0
+    latest.set version
+    let snapshot ← process (Parser.mkInputContext text file)
+    let answer : IO (List (String × Json)) := do
+      let some state := Language.Lean.waitForFinalCmdState? snapshot | throw (.userError "its imports are not built, or do not load")
+      let env := state.env.setExporting false
+      -- This waits for every proof. A version that was overtaken has a made-up environment.
+      discard <| IO.wait env.checked
+      if (← latest.get) != version then return []
+      memory.atomically do
+        let (nodes, learnt) ← (graph.run env).run (← get)
+        set learnt
+        unless ← listed.swap true do say tag (.mkObj [("imports", .arr (← imports env))])
+        return [("module", nameJson env.mainModule), ("nodes", .arr nodes)]
+    discard <| IO.asTask (prio := .dedicated) do
+      say tag <| .mkObj <| ("version", toJson version) :: (← try answer catch e => pure [("error", toJson e.toString)])
