@@ -18,6 +18,11 @@ local elab "set_field% " s:term:max name:ident value:term:max : term => do
 def withConstants (env : Kernel.Environment) (constants : ConstMap) : Kernel.Environment :=
   set_field% env constants constants
 
+/-- Changes what the kernel sees of `env`, and what `env.constants` lists. Lookups by name are not affected. -/
+def withKernelConstants (env : Environment) (constants : ConstMap) : Environment :=
+  let checked := Task.pure (withConstants env.toKernelEnv constants)
+  set_field% env checked checked
+
 def emptyKernelEnv : IO Kernel.Environment := do
   let env := (← mkEmptyEnvironment).toKernelEnv
   return set_field% env quotInit true

@@ -103,7 +103,7 @@ private def typeAnnotations := on [`funBinderTypes, `numericTypes, `coercions.ty
 private def styles : List (List (Name × Bool)) :=
   let binders := on [`funBinderTypes]
   [[], binders, on [`numericTypes], on [`coercions.types], binders ++ on [`coercions.types], binders ++ on [`numericTypes],
-   typeAnnotations, on [`analyze], binders ++ on [`analyze], typeAnnotations ++ on [`motives.all],
+   typeAnnotations, binders ++ off [`fieldNotation], on [`analyze], binders ++ on [`analyze], typeAnnotations ++ on [`motives.all],
    typeAnnotations ++ on [`analyze, `proofs], typeAnnotations ++ on [`universes],
    typeAnnotations ++ on [`analyze, `natLit] ++ off [`fieldNotation, `coercions, `structureInstances],
    typeAnnotations ++ on [`explicit, `natLit], typeAnnotations ++ on [`explicit, `natLit, `universes] ++ off [`structureInstances],

@@ -43,9 +43,11 @@ private def anyProof : Syntax := Unhygienic.run `(tactic| exact ⋯)
 private def prepend {γ} (table : KeyedDeclsAttribute γ) (key : Name) (value : γ) (env : Environment) : Environment :=
   table.ext.addLocalEntry env { key, declName := key, value, isBuiltin := true }
 
-/-- Puts the rules above before Lean's own. -/
+/-- Puts the rules above before Lean's own. It also hides the list of all constants, which Lean
+would search for a hint each time that it cannot yet resolve a field: most of the time of reading. -/
 def withReadingRules (env : Environment) : Environment :=
-  env |> prepend termElabAttribute ``Term.omission elabProof
+  Compat.withKernelConstants env ({} : ConstMap).switch
+    |> prepend termElabAttribute ``Term.omission elabProof
     |> prepend termElabAttribute ``Term.hole refusePlaceholder
     |> prepend macroAttribute ``tacticGet_elem_tactic (fun _ => pure anyProof)
 

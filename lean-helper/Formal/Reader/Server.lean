@@ -14,6 +14,9 @@ structure Session where
 private def options : Options :=
   [`Elab.async, `bootstrap.genMatcherCode, `autoImplicit, `linter.all].foldl (·.set · false) {}
 
+/-- What reading declares, such as a matcher, is only compared, and the kernel sees no constants there. -/
+private def readingOptions : Options := options.set `debug.skipKernelTC true
+
 /-- Lean's default, in its internal unit. It bounds each attempt to read or print. -/
 private def heartbeats := 200000 * 1000
 
@@ -91,7 +94,7 @@ private unsafe def read (session : Session) (params : Json) : IO Json := do
   let full ← field params "full"
   let rows ← (← field params "rows" : Array Json).mapIdxM fun index row => return (index, row, ← session.views full (← field row "module"))
   let work : Nat × Json × Option View × View → IO _ := fun (_, row, guarded, view) =>
-    try runMeta view.env (readRow guarded view row) options heartbeats
+    try runMeta view.env (readRow guarded view row) readingOptions heartbeats
     catch error => pure [("unread", toJson (toString error))]
   inParallel rows 4 work fun (index, _) answer => session.wire.answer "statement" index answer
   return .null
@@ -99,7 +102,8 @@ private unsafe def read (session : Session) (params : Json) : IO Json := do
 /-- Evaluates a native assumption again, or has the kernel check a declaration that makes it run code. -/
 private unsafe def evaluate (session : Session) (target : Json) : IO Json := do
   let module ← field target "module"
-  let env := (← session.views true module).2.env
+  let (_, view) ← session.views true module
+  let env := Compat.withKernelConstants view.env view.imported.constants
   let info ← declared env module (← field target "name")
   let outcome ← runMeta env (options := options) <| attempt do
     if let .axiomInfo _ := info then

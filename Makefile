@@ -1,0 +1,44 @@
+# Targets that need Lean find or install it through .ci/lean-bin.
+WITH_LEAN = bin=$$(.ci/lean-bin) && PATH="$$bin:$$PATH"
+VERSION = $(shell sed -n 's/^const Release = "\(.*\)"/\1/p' internal/version/version.go)
+PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+DIST = dist
+# TAGS=frontends adds the tests that need Chromium, Neovim, zsh, fish and actionlint.
+TAGS =
+BENCH =
+
+.PHONY: build demo test lint soak mutate bench dist
+
+build:
+	go build -o bin/formal ./cmd/formal
+
+demo: build
+	@$(WITH_LEAN) .ci/demo
+
+test:
+	$(WITH_LEAN) go test -race -timeout 30m -tags '$(TAGS)' ./...
+
+lint:
+	go vet -tags frontends,mutation ./...
+	CGO_ENABLED=0 GOOS=windows go build ./...
+	golangci-lint run --build-tags frontends,mutation
+	cd lean-helper && bin=$$(../.ci/lean-bin) && PATH="$$bin:$$PATH" lake build --wfail
+
+soak:
+	$(WITH_LEAN) go test -timeout 2h -count 1 -v ./internal/e2e -run Fault -soak
+
+mutate:
+	$(WITH_LEAN) go test -timeout 3h -count 1 -v -tags mutation ./internal/e2e -run Mutants
+
+bench: build
+	$(WITH_LEAN) go run ./internal/bench $(BENCH)
+
+dist:
+	rm -rf '$(DIST)' && mkdir -p '$(DIST)'
+	set -e; for platform in $(PLATFORMS); do \
+	  name=formal-$(VERSION)-$${platform%/*}-$${platform#*/}; \
+	  CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/} go build -trimpath -ldflags '-s -w' -o '$(DIST)'/$$name/formal ./cmd/formal; \
+	  cp LICENSE README.md CHANGELOG.md '$(DIST)'/$$name/; \
+	  tar -C '$(DIST)' -czf '$(DIST)'/$$name.tar.gz $$name; rm -r '$(DIST)'/$$name; \
+	done
+	cd '$(DIST)' && { sha256sum *.tar.gz 2>/dev/null || shasum -a 256 *.tar.gz; } > SHA256SUMS

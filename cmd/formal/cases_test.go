@@ -1,0 +1,156 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"formal/audit"
+	"formal/internal/leantest"
+	"formal/inventory"
+
+	"github.com/rogpeppe/go-internal/txtar"
+)
+
+// A verdictCase is an archive of testdata/cases; the README there gives its form.
+type verdictCase struct {
+	header      map[string][]string
+	files, then map[string]string
+}
+
+func readCase(t *testing.T, path string) verdictCase {
+	archive, err := txtar.ParseFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	c := verdictCase{map[string][]string{}, map[string]string{}, map[string]string{}}
+	for _, m := range regexp.MustCompile(`(?m)^(before|remove|verdict|exit|mentions|omits): (.+)$`).FindAllStringSubmatch(string(archive.Comment), -1) {
+		c.header[m[1]] = append(c.header[m[1]], m[2])
+	}
+	for _, file := range archive.Files {
+		if name, later := strings.CutPrefix(file.Name, "then/"); later {
+			c.then[name] = string(file.Data)
+		} else {
+			c.files[name] = string(file.Data)
+		}
+	}
+	return c
+}
+
+// formalIn runs the command in this process.
+func formalIn(t *testing.T, root string, args ...string) (status int, output string) {
+	var stdout, stderr bytes.Buffer
+	status = run(t.Context(), append(args, "--quiet", "--root", root), &stdout, &stderr)
+	return status, stdout.String() + stderr.String()
+}
+
+func checkIn(t *testing.T, root string) (status int, output string, rows map[string]audit.Constant) {
+	status, output = formalIn(t, root, "check")
+	var report audit.Report
+	if data, err := os.ReadFile(filepath.Join(root, ".lake", "formal-report.json")); err == nil {
+		if err := json.Unmarshal(data, &report); err != nil {
+			t.Fatal(err)
+		}
+	}
+	rows = map[string]audit.Constant{}
+	for _, c := range report.Constants {
+		rows[c.Name] = c
+	}
+	return status, output, rows
+}
+
+func TestCases(t *testing.T) {
+	paths, _ := filepath.Glob("../../testdata/cases/*.txtar")
+	if len(paths) == 0 {
+		t.Fatal("found no case")
+	}
+	for _, path := range paths {
+		t.Run(strings.TrimSuffix(filepath.Base(path), ".txtar"), func(t *testing.T) {
+			t.Parallel()
+			c := readCase(t, path)
+			root := leantest.Package(t, c.files)
+			for _, command := range c.header["before"] {
+				if status, output := formalIn(t, root, command); status != exitClean {
+					t.Fatalf("%s before the edit exited %d:\n%s", command, status, output)
+				}
+			}
+			leantest.Write(t, root, c.then)
+			for _, name := range c.header["remove"] {
+				if err := os.Remove(filepath.Join(root, name)); err != nil {
+					t.Fatal(err)
+				}
+			}
+			status, output, rows := checkIn(t, root)
+			c.assert(t, status, output, rows)
+			if t.Failed() {
+				t.Log(output)
+			} else if len(c.header["before"]) == 0 {
+				assertOffersPass(t, root, rows)
+			}
+		})
+	}
+}
+
+func (c verdictCase) assert(t *testing.T, status int, output string, rows map[string]audit.Constant) {
+	want := exitClean
+	for _, line := range c.header["verdict"] {
+		verdict, name, _ := strings.Cut(line, " ")
+		if got := rows[name].Verdict; string(got) != verdict {
+			t.Errorf("%s is %q, not %s", name, got, verdict)
+		}
+		if verdict != "ok" {
+			want = exitFindings
+		}
+	}
+	for _, text := range c.header["exit"] {
+		want, _ = strconv.Atoi(text)
+	}
+	if status != want {
+		t.Errorf("exit %d, not %d", status, want)
+	}
+	for _, text := range c.header["mentions"] {
+		if !strings.Contains(output, text) {
+			t.Errorf("never prints %q", text)
+		}
+	}
+	for _, text := range c.header["omits"] {
+		if strings.Contains(output, text) {
+			t.Errorf("prints %q", text)
+		}
+	}
+}
+
+// assertOffersPass holds every drift message to its word: the text that it offers matches.
+func assertOffersPass(t *testing.T, root string, rows map[string]audit.Constant) {
+	var edits []inventory.Edit
+	for name, row := range rows {
+		if row.Verdict == audit.CodeTheoremStatementDrift {
+			if row.Findings[0].Offer == "" {
+				t.Fatalf("no text is offered for %s", name)
+			}
+			edits = append(edits, inventory.Edit{Key: name, Field: "statement", Value: row.Findings[0].Offer})
+		}
+	}
+	if len(edits) == 0 {
+		return
+	}
+	data, err := os.ReadFile(filepath.Join(root, inventory.FileName))
+	if err == nil {
+		data, err = inventory.SetFields(data, edits)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	leantest.Write(t, root, map[string]string{inventory.FileName: string(data)})
+	_, output, rows := checkIn(t, root)
+	for _, edit := range edits {
+		if !rows[edit.Key].StatementMatch {
+			t.Errorf("the text offered for %s does not match:\n%s", edit.Key, output)
+		}
+	}
+}

@@ -1,0 +1,97 @@
+// Command bench runs formal and its peers in turn on the same work, and prints
+// median times, their ratio and peak memory. docs/performance.md gives the method.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+)
+
+// A bench holds the settings of one run.
+type bench struct {
+	formal  string
+	pack    string
+	module  string
+	rows    int
+	runs    int
+	peers   map[string]string
+	scratch string
+}
+
+type suite struct {
+	name string
+	// needsPackage says that it runs only with --package.
+	needsPackage bool
+	run          func(*bench, context.Context) error
+}
+
+var suites = []suite{
+	{"small", false, (*bench).small},
+	{"check", true, (*bench).check},
+	{"scan", true, (*bench).scan},
+	{"std", false, (*bench).std},
+	{"scale", false, (*bench).scale},
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := run(ctx)
+	if stop(); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context) (err error) {
+	b := &bench{peers: map[string]string{}}
+	var names []string
+	for _, s := range suites {
+		names = append(names, s.name)
+	}
+	pflag.StringVar(&b.formal, "formal", "bin/formal", "the `BINARY` to measure")
+	pflag.StringVar(&b.pack, "package", "", "a built Lean package in `DIR`; a copy beside it is measured")
+	pflag.StringVar(&b.module, "module", "", "the package's root `MODULE`")
+	pflag.IntVar(&b.rows, "rows", 1000, "promise `N` of the package's theorems")
+	pflag.IntVar(&b.runs, "runs", 5, "take the median of `N` runs")
+	only := pflag.StringSlice("only", names, "the `SUITES` to run")
+	peers := pflag.StringArray("peer", nil, "`JOB=COMMAND`: a built peer for the job \"scan\" or \"compare\", run by sh in the package;\n{module} is the module to scan, and {config} a comparator configuration for the rows")
+	pflag.Parse()
+	for _, peer := range *peers {
+		job, command, _ := strings.Cut(peer, "=")
+		if b.peers[job] = command; job != "scan" && job != "compare" {
+			return fmt.Errorf("no job is called %q", job)
+		}
+	}
+	if b.pack != "" && b.module == "" {
+		return errors.New("--package needs --module")
+	}
+	if b.formal, err = filepath.Abs(b.formal); err != nil {
+		return err
+	}
+	if b.scratch, err = os.MkdirTemp("", "formal-bench-"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(b.scratch)
+	// A cold run empties the cache, which must not be the user's.
+	for _, name := range []string{"XDG_CACHE_HOME", "XDG_RUNTIME_DIR"} {
+		if err := os.Setenv(name, b.scratch); err != nil {
+			return err
+		}
+	}
+	for _, s := range suites {
+		if slices.Contains(*only, s.name) && (b.pack != "" || !s.needsPackage) {
+			if err := s.run(b, ctx); err != nil {
+				return fmt.Errorf("%s: %w", s.name, err)
+			}
+		}
+	}
+	return nil
+}
