@@ -113,7 +113,7 @@ func (g *guide) source(d leanrpc.Decl) string {
 func (g *guide) isWritten(d leanrpc.Decl) bool {
 	text := g.text(d.Module, d.Selection)
 	written, err := leanname.Parse(strings.TrimPrefix(text, "_root_."))
-	return text == "instance" || err == nil && d.Author.IsZero() && strings.HasSuffix("."+nameOf(d), "."+written.String())
+	return text == "instance" || err == nil && d.Author.IsZero() && d.Range != d.Selection && strings.HasSuffix("."+nameOf(d), "."+written.String())
 }
 
 func (e *Engine) failureLocation(f lake.Failure) Location {

@@ -30,9 +30,11 @@ def emptyKernelEnv : IO Kernel.Environment := do
 def addDecl (env : Kernel.Environment) (decl : Declaration) : Except Kernel.Exception Kernel.Environment :=
   env.addDeclCore 0 0 decl none
 
+def freshSuffix := `_formal_replay
+
 /-- The declaration under a name that nothing has, since the environment already holds its own. -/
 def asFreshDeclaration (info : ConstantInfo) : Option Declaration :=
-  let name := info.name ++ `_formal_replay
+  let name := info.name ++ freshSuffix
   match info with
   | .thmInfo v => some (.thmDecl { v with name })
   | .defnInfo v => some (.defnDecl { v with name })

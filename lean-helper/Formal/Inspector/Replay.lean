@@ -40,7 +40,7 @@ def Kernel.envOf (kernel : Kernel) (world : World) (module : Module) : Kernel.En
 private def submit (env : Kernel.Environment) (decl : Declaration) : ExceptT String IO Kernel.Environment :=
   match Compat.addDecl env decl with
   | .ok env => pure env
-  | .error reason => do throw (← (reason.toMessageData {}).toString)
+  | .error reason => do throw ((← (reason.toMessageData {}).toString).replace s!".{Compat.freshSuffix}" "")
 
 private def sameGenerated : ConstantInfo → ConstantInfo → Bool
   | .ctorInfo a, .ctorInfo b => a == b
