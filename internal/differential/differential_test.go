@@ -12,7 +12,7 @@ import (
 	"formal/internal/outcome"
 )
 
-// smallestRare is the least case on which the flaws show; either order of its keys is as small.
+// smallestRare is the least case on which the flaws show, in both orders of its keys.
 var smallestRare = []Line{`{"name":"b","n":13}`, `{"n":13,"name":"b"}`}
 
 func TestSpellingIsNoDisagreement(t *testing.T) {

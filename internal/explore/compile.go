@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"formal/internal/atomicfile"
@@ -91,7 +92,7 @@ func buildModules(ctx context.Context, native *lake.Native, module leanname.Name
 	if err != nil {
 		return nil, nil, err
 	}
-	modules := append(imports[0], module.String())
+	modules := slices.Concat(imports[0], []string{module.String()})
 	var targets []string
 	for _, facet := range []string{":o", ":olean"} {
 		for _, name := range modules {

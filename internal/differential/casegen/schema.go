@@ -150,7 +150,7 @@ func (c *compiler) keyword(n *node, v *jsontree.Value, at string) {
 		*counts[name] = count
 	case bounds[name] != nil:
 		bound, ok := new(big.Rat).SetString(v.Raw)
-		c.expect(ok && bound.Num().BitLen()+bound.Denom().BitLen() <= mostLength, at, "must be a number of at most 1,000 digits")
+		c.expect(ok && bound.Num().BitLen()+bound.Denom().BitLen() <= mostLength, at, "must be a number, without quotes and of at most 1,000 digits")
 		c.expect(!ok || name != "multipleOf" || bound.Sign() > 0, at, "must be above 0")
 		*bounds[name] = bound
 	case schemas[name] != nil:
@@ -195,6 +195,8 @@ func (c *compiler) otherKeyword(n *node, v *jsontree.Value, at string) {
 			item := &v.Items[i]
 			n.properties = append(n.properties, property{item.Name(), item.Key, c.schema(item, at+"/"+item.Name())})
 		}
+		// A seed keeps its cases when a formatter reorders the schema's keys.
+		slices.SortFunc(n.properties, func(a, b property) int { return strings.Compare(a.name, b.name) })
 	case "pattern":
 		shape, err := syntax.Parse(v.Text(), syntax.Perl)
 		if c.expect(v.Kind() == jsontree.String && err == nil, at, "must be a regular expression in RE2 syntax") {
