@@ -1,6 +1,7 @@
 package differential
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -117,9 +118,16 @@ func TestACrashMetWhileShrinkingIsReportedToo(t *testing.T) {
 func TestSequencesAreShortened(t *testing.T) {
 	b := newBench(t, "overflows")
 	b.suite.Steps = 20
-	// Three steps of at most 14 are the fewest that pass 40.
-	if c := b.run("ProtocolConformanceDrift").Counterexample; len(c.Lines) != 3 || !c.Minimal {
-		t.Errorf("counterexample = %+v", c)
+	c, sum := b.run("ProtocolConformanceDrift").Counterexample, 0
+	for _, line := range c.Lines {
+		var n int
+		if _, err := fmt.Sscanf(string(line), `{"n":%d}`, &n); err != nil || n == 0 {
+			t.Errorf("step %s could be simpler, or left out", line)
+		}
+		sum += n
+	}
+	if sum != 41 || !c.Minimal || len(c.Lines) >= len(c.Original) {
+		t.Errorf("counterexample = %+v, want steps that only just pass 40", c)
 	}
 }
 
