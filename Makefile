@@ -19,16 +19,16 @@ test:
 	$(WITH_LEAN) go test -race -timeout 30m -tags '$(TAGS)' ./...
 
 lint:
-	go vet -tags frontends,mutation ./...
+	go vet -tags frontends ./...
 	CGO_ENABLED=0 GOOS=windows go build ./...
-	golangci-lint run --build-tags frontends,mutation
+	golangci-lint run --build-tags frontends
 	cd lean-helper && bin=$$(../.ci/lean-bin) && PATH="$$bin:$$PATH" lake build --wfail
 
 soak:
 	$(WITH_LEAN) go test -timeout 2h -count 1 -v ./internal/e2e -run Fault -soak
 
 mutate:
-	$(WITH_LEAN) go test -timeout 3h -count 1 -v -tags mutation ./internal/e2e -run Mutants
+	$(WITH_LEAN) go test -timeout 3h -count 1 -v ./internal/e2e -run Mutants -mutate
 
 bench: build
 	$(WITH_LEAN) go run ./internal/bench $(BENCH)
