@@ -156,9 +156,9 @@ func (a *adding) run(ctx context.Context, g *guide, modules []leanname.Name, nam
 	if err != nil || len(a.result.Findings) > 0 {
 		return err
 	}
-	a.result.Findings = toolchainDrift(a.origin(ctx).Toolchain)
-	a.seals, err = sealRows(ctx, g, rows)
-	return err
+	a.result.Findings = toolchainDrift(a.origin(ctx).Toolchain, a.project.Toolchain.Dir)
+	a.seals = sealRows(g, rows)
+	return nil
 }
 
 func (a *adding) fail(findings ...Finding) {

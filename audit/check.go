@@ -70,7 +70,7 @@ func (e *Engine) check(ctx context.Context, p *promises, shard *Shard, then func
 	if err != nil {
 		return nil, err
 	}
-	report.Findings = slices.Concat(report.Findings, required, toolchainDrift(report.Toolchain), sealFindings(e, p, e.options.Locked),
+	report.Findings = slices.Concat(report.Findings, required, toolchainDrift(report.Toolchain, e.project.Toolchain.Dir), sealFindings(e, p, e.options.Locked),
 		admissionFindings(p, p.policy.Faults), claimFindings(p, e.Top()))
 	for _, c := range report.Constants {
 		report.Findings = append(report.Findings, trustFindings(p, c)...)

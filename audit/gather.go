@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"formal/allowlist"
@@ -31,6 +32,8 @@ type rowFacts struct {
 	hypotheses []leanrpc.Hypothesis
 
 	meaning facts.Meaning
+	// admitted lists every axiom that the row admits and can see, so that editing a proof changes no digest.
+	admitted []leanrpc.Ref
 	// beneath lists the definitions under the statement.
 	beneath                   []*facts.Reached
 	termDigest, meaningDigest string
@@ -140,10 +143,39 @@ func gatherLeads(ctx context.Context, s *facts.Session, missing []*rowFacts) err
 	return nil
 }
 
+func gatherAdmitted(ctx context.Context, s *facts.Session, rows []*rowFacts) error {
+	words := map[string]bool{}
+	for _, r := range rows {
+		for _, word := range r.policy.Admitted {
+			words[word] = true
+		}
+	}
+	var names []leanname.Name
+	for _, word := range slices.Sorted(maps.Keys(words)) {
+		if name, err := leanname.Parse(word); err == nil && word != allowlist.NativeEvaluation && !slices.Contains(allowlist.Standard, word) {
+			names = append(names, name)
+		}
+	}
+	found, err := s.Locate(ctx, rowModules(rows), names)
+	axioms := where(slices.Concat(found...), func(d leanrpc.Decl) bool { return d.Kind == "axiom" && !s.InToolchain(d.Module) })
+	for _, r := range rows {
+		r.admitted = r.sealableAxioms()
+		for _, axiom := range axioms {
+			if slices.Contains(r.policy.Admitted, nameOf(axiom)) && !slices.Contains(r.admitted, axiom.Ref) && s.Imports(r.row.Module, axiom.Module) {
+				r.admitted = append(r.admitted, axiom.Ref)
+			}
+		}
+	}
+	return err
+}
+
 func gatherMeaning(ctx context.Context, s *facts.Session, rows []*rowFacts) error {
+	if err := gatherAdmitted(ctx, s, rows); err != nil {
+		return err
+	}
 	var roots []leanrpc.Ref
 	for _, r := range rows {
-		roots = append(append(roots, s.Outside(r.Uses)...), r.sealableAxioms()...)
+		roots = append(append(roots, s.Outside(r.Uses)...), r.admitted...)
 	}
 	meaning, err := s.Meaning(ctx, roots)
 	if err != nil {

@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"os/exec"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"formal/internal/lake"
@@ -36,15 +38,19 @@ func (e *Engine) origin(ctx context.Context) Origin {
 	return origin
 }
 
-// toolchainDrift holds the resolved Lean to the pin.
-func toolchainDrift(t Toolchain) []Finding {
-	release := strings.TrimPrefix(t.Pinned[strings.LastIndex(t.Pinned, ":")+1:], "v")
+// toolchainDrift holds the Lean that was resolved, and is installed in dir, to the pin.
+func toolchainDrift(t Toolchain, dir string) []Finding {
+	colon := strings.LastIndex(t.Pinned, ":")
+	publisher, release := t.Pinned[:max(0, colon)], strings.TrimPrefix(t.Pinned[colon+1:], "v")
+	// A fork reports the version that it was forked from, so only the folder that elan made for it tells.
+	published := slices.Contains([]string{"", "leanprover/lean4", "leanprover/lean4-nightly"}, publisher) ||
+		filepath.Base(dir) == strings.NewReplacer("/", "--", ":", "---").Replace(t.Pinned)
 	f := Finding{
 		Code: CodeProofToolchainDrift, Location: Location{File: "lean-toolchain", Line: 1},
 		Hint: fmt.Sprintf("pin one release: write leanprover/lean4:v%s to lean-toolchain", t.Resolved),
 	}
 	switch {
-	case release == t.Resolved || strings.HasPrefix(release, "nightly-") && strings.HasSuffix(t.Resolved, "-"+release):
+	case published && (release == t.Resolved || strings.HasPrefix(release, "nightly-") && strings.HasSuffix(t.Resolved, "-"+release)):
 		return nil
 	case t.Pinned == "":
 		f.Message = fmt.Sprintf("the package pins no toolchain, and Lean %s was resolved", t.Resolved)

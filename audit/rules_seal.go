@@ -109,17 +109,23 @@ func sealedRowFindings(g *guide, p *promises, r *rowFacts) (findings []Finding) 
 	}
 	changed := sealed.Term == r.termDigest && sealed.Meaning != r.meaningDigest
 	findings = append(findings, definitionFindings(g, p, r, r.beneath, changed, []leanrpc.Decl{*r.Decl})...)
-	axioms := r.sealableAxioms()
-	for _, on := range r.grounds {
-		if on.isAxiom() && slices.Contains(axioms, on.Decl.Ref) {
-			deep := r.meaning[on.Decl.Ref].Deep
-			beneath := g.Reach(r.meaning, []leanrpc.Ref{on.Decl.Ref})
-			changed := sealed.Axioms[axiomKey(on.Decl, deep, sealed.Axioms)] != deep
-			findings = append(findings, definitionFindings(g, p, r, beneath, changed, on.Path[:max(0, len(on.Path)-1)])...)
+	for _, ref := range r.admitted {
+		var lead []leanrpc.Decl
+		if at := slices.IndexFunc(r.grounds, func(on ground) bool { return on.Decl.Ref == ref }); at >= 0 {
+			lead = r.grounds[at].Path[:max(0, len(r.grounds[at].Path)-1)]
 		}
+		changed := !isSealed(r.meaning[ref], sealed, p.lock)
+		findings = append(findings, definitionFindings(g, p, r, g.Reach(r.meaning, []leanrpc.Ref{ref}), changed, lead)...)
 	}
 	seen := map[string]bool{}
 	return where(findings, func(f Finding) bool { repeated := seen[f.Message]; seen[f.Message] = true; return !repeated })
+}
+
+// isSealed reports whether the lock holds an admitted axiom as it is now. One that
+// the row's module did not import at the seal may be held for another row.
+func isSealed(axiom *facts.Definition, row inventory.SealedRow, lock *inventory.Lock) bool {
+	holds := func(row inventory.SealedRow) bool { return row.Axioms[axiomKey(axiom.Decl, axiom.Deep, row.Axioms)] != "" }
+	return holds(row) || row.Axioms[nameOf(axiom.Decl)] == "" && slices.ContainsFunc(slices.Collect(maps.Values(lock.Rows)), holds)
 }
 
 // axiomKey is the axiom's key among a row's sealed ones. Same-named axioms that differ are numbered.

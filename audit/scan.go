@@ -25,6 +25,8 @@ type ScanOptions struct {
 	WriteBaseline, AllowNew bool
 }
 
+var errNothingToScan = errors.New("nothing to scan: the modules declare nothing\n  name others with --module")
+
 // Scan audits every declaration that a proof could use, with or without an inventory.
 func (e *Engine) Scan(ctx context.Context, options ScanOptions) (*ScanReport, error) {
 	request := func() (*ScanReport, error) { return e.scan(ctx, options) }
@@ -66,7 +68,7 @@ func (e *Engine) scan(ctx context.Context, options ScanOptions) (*ScanReport, er
 		return nil, err
 	}
 	if report.Declarations == 0 && len(report.Findings) == 0 && report.Shard == nil {
-		return nil, errors.New("nothing to scan: the modules declare nothing\n  name others with --module")
+		return nil, errNothingToScan
 	}
 	concludeScan(report)
 	return report, e.applyBaseline(report, baseline, options)

@@ -5,13 +5,10 @@ import (
 	"maps"
 	"slices"
 
-	"formal/allowlist"
 	"formal/internal/atomicfile"
 	"formal/internal/lake"
-	"formal/internal/leanname"
 	"formal/internal/suggest"
 	"formal/inventory"
-	"formal/leanrpc"
 )
 
 // SealOptions say which changes to an existing lock are meant.
@@ -47,11 +44,11 @@ func (e *Engine) Seal(ctx context.Context, options SealOptions) (*SealResult, er
 		result := &SealResult{}
 		var seals map[string]rowSeal
 		changes := sealFindings(e, p, false)
-		result.Report, err = e.check(ctx, p.withoutLock(), nil, func(g *guide, rows []*rowFacts) (err error) {
+		result.Report, err = e.check(ctx, p.withoutLock(), nil, func(g *guide, rows []*rowFacts) error {
 			rows = where(rows, func(r *rowFacts) bool { return r.Decl != nil })
 			changes = append(changes, driftSinceSeal(g, p, rows)...)
-			seals, err = sealRows(ctx, g, rows)
-			return err
+			seals = sealRows(g, rows)
+			return nil
 		})
 		if err != nil || result.Report.Err() != nil {
 			return result, err
@@ -137,60 +134,32 @@ func acceptance(p *promises, options SealOptions) (func(name string) bool, error
 	return func(name string) bool { return named[name] }, nil
 }
 
-// sealRows returns what the lock would hold for each row. That covers every
-// axiom that the row admits and can see, so that editing a proof changes no digest.
-func sealRows(ctx context.Context, g *guide, rows []*rowFacts) (map[string]rowSeal, error) {
-	var words []string
-	for _, r := range rows {
-		words = sortedSet(append(words, r.policy.Admitted...))
-	}
-	var names []leanname.Name
-	for _, word := range words {
-		if name, err := leanname.Parse(word); err == nil && word != allowlist.NativeEvaluation && !slices.Contains(allowlist.Standard, word) {
-			names = append(names, name)
-		}
-	}
-	found, err := g.Locate(ctx, rowModules(rows), names)
-	if err != nil {
-		return nil, err
-	}
-	axioms := where(slices.Concat(found...), func(d leanrpc.Decl) bool { return d.Kind == "axiom" && !g.InToolchain(d.Module) })
+// sealRows returns what the lock would hold for each row.
+func sealRows(g *guide, rows []*rowFacts) map[string]rowSeal {
 	seals := map[string]rowSeal{}
 	for _, r := range rows {
-		admitted := r.sealableAxioms()
-		for _, axiom := range axioms {
-			if slices.Contains(r.policy.Admitted, nameOf(axiom)) && g.Imports(r.row.Module, axiom.Module) {
-				admitted = append(admitted, axiom.Ref)
-			}
-		}
-		if seals[r.row.Name.String()], err = sealRow(ctx, g, r, admitted); err != nil {
-			return nil, err
-		}
+		seals[r.row.Name.String()] = sealRow(g, r)
 	}
-	return seals, nil
+	return seals
 }
 
-func sealRow(ctx context.Context, g *guide, r *rowFacts, axioms []leanrpc.Ref) (rowSeal, error) {
+func sealRow(g *guide, r *rowFacts) rowSeal {
 	seal := rowSeal{SealedRow: inventory.SealedRow{
 		Row: r.row.Digest(), Term: r.termDigest, Meaning: r.meaningDigest,
 		Statement: r.statement.Printed, Source: g.file(r.row.Module), Axioms: map[string]string{},
 	}}
-	meaning, err := g.Meaning(ctx, axioms)
-	if err != nil {
-		return seal, err
-	}
-	for _, axiom := range axioms {
-		d := meaning[axiom]
+	for _, axiom := range r.admitted {
+		d := r.meaning[axiom]
 		seal.Axioms[axiomKey(d.Decl, d.Deep, seal.Axioms)] = d.Deep
 	}
-	for _, d := range slices.Concat(r.beneath, g.Reach(meaning, axioms)) {
+	for _, d := range slices.Concat(r.beneath, g.Reach(r.meaning, r.admitted)) {
 		sealed := sealedForm(g, d.Definition)
 		if g.InRepository(d.Module) {
 			sealed.Text = g.source(d.Decl)
 		}
 		seal.definitions = append(seal.definitions, sealed)
 	}
-	return seal, nil
+	return seal
 }
 
 // resealed returns the lock with what accepts allows brought up to date. With

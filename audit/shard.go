@@ -130,6 +130,9 @@ func MergeScans(shards []*ScanReport) (*ScanReport, error) {
 		whole.Modules, whole.Assumptions = slices.Concat(whole.Modules, r.Modules), slices.Concat(whole.Assumptions, r.Assumptions)
 		whole.Causes, whole.Findings, whole.Notes = slices.Concat(whole.Causes, r.Causes), slices.Concat(whole.Findings, r.Findings), slices.Concat(whole.Notes, r.Notes)
 	}
+	if whole.Declarations == 0 && len(whole.Findings) == 0 {
+		return nil, errNothingToScan
+	}
 	concludeScan(&whole)
 	return &whole, nil
 }

@@ -92,6 +92,10 @@ unsafe def isInitialized (data : ModuleData) (name : Name) : Bool :=
 unsafe def isNoncomputable (data : ModuleData) (name : Name) : Bool :=
   (unsafeCast (entriesOf data noncomputableExt.name) : Array Name).binSearchContains name Name.quickLt
 
+/-- Whether someone gave the declaration its name, or other code to run. Its spelling alone does not tell. -/
+def isWritten (data : ModuleData) (name : Name) : Bool := unsafe
+  !name.hasMacroScopes && (ranges? data name).isSome || (implementedBy? data name).isSome || isExtern data name
+
 /-- The code that the compiler runs for a recursive or `partial` definition. -/
 def compiledTwin (name : Name) : Name := name ++ `_unsafe_rec
 

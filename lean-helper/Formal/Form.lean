@@ -19,8 +19,8 @@ structure Form where
 
 instance : ToJson Form := ⟨fun form => .mkObj [("text", form.text), ("constants", toJson form.constants)]⟩
 
-/-- Whether Lean made this name up, so that an unrelated edit may renumber it. -/
-def isGenerated (name : Name) : Bool :=
+/-- Whether the name is like those that Lean makes up, and that an unrelated edit may renumber. -/
+private def looksGenerated (name : Name) : Bool :=
   name.hasMacroScopes || (privateToUserName name).anyS fun part =>
     part.startsWith "_" || ["match_", "proof_"].any fun stem =>
       part.startsWith stem && part.length > stem.length && (part.drop stem.length).all fun c => c.isDigit || c == '_'
@@ -28,6 +28,7 @@ def isGenerated (name : Name) : Bool :=
 namespace Form
 
 private structure State where
+  isWritten : Name → Bool
   text : String := ""
   lines : Std.HashMap String Nat := {}
   seen : Std.HashMap (ExprStructEq × Nat) Nat := {}
@@ -91,10 +92,11 @@ private partial def node (e : Expr) (isHead := false) : M Nat := do
     | .forallE name type body info =>
       emit s!"all {binderText info} {← node type} {← withLocalDecl name info type (under body)}"
     | .letE name type value body _ =>
+      if ← provesSomething value then node (body.instantiate1 value) isHead else
       emit s!"let {← node type} {← node value} {← withLetDecl name type value (under body)}"
     | .const name levels =>
       if let some info@(.defnInfo { safety := .safe, .. }) := (← getEnv).find? name then
-        if isGenerated name && !unfolding.contains name then
+        if looksGenerated name && !(← get).isWritten name && !unfolding.contains name then
           let value := info.value!.instantiateLevelParams info.levelParams levels
           let id ← withReader (fun _ => (bound, name :: unfolding)) (node value true)
           modify fun s => { s with seen := s.seen.insert key id }
@@ -110,9 +112,9 @@ private partial def node (e : Expr) (isHead := false) : M Nat := do
   return id
 
 /-- The form of some closed terms. The `universes` given are numbered first, the rest as they occur. -/
-def of (terms : Array Expr) (header := "") (universes : List Name := []) : MetaM Form :=
+def of (isWritten : Name → Bool) (terms : Array Expr) (header := "") (universes : List Name := []) : MetaM Form :=
   withTransparency .all <| withOptions (smartUnfolding.set · false) do
-    let (roots, s) ← (terms.mapM node).run ([], []) |>.run { universes := universes.toArray }
+    let (roots, s) ← (terms.mapM node).run ([], []) |>.run { isWritten, universes := universes.toArray }
     return { text := s!"{s.text}{header} {" ".intercalate (roots.toList.map toString)}", constants := s.constants }
 
 end Form

@@ -33,8 +33,11 @@ private def World.formJson (world : World) (module : Module) (form : Form) : Lis
     | none => .mkObj [("name", toJson name)]
   [("form", toJson form), ("uses", toJson uses)]
 
+private def World.isWritten (world : World) (module : Module) (name : Name) : Bool :=
+  (world.resolve module name).any fun node => Compat.isWritten (world.home node).data name
+
 def World.statement (world : World) (node : Nat) : MetaM (List (String × Json)) :=
-  return world.formJson (world.home node) (← Form.of #[(world.info node).type])
+  return world.formJson (world.home node) (← Form.of (world.isWritten (world.home node)) #[(world.info node).type])
 
 /-- The ways in which a declaration is not simply the total function that the logic sees. -/
 unsafe def World.traits (world : World) (node : Nat) : List String :=
@@ -54,15 +57,16 @@ unsafe def World.definition (world : World) (node : Nat) : MetaM Json := do
   let info := world.info node
   let module := world.home node
   let own (names : List Name) := names.filterMap (world.declared? module)
+  let formOf (terms : Array Expr) (header : String) := Form.of (world.isWritten module) terms header info.levelParams
   let form ← match info with
     | .inductInfo type =>
       -- Each constructor counts with its name, so that swapping two is a change.
       let ctors := own type.ctors |>.flatMap fun node =>
         [mkStrLit (privateToUserName (world.info node).name.eraseMacroScopes).toString, (world.info node).type]
-      Form.of (type.type :: ctors).toArray s!"inductive {type.numParams}" info.levelParams
-    | .defnInfo { type, value, .. } => Form.of #[type, value] "def" info.levelParams
-    | .opaqueInfo { type, value, .. } => Form.of #[type, value] "opaque" info.levelParams
-    | _ => Form.of #[info.type] "axiom" info.levelParams
+      formOf (type.type :: ctors).toArray s!"inductive {type.numParams}"
+    | .defnInfo { type, value, .. } => formOf #[type, value] "def"
+    | .opaqueInfo { type, value, .. } => formOf #[type, value] "opaque"
+    | _ => formOf #[info.type] "axiom"
   return world.describe node <| world.formJson module form ++ [("traits", toJson (world.traits node)),
     ("projection", toJson (Compat.isProjection module.data info.name)),
     ("family", toJson <| (own (world.family node)).map fun member => Json.mkObj (world.reference member))]
@@ -71,7 +75,9 @@ unsafe def World.definition (world : World) (node : Nat) : MetaM Json := do
 private partial def vouched (depth : Nat) (type : Expr) : StateRefT (Std.HashSet Expr × Array Name) MetaM Unit := do
   let type ← whnfCore type
   if depth == 0 || !type.hasFVar || (← get).1.size > 10000 || (← get).1.contains type then return
-  let .const name levels := type.getAppFn | return
+  -- A test that holds is a predicate too.
+  let test := type.eq?.bind fun (_, test, result) => if result.isConstOf ``Bool.true then some test else none
+  let .const name levels := (test.getD type).getAppFn | return
   let isPredicate ← isProp type
   modify fun (seen, names) => (seen.insert type, if isPredicate && !names.contains name then names.push name else names)
   if let some unfolded ← unfoldDefinition? type then return ← vouched (depth - 1) unfolded
@@ -79,10 +85,15 @@ private partial def vouched (depth : Nat) (type : Expr) : StateRefT (Std.HashSet
   let fields ← instantiateForall ((← getConstInfo constructor).instantiateTypeLevelParams levels) (type.getAppArgs.extract 0 numParams)
   forallTelescope fields fun fields _ => fields.forM fun field => do vouched (depth - 1) (← inferType field)
 
-/-- The predicates that the statement assumes of its variables. -/
+private def assumed : Nat → Expr → StateRefT (Std.HashSet Expr × Array Name) MetaM Unit
+  | 0, _ => pure ()
+  | depth + 1, statement => forallTelescopeReducing statement fun xs conclusion => do
+    for x in xs do vouched 32 (← inferType x)
+    if let some (left, right) := (← whnf conclusion).and? then assumed depth left *> assumed depth right
+
+/-- The predicates that the statement, or a conjunct of it, assumes of its variables. -/
 def World.hypotheses (world : World) (node : Nat) : MetaM Json := withTransparency .all do
-  let (_, _, names) ← StateRefT'.run (s := ({}, #[])) <|
-    forallTelescopeReducing (world.info node).type fun xs _ => xs.forM fun x => do vouched 32 (← inferType x)
+  let (_, _, names) ← (assumed 16 (world.info node).type).run ({}, #[])
   return toJson <| names.filterMap (world.resolve (world.home node) · |>.back?) |>.map fun predicate =>
     Json.mkObj (("recursive", toJson (world.info predicate matches .inductInfo { isRec := true, .. })) :: world.reference predicate)
 

@@ -119,6 +119,8 @@ def offer (setting : Setting) (statement : Expr) (form : Form) : MetaM (Option S
     for view in setting.views.reverse do
       for marks in if explicit.isEmpty then [#[]] else [#[], explicit] do
         let .ok text ← attempt (inScope root view.env (print statement style marks)) | continue
+        -- A private name is printed with a dagger outside its module.
+        let text := text.replace "✝" ""
         unless tried.contains text do
           tried := tried.insert text
           if (← read setting text).toOption.any (·.form == form) then return text
@@ -131,6 +133,8 @@ private partial def annotates (annotated plain : List String) : Bool :=
   | token :: rest =>
     if plain.head? == some token then annotates rest plain.tail
     else if token == "(" || token == ")" then annotates rest plain
+    -- Binders with types are not always joined.
+    else if token == "," && rest.head? == some "∃" then annotates rest.tail plain
     else token == ":" && annotates (skipType 0 rest) plain
 where
   skipType (depth : Nat) : List String → List String
@@ -140,6 +144,13 @@ where
       else if [")", "}", "]", "⟩"].contains token then (if depth == 0 then all else skipType (depth - 1) rest)
       else if depth == 0 && (token == ":" && rest.head? == some "=" || token == "/" && rest.head? == some "/" || token == ",") then all
       else skipType depth rest
+
+/-- A word of the text that means one thing at the root namespace and another in `scope`. -/
+private def shadowed? (setting : Setting) (view : View) (scope : Scope) (text : String) : MetaM (Option String) :=
+  (tokens text).findM? fun token => do
+    unless isIdFirst token.front || token.front == '«' do return false
+    let atRoot ← inScope setting.root view.env (resolveGlobalName token.toName)
+    return !atRoot.isEmpty && atRoot != (← inScope scope view.env (resolveGlobalName token.toName))
 
 /-- For a text that does not read: nothing if it is not how the statement prints, else whether that printing is faithful, or why not. -/
 def matchPrinted (setting : Setting) (statement : Expr) (form : Form) (text : String) :
@@ -153,13 +164,15 @@ def matchPrinted (setting : Setting) (statement : Expr) (form : Form) (text : St
       let printed (style : List (Name × Bool)) := attempt (inScope scope view.env (print statement style))
       let .ok plain ← printed [] | continue
       unless tokens plain == wanted || tokens plain == tokens text do continue
+      let readsWithTypes := [on [`funBinderTypes], typeAnnotations].anyM fun style => do
+        let .ok annotated ← printed style | return false
+        return annotates (tokens annotated).toList (tokens plain).toList && (← read setting annotated).toOption.any (·.form == form)
       let faithful ← attempt do
         if let some (_, part) := (← inScope scope view.env (hidden view statement))[0]? then throwError "its printing hides `{part}`"
-        -- The package's printers are believed only if, with types added, what they print reads back.
-        unless index == 0 || (← [on [`funBinderTypes], typeAnnotations].anyM fun style => do
-            let .ok annotated ← printed style | return false
-            return annotates (tokens annotated).toList (tokens plain).toList && (← read setting annotated).toOption.any (·.form == form)) do
-          throwError "the package's own printer does not show all of it"
+        -- The package's printers and namespaces are believed only if, with types added, what they print reads back.
+        unless index == 0 || (← readsWithTypes) do throwError "the package's own printer does not show all of it"
+        if let some word ← shadowed? setting view scope plain then
+          unless ← readsWithTypes do throwError "only in the namespace `{scope.namespace}`, where `{word}` means something else"
       if faithful.isOk then return some faithful
       verdict := verdict.or (some faithful)
   return verdict

@@ -59,6 +59,7 @@ def isOwnNotation (view : View) (kind : Name) : Bool :=
 /-- Replaces tactic blocks, and refuses the terms that run code or look up a type. -/
 private def disarm (view : View) (stx : Syntax) : CoreM Syntax := stx.replaceM fun node => do
   if node.isOfKind ``Tactic.tacticSeq then return some (mkNode ``Tactic.tacticSeq #[mkNode ``Tactic.tacticSeq1Indented #[mkNullNode #[anyProof]]])
+  if node.isOfKind ``Term.syntheticHole || node.isOfKind ``Level.hole then throwError "a statement may hold no placeholder"
   for part in node.getArgs do
     let word := String.ofList (part.getAtomVal.toList.filter (!·.isWhitespace))
     if (word.endsWith "%" && word.front.isAlpha || ["by_elab", "include_str", "set_option", "unsafe", "idbg"].contains word) &&
@@ -71,28 +72,40 @@ def inScope {α} (scope : Scope) (env : Environment) (action : MetaM α) : MetaM
   for name in enclosing ++ scope.opens do activateScoped name
   withTheReader Core.Context ({ · with currNamespace := scope.namespace, openDecls := scope.opens.toList.map (.simple · []) }) action
 
-/-- Whether the instance decides nothing about a statement's meaning, or is Lean's own doing. -/
+/-- Whether any two instances of this type are equal. -/
 def isImmaterialInstance (type : Expr) : MetaM Bool := do
-  isProp type <||> forallTelescopeReducing type fun _ goal => pure (goal.isAppOf ``Decidable || goal.isAppOf ``SizeOf)
+  isProp type <||> forallTelescopeReducing type fun _ goal => pure (goal.isAppOf ``Decidable)
 
 def sameInstance (a b : Expr) : MetaM Bool := pure (a == b) <||> withDefault (withNewMCtxDepth (isDefEq a b))
 
+/-- What Lean picks among `instances`, passing over those of the package at the top. They may serve as arguments. -/
+private partial def importedInstance? (view : View) (instances : Instances) (goal : MetaM Expr) : MetaM (Option Expr) := do
+  resetSynthInstanceCache
+  let found ← try withEnv (instanceExtension.modifyState (← getEnv) fun _ => instances) do trySynthInstance (← goal) catch _ => pure .none
+  resetSynthInstanceCache
+  let .some found := found | return none
+  let found ← instantiateMVars found
+  match found.getAppFn.constName?.filter fun name => view.ownInstances.contains name && !instances.erased.contains name with
+  | some own => importedInstance? view (instances.eraseCore own) goal
+  | none => return found
+
 /-- Whether the imports give another instance for the goal that `inst` solves. -/
 def overrides (view : View) (inst : Expr) : MetaM Bool := do
-  let type ← inferType inst
+  let type ← whnfR (← inferType inst)
   let some className ← isClass? type | return false
   if type.isForall || (← isImmaterialInstance type) then return false
   let outParams := (getOutParamPositions? (← getEnv) className).getD #[]
-  withEnv (instanceExtension.ext.setState (← getEnv) (instanceExtension.ext.getState view.imported)) <| withNewMCtxDepth do
-    let type ← whnfR type
-    let goal ← type.getAppArgs.size.foldM (init := type.getAppFn) fun i _ goal => do
-      let domain := (← whnf (← inferType goal)).bindingDomain!
-      return goal.app (← if outParams.contains i then mkFreshExprMVar domain else pure type.getAppArgs[i]!)
-    resetSynthInstanceCache
-    let found ← try trySynthInstance goal catch _ => pure .none
-    resetSynthInstanceCache
-    let .some theirs := found | return false
-    return !(← sameInstance inst (← instantiateMVars theirs))
+  let goal := type.getAppArgs.size.foldM (init := type.getAppFn) fun i _ goal => do
+    let domain := (← whnf (← inferType goal)).bindingDomain!
+    return goal.app (← if outParams.contains i then mkFreshExprMVar domain else pure type.getAppArgs[i]!)
+  let ownTypes ← type.getAppArgs.filterMapM fun argument => return (← whnfR argument).getAppFn.constName?.filter view.declares
+  -- Lean gives each inductive type a size of its own.
+  if className == ``SizeOf && ownTypes.any (inst.isAppOf <| · ++ `_sizeOf_inst) then return false
+  -- The imports give `BEq (Option Role)` once the package gives `BEq Role`, but `BEq Role` is the package's to give.
+  let instances := instanceExtension.getState (← if ownTypes.isEmpty then getEnv else pure view.imported)
+  withNewMCtxDepth do
+    let some theirs ← importedInstance? view instances goal | return false
+    return !(← sameInstance inst theirs)
 
 private def overridingInstances (view : View) (term : Expr) : MetaM (Array Name) := do
   unless term.getUsedConstants.any view.ownInstances.contains do return #[]
@@ -142,7 +155,7 @@ private partial def readSyntax (view : View) (stx : Syntax) (erased : Array Name
   let env ← getEnv
   let term ← elaborate stx
   let overriding := (← overridingInstances view term).filter (!erased.contains ·)
-  if overriding.isEmpty then return { form := ← Form.of #[term], term, env := ← getEnv }
+  if overriding.isEmpty then return { form := ← Form.of view.isWritten #[term], term, env := ← getEnv }
   setEnv (instanceExtension.modifyState env (overriding.foldl Instances.eraseCore))
   resetCache
   readSyntax view stx (erased ++ overriding)
@@ -160,16 +173,27 @@ private def withoutNotations (view : View) (dropped : Array Name) (env : Environ
     | _ => #[entry]
   addEntries parserExtension (parserExtension.ext.setState env (parserExtension.ext.getState view.imported)) kept
 
-partial def readIn (view : View) (scope : Scope) (text : String) (dropped : Array Name := #[]) : MetaM (Except String Reading) := do
-  let within {α} (env : Environment) (action : MetaM α) := attempt (inScope scope (withoutNotations view dropped env) action)
-  let stx ← match ← within view.env do disarm view (← ofExcept (runParserCategory (← getEnv) `term text "statement")) with
-    | .ok stx => pure stx
-    | .error reason => return .error reason
-  let mut used := #[]
-  for node in stx.topDown do
-    if !used.contains node.getKind && !dropped.contains node.getKind && isOwnNotation view node.getKind then used := used.push node.getKind
-  for kind in used do
-    if let .ok reading ← readIn view scope text (dropped.push kind) then return .ok reading
+private def parse (view : View) (scope : Scope) (text : String) (dropped : Array Name) : MetaM (Except String Syntax) :=
+  attempt <| inScope scope (withoutNotations view dropped view.env) do
+    disarm view (← ofExcept (runParserCategory (← getEnv) `term text "statement"))
+
+/-- The package's notations without which the text still parses. -/
+private partial def overloads (view : View) (scope : Scope) (text : String) (stx : Syntax) (dropped needed : Array Name := #[]) : MetaM (Array Name) := do
+  let isOpen (kind : Name) := !dropped.contains kind && !needed.contains kind && isOwnNotation view kind
+  let some node := stx.find? (isOpen ·.getKind) | return dropped
+  match ← parse view scope text (dropped.push node.getKind) with
+  | .ok stx => overloads view scope text stx (dropped.push node.getKind) needed
+  | .error _ => overloads view scope text stx dropped (needed.push node.getKind)
+
+private def sublists {α} : Nat → List α → List (List α)
+  | 0, _ => [[]]
+  | _, [] => []
+  | size + 1, first :: rest => (sublists size rest).map (first :: ·) ++ sublists (size + 1) rest
+
+/-- A text that needs more of the package's overloads than this beside the imported notation does not read. -/
+private def mostOverloads := 4
+
+private def readParsed (view : View) (scope : Scope) (stx : Syntax) : MetaM (Except String Reading) := do
   let mut result := .error ""
   for env in view.attempts do
     result ← attempt <| inScope scope env do
@@ -178,6 +202,20 @@ partial def readIn (view : View) (scope : Scope) (text : String) (dropped : Arra
         throwError "unknown constant `{name}`"
       return reading
     if result.isOk then break
+  return result
+
+/-- Reads with as few of the package's overloads as the text needs. -/
+def readIn (view : View) (scope : Scope) (text : String) : MetaM (Except String Reading) := do
+  let whole ← match ← parse view scope text #[] with
+    | .ok stx => pure stx
+    | .error reason => return .error reason
+  let overloads ← overloads view scope text whole
+  for size in [:min overloads.size (mostOverloads + 1)] do
+    for kept in sublists size overloads.toList do
+      if let .ok stx ← parse view scope text (overloads.filter (!kept.contains ·)) then
+        if let .ok reading ← readParsed view scope stx then return .ok reading
+  let result ← readParsed view scope whole
+  if result.isOk && overloads.size > mostOverloads then return .error s!"it needs more than {mostOverloads} notations that the package overloads"
   return result
 
 /-- The first reading that there is, else the first error of the last view. -/

@@ -71,7 +71,7 @@ private def readRow (guarded : Option View) (view : View) (row : Json) : MetaM (
   let opens ← field row "open"
   let home := (privateToUserName info.name).getPrefix
   let setting : Setting := { guarded, view, root := { opens }, home := if home.isAnonymous then none else some { «namespace» := home, opens } }
-  let form ← Form.of #[info.type]
+  let form ← Form.of view.isWritten #[info.type]
   let text : String ← field row "text"
   let mut answer := [("printed", toJson (← attempt (inScope setting.root view.env (print info.type))).toOption)]
   let mut agrees := false

@@ -10,11 +10,16 @@ structure View where
   imported : Environment
   /-- `env` with ever more of the package's coercions, default instances and unification hints, the last with all. -/
   attempts : Array Environment
+  /-- Whether the package declares this constant. -/
+  declares : Name → Bool
   ownInstances : NameSet
   /-- The package's notations, where they are loaded. -/
   ownParsers : Array (ScopedEnvExtension.Entry Parser.ParserExtension.Entry)
   /-- The modules that it imports, and itself. -/
   sees : Std.HashSet Nat
+
+def View.isWritten (view : View) (name : Name) : Bool :=
+  (view.env.getModuleIdxFor? name).any fun id => Compat.isWritten view.env.header.moduleData[id.toNat]! name
 
 /-- Builds views. Modules mostly import the same things in the same order, so each list of imports extends a remembered prefix. -/
 structure Viewer where
@@ -113,6 +118,15 @@ private def attemptsOf (viewer : Viewer) (imported env : Environment) (own : Arr
   let all := (coercions ++ defaults.map (·.instanceName)).all aboutOwnTypes
   return if all then #[none, env] else #[none, keeping aboutOwnTypes, env]
 
+/-- Lets the private names that `import all` gives a module resolve. -/
+private partial def withAllImported (viewer : Viewer) (id : Nat) (env : Environment) : Environment :=
+  (viewer.base.header.moduleData[id]!.imports.filter (·.importAll)).foldl (init := env) fun env imported =>
+    let id := viewer.moduleIds[imported.module]!
+    viewer.base.header.moduleData[id]!.constNames.foldl (init := viewer.withAllImported id env) fun env name =>
+      match privateToUserName? name with
+      | some user => if user.isInternalDetail || env.contains user then env else addAlias env user name
+      | none => env
+
 unsafe def view (viewer : Viewer) (prepare : Environment → Environment) (module : Name) : IO View := do
   if let some view := (← viewer.views.get)[module]? then return view
   let some id := viewer.moduleIds[module]? | throw (.userError s!"module {module} is not imported")
@@ -122,11 +136,11 @@ unsafe def view (viewer : Viewer) (prepare : Environment → Environment) (modul
   let mut env := (← viewer.extendAll start own).2
   unless viewer.guarded do
     env := viewer.importedFirst macroAttribute imported (viewer.importedFirst Term.termElabAttribute imported env own) own
-  env := prepare (env.setMainModule module)
+  env := prepare ((viewer.withAllImported id env).setMainModule module)
   let instances := own.flatMap fun (id : Nat) => (instanceExtension.ext.getModuleEntries viewer.base id).map entryValue
   let entries ← viewer.entries.get
   let view ← Runtime.markPersistent {
-    env, imported, sees, attempts := viewer.attemptsOf imported env own instances
+    env, imported, sees, declares := viewer.declares, attempts := viewer.attemptsOf imported env own instances
     ownInstances := instances.foldl (fun names entry => entry.globalName?.elim names names.insert) {}
     ownParsers := unsafeCast (own.flatMap fun id => entries.getD (Parser.parserExtension.ext.name, id) #[]) : View }
   viewer.views.modify (·.insert module view)
