@@ -77,7 +77,9 @@ func TestEvidenceIsCountedApart(t *testing.T) {
 func TestAFailingHelperIsATypedErrorAndIsReplaced(t *testing.T) {
 	t.Parallel()
 	root := leantest.Package(t, map[string]string{"P.lean": "theorem gap : 1 = 2 := sorry\n", "inventory.toml": leantest.Row("gap", "P", "1 = 2")})
-	frame := func(body string) string { return fmt.Sprintf("printf 'Content-Length: %d\\r\\n\\r\\n%s'; sleep 60", len(body), body) }
+	frame := func(body string) string {
+		return fmt.Sprintf("printf 'Content-Length: %d\\r\\n\\r\\n%s'; sleep 60", len(body), body)
+	}
 	for _, fault := range []struct{ name, script, code string }{
 		{"exits", "exit 0", leanrpc.HelperCrashed},
 		{"prints garbage", "echo garbage; sleep 60", leanrpc.HelperCrashed},

@@ -124,7 +124,9 @@ func sealedRowFindings(g *guide, p *promises, r *rowFacts) (findings []Finding) 
 // isSealed reports whether the lock holds an admitted axiom as it is now. One that
 // the row's module did not import at the seal may be held for another row.
 func isSealed(axiom *facts.Definition, row inventory.SealedRow, lock *inventory.Lock) bool {
-	holds := func(row inventory.SealedRow) bool { return row.Axioms[axiomKey(axiom.Decl, axiom.Deep, row.Axioms)] != "" }
+	holds := func(row inventory.SealedRow) bool {
+		return row.Axioms[axiomKey(axiom.Decl, axiom.Deep, row.Axioms)] != ""
+	}
 	return holds(row) || row.Axioms[nameOf(axiom.Decl)] == "" && slices.ContainsFunc(slices.Collect(maps.Values(lock.Rows)), holds)
 }
 

@@ -68,7 +68,7 @@ type outcome struct {
 }
 
 // start runs a command; wait returns its outcome, having made sure that it neither hung nor panicked.
-func (v *victim) start(argv ...string) (pid int, wait func() outcome) {
+func (v *victim) start(argv ...string) (wait func() outcome) {
 	ctx, cancel := context.WithTimeout(v.t.Context(), hangLimit)
 	var output bytes.Buffer
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
@@ -77,7 +77,7 @@ func (v *victim) start(argv ...string) (pid int, wait func() outcome) {
 	if err := cmd.Start(); err != nil {
 		v.t.Fatal(err)
 	}
-	return cmd.Process.Pid, func() outcome {
+	return func() outcome {
 		defer cancel()
 		_ = cmd.Wait()
 		if ctx.Err() != nil || strings.Contains(output.String(), "goroutine ") {
@@ -88,8 +88,7 @@ func (v *victim) start(argv ...string) (pid int, wait func() outcome) {
 }
 
 func (v *victim) run(argv ...string) outcome {
-	_, wait := v.start(argv...)
-	return wait()
+	return v.start(argv...)()
 }
 
 // processes returns the live processes of the victim's runs, with their command lines.
@@ -150,7 +149,7 @@ func TestFaultKills(t *testing.T) {
 		v.edit(holed)
 		command := [][]string{{"check"}, {"check"}, {"scan", "--write-baseline", "--allow-new"}, {"add", "spare", "--negative", "x"}}[random.IntN(4)]
 		target := []string{"/formal ", "formal-helper ", "/lake ", "/lean "}[round%4]
-		_, wait := v.start(append([]string{formal}, command...)...)
+		wait := v.start(append([]string{formal}, command...)...)
 		ended := make(chan outcome, 1)
 		go func() { ended <- wait() }()
 		time.Sleep(time.Duration(random.Float64() * 0.7 * float64(span)))
