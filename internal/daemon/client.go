@@ -77,7 +77,7 @@ func (c *Client) Close() {
 func (c *Client) Done() <-chan struct{} { return c.peer.Done() }
 
 func (c *Client) call(ctx context.Context, method string, p params, result any) error {
-	p.Progress = c.listeners.Progress != nil
+	p.Progress, p.Watching = c.listeners.Progress != nil, c.listeners.VerdictsChanged != nil || c.listeners.Refreshed != nil
 	return fromWire(ctx, c.peer.Call(ctx, method, p, result))
 }
 

@@ -128,6 +128,13 @@ func (d *Daemon) stopAfter(c *client) {
 	d.stop()
 }
 
+// isAlone reports whether there is no client but c, which may have left.
+func (d *Daemon) isAlone(c *client) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return len(d.clients) == 0 || len(d.clients) == 1 && d.clients[c]
+}
+
 func (d *Daemon) broadcast(method string, params any) {
 	d.mu.Lock()
 	defer d.mu.Unlock()

@@ -40,7 +40,7 @@ func (d *Daemon) handle(c *client, method string, p params) (any, error) {
 		if a := d.answers.current(q); a != nil {
 			return a.reply(p.Known)
 		}
-		return d.inTurn(c, method, p, func(ctx context.Context) (any, error) {
+		return d.inTurn(c, p, func(ctx context.Context) (any, error) {
 			a, err := d.compute(ctx, q, find)
 			if err != nil {
 				return nil, toWire(err)
@@ -50,11 +50,11 @@ func (d *Daemon) handle(c *client, method string, p params) (any, error) {
 	}
 	switch method {
 	case methodCheck:
-		return d.inTurn(c, method, p, d.report), nil
+		return d.inTurn(c, p, d.report), nil
 	case methodAdd:
-		return d.inTurn(c, method, p, d.edit(func(ctx context.Context) (*Edit, error) { return d.add(ctx, p) })), nil
+		return d.inTurn(c, p, d.edit(func(ctx context.Context) (*Edit, error) { return d.add(ctx, p) })), nil
 	case methodAccept:
-		return d.inTurn(c, method, p, d.edit(func(ctx context.Context) (*Edit, error) { return d.accept(ctx, p.Name) })), nil
+		return d.inTurn(c, p, d.edit(func(ctx context.Context) (*Edit, error) { return d.accept(ctx, p.Name) })), nil
 	case methodStatus:
 		return d.status(), nil
 	case methodStop:
@@ -65,7 +65,7 @@ func (d *Daemon) handle(c *client, method string, p params) (any, error) {
 }
 
 // inTurn runs a request when the engine is free.
-func (d *Daemon) inTurn(c *client, method string, p params, request rpc.Later) rpc.Later {
+func (d *Daemon) inTurn(c *client, p params, request rpc.Later) rpc.Later {
 	return func(ctx context.Context) (any, error) {
 		if p.Progress {
 			c.following.Add(1)
@@ -78,8 +78,8 @@ func (d *Daemon) inTurn(c *client, method string, p params, request rpc.Later) r
 			defer release()
 			result, err = request(ctx)
 		}
-		// The daemon's own check is the same build, and cancelling must end it. An editor, though, cancels at every keystroke.
-		if err != nil && ctx.Err() != nil && (method == methodCheck || method == methodWhy || method == methodFootprint) {
+		// The daemon's own check is the same build, so cancelling must end it, unless someone awaits its news.
+		if err != nil && ctx.Err() != nil && !p.Watching && d.isAlone(c) {
 			d.abandonRefresh(hasTurn)
 		}
 		return result, err

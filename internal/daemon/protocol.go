@@ -59,6 +59,8 @@ type params struct {
 	Negative string `json:"negative,omitempty"`
 	Update   bool   `json:"update,omitempty"`
 	Progress bool   `json:"progress,omitempty"`
+	// Watching says that the client wants the daemon's own check to go on if this request is cancelled.
+	Watching bool `json:"watching,omitempty"`
 }
 
 // A Revised is a large answer. Value is left out for a client that says that it knows the revision.
