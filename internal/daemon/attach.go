@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"time"
 
 	"formal/audit"
 	"formal/internal/cache"
@@ -14,9 +13,6 @@ import (
 
 	"go.uber.org/zap"
 )
-
-// A daemon tells its status without waiting for anything, unless it is suspended.
-const statusPatience = 2 * time.Second
 
 // DialLike connects to a daemon only if it would answer as the engine does.
 func DialLike(ctx context.Context, engine *audit.Engine, listeners Listeners) (*Client, error) {
@@ -32,9 +28,7 @@ func DialLike(ctx context.Context, engine *audit.Engine, listeners Listeners) (*
 }
 
 func (c *Client) resembles(ctx context.Context, engine *audit.Engine) error {
-	soon, cancel := context.WithTimeout(ctx, statusPatience)
-	defer cancel()
-	switch status, err := c.Status(soon); {
+	switch status, err := c.Status(ctx); {
 	case err != nil:
 		return err
 	case status.Build != version.Build() || status.Root != engine.Root():

@@ -8,10 +8,15 @@ import (
 	"io/fs"
 	"net"
 	"path/filepath"
+	"time"
 
 	"formal/audit"
 	"formal/internal/rpc"
 )
+
+const promptness = 3 * time.Second
+
+var errSilent = errors.New("the daemon does not answer\n  it may be suspended: resume its process, or end it")
 
 // A Client talks to a daemon. It is safe for concurrent use. A request fails with an *Error, or with ErrGone.
 type Client struct {
@@ -81,6 +86,13 @@ func (c *Client) call(ctx context.Context, method string, p params, result any) 
 	return fromWire(ctx, c.peer.Call(ctx, method, p, result))
 }
 
+// callPromptly is for the requests that a daemon answers without waiting for anything.
+func (c *Client) callPromptly(ctx context.Context, method string, result any) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, promptness, errSilent)
+	defer cancel()
+	return c.call(ctx, method, params{}, result)
+}
+
 func ask[T any](ctx context.Context, c *Client, method string, p params) (*T, error) {
 	result := new(T)
 	if err := c.call(ctx, method, p, result); err != nil {
@@ -104,7 +116,8 @@ func revise[T any](ctx context.Context, c *Client, method, file string, last *Re
 
 // Status describes the daemon.
 func (c *Client) Status(ctx context.Context) (*Status, error) {
-	return ask[Status](ctx, c, methodStatus, params{})
+	status := new(Status)
+	return status, c.callPromptly(ctx, methodStatus, status)
 }
 
 // Footprint is audit.Engine.Footprint.

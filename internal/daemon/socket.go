@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"formal/internal/cache"
+	"formal/internal/stamp"
 
 	"github.com/gofrs/flock"
 )
@@ -129,8 +130,8 @@ func Stop(ctx context.Context, root string) error {
 		return err
 	}
 	path := socketPath(root)
-	socket, _ := os.Stat(path)
-	err = c.call(ctx, methodStop, params{}, nil)
+	socket := stamp.Of(path)
+	err = c.callPromptly(ctx, methodStop, nil)
 	if c.Close(); err != nil && !errors.Is(err, ErrGone) {
 		return err
 	}
@@ -138,7 +139,7 @@ func Stop(ctx context.Context, root string) error {
 	defer lock.Close()
 	for sleep(ctx, 10*time.Millisecond) {
 		// An editor may start the next daemon before the lock is seen free.
-		if now, err := os.Stat(path); err == nil && !now.ModTime().Equal(socket.ModTime()) {
+		if now := stamp.Of(path); now.Exists() && now != socket {
 			return nil
 		}
 		if free, err := lock.TryLock(); free || err != nil {
