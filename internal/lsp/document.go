@@ -38,7 +38,12 @@ type view struct {
 	text        *text
 	footprints  []audit.Footprint
 	provisional bool
+	// basis is set if the footprints came from elaborating the text.
+	basis *unsaved.Result
 }
+
+// isOutdated reports whether a save has changed what a provisional view came from.
+func (v *view) isOutdated() bool { return v.basis != nil && !v.basis.Holds() }
 
 func (s *server) open(uri, content string, version int) {
 	path := pathOf(uri)
@@ -167,7 +172,7 @@ func (d *document) refresh() {
 
 // keepDrafted elaborates the newest text after each edit.
 func (d *document) keepDrafted(ctx context.Context) {
-	file := unsaved.Open(d.engine, d.path)
+	file := unsaved.Open(d.engine, d.watcher, d.path)
 	defer file.Close()
 	for d.edited.wait(ctx) {
 		attempt, cancel := context.WithCancel(ctx)
@@ -177,7 +182,9 @@ func (d *document) keepDrafted(ctx context.Context) {
 		d.mu.Unlock()
 		if d.Unsaved > 0 {
 			var err error
-			if draft.footprints, err = file.Footprints(attempt, draft.text.content); err != nil {
+			if draft.basis, err = file.Footprints(attempt, draft.text.content); err == nil {
+				draft.footprints = draft.basis.Footprints
+			} else {
 				d.log("no provisional results for "+d.path, err)
 			}
 			d.keepWarm(file)
@@ -212,7 +219,7 @@ func (d *document) viewOf(ctx context.Context, t *text) (*view, error) {
 	shown := d.shown()
 	d.mu.Unlock()
 	// A provisional view serves while the saved text builds, or if it does not.
-	if shown != nil && shown.provisional && shown.text == t && len(shown.footprints) > 0 {
+	if shown != nil && shown.provisional && shown.text == t && len(shown.footprints) > 0 && !shown.isOutdated() {
 		return shown, nil
 	}
 	if saved, _ := d.askSaved(ctx, t); saved != nil {
@@ -222,12 +229,13 @@ func (d *document) viewOf(ctx context.Context, t *text) (*view, error) {
 		d.mu.Lock()
 		now, draft, drafted := d.text, d.draft, d.drafted
 		d.mu.Unlock()
+		ofText := draft != nil && draft.text == t
 		switch {
-		case draft != nil && draft.text == t:
+		case ofText && !draft.isOutdated():
 			return draft, nil
 		case now != t:
 			return nil, rpc.Errorf(codeContentModified, "ContentModified", "the document has changed")
-		case !asked && t.isSaved(d.path):
+		case ofText || !asked && t.isSaved(d.path):
 			d.edited.ring()
 		}
 		select {

@@ -14,6 +14,7 @@ import (
 	"formal/internal/rpc"
 	"formal/internal/unsaved"
 	"formal/internal/version"
+	"formal/internal/watch"
 
 	"github.com/sourcegraph/jsonrpc2"
 )
@@ -42,6 +43,7 @@ type server struct {
 	life    context.Context
 	exit    context.CancelFunc
 	running sync.WaitGroup
+	watcher *watch.Watcher
 
 	// These belong to the goroutine that reads messages; editor and can are set before any other starts.
 	editor    *rpc.Peer
@@ -58,7 +60,8 @@ type server struct {
 
 // Serve talks to an editor until it exits.
 func Serve(ctx context.Context, link io.ReadWriteCloser, options Options) error {
-	s := &server{Options: options, documents: map[string]*document{}, projects: map[string]*project{}}
+	s := &server{Options: options, watcher: watch.New(), documents: map[string]*document{}, projects: map[string]*project{}}
+	defer s.watcher.Close()
 	s.life, s.exit = context.WithCancel(ctx)
 	var handling sync.Mutex
 	editor := rpc.Connect(s.life, link, MaxMessageSize, func(editor *rpc.Peer, method string, params json.RawMessage) (any, error) {

@@ -12,12 +12,14 @@ import (
 	"time"
 
 	"formal/audit"
+	"formal/internal/watch"
 )
 
 // A File follows the text of one Lean file. It is safe for concurrent use.
 type File struct {
-	engine *audit.Engine
-	path   string
+	engine  *audit.Engine
+	watcher *watch.Watcher
+	path    string
 
 	mu      sync.Mutex
 	worker  *worker
@@ -25,10 +27,21 @@ type File struct {
 }
 
 // Open starts nothing. The engine gives the toolchain and the policy, and is asked to build nothing.
-func Open(engine *audit.Engine, path string) *File { return &File{engine: engine, path: path} }
+func Open(engine *audit.Engine, watcher *watch.Watcher, path string) *File {
+	return &File{engine: engine, watcher: watcher, path: path}
+}
+
+// A Result is what the declarations of one text rest on.
+type Result struct {
+	Footprints      []audit.Footprint
+	imports, policy *watch.Set
+}
+
+// Holds reports whether the text's imports, and the inventory that judged it, are still as they were.
+func (r *Result) Holds() bool { return r.imports.Holds() && r.policy.Holds() }
 
 // Footprints elaborates text, which has LF line ends. If ctx ends, Lean goes on, so that the next text can reuse its work.
-func (f *File) Footprints(ctx context.Context, text string) ([]audit.Footprint, error) {
+func (f *File) Footprints(ctx context.Context, text string) (*Result, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	said, err := f.elaborate(ctx, text)
@@ -41,9 +54,18 @@ func (f *File) Footprints(ctx context.Context, text string) ([]audit.Footprint, 
 	if err != nil {
 		return nil, err
 	}
-	buffer := &audit.Buffer{Module: said.Module, Text: text, Sources: f.worker.imports.Load().sources(), Constants: constantsOf(said.Module, said.Nodes)}
+	loaded := f.worker.imports.Load()
+	buffer := &audit.Buffer{Module: said.Module, Text: text, Sources: loaded.sources(), Constants: constantsOf(said.Module, said.Nodes)}
 	buffer.Sources[said.Module] = f.path
-	return f.engine.Provisional(ctx, buffer)
+	footprints, err := f.engine.Provisional(ctx, buffer)
+	if err != nil {
+		return nil, err
+	}
+	inputs, err := f.engine.Inputs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &Result{footprints, loaded.files, f.watcher.Watch(inputs.Sources)}, nil
 }
 
 func (f *File) elaborate(ctx context.Context, text string) (said *reply, err error) {
@@ -51,7 +73,7 @@ func (f *File) elaborate(ctx context.Context, text string) (said *reply, err err
 		f.stop()
 	}
 	if f.worker == nil {
-		f.worker = startWorker(f.engine, f.path)
+		f.worker = startWorker(f)
 	}
 	f.version++
 	if said, err = f.await(ctx, text); err != nil && ctx.Err() == nil {

@@ -13,10 +13,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"formal/audit"
 	"formal/internal/leanname"
 	"formal/internal/proc"
 	"formal/internal/stamp"
+	"formal/internal/watch"
 )
 
 const (
@@ -44,7 +44,7 @@ type imported struct {
 // imports are what a worker has loaded, for good.
 type imports struct {
 	modules []imported
-	stamps  []stamp.Stamp
+	files   *watch.Set
 	settled bool
 }
 
@@ -68,13 +68,13 @@ type worker struct {
 	err   error
 }
 
-func startWorker(engine *audit.Engine, file string) *worker {
+func startWorker(f *File) *worker {
 	ctx, cancel := context.WithCancel(context.Background())
 	w := &worker{cancel: cancel, next: make(chan []any, 1), replies: make(chan *reply, 1), ended: make(chan struct{})}
 	go func() {
 		defer close(w.ended)
 		defer cancel()
-		w.err = w.run(ctx, engine, file)
+		w.err = w.run(ctx, f)
 	}()
 	return w
 }
@@ -91,7 +91,7 @@ func (w *worker) usable() bool {
 		return false
 	default:
 		loaded := w.imports.Load()
-		return loaded == nil || loaded.settled && stamp.Hold(loaded.stamps)
+		return loaded == nil || loaded.settled && loaded.files.Holds()
 	}
 }
 
@@ -103,10 +103,10 @@ func (w *worker) send(version int, text string) {
 	w.next <- []any{version, text}
 }
 
-func (w *worker) run(ctx context.Context, engine *audit.Engine, file string) error {
+func (w *worker) run(ctx context.Context, f *File) error {
 	// The tag tells the worker's lines from whatever the text's own code prints.
 	tag := rand.Text()
-	cmd, err := command(ctx, engine, file, tag)
+	cmd, err := command(ctx, f.engine, f.path, tag)
 	if err != nil {
 		return err
 	}
@@ -118,13 +118,13 @@ func (w *worker) run(ctx context.Context, engine *audit.Engine, file string) err
 	defer childOutput.Close()
 	var stderr proc.Tail
 	cmd.Stdout, cmd.Stderr = childOutput, &stderr
-	go w.listen(output, tag, time.Now())
+	go w.listen(output, tag, f.watcher, time.Now())
 	process, err := proc.Start(ctx, cmd)
 	if err != nil {
 		return err
 	}
 	go w.feed(ctx, input)
-	limit := engine.Options().Memory
+	limit := f.engine.Options().Memory
 	for {
 		select {
 		case <-time.After(time.Second):
@@ -152,7 +152,7 @@ func (w *worker) feed(ctx context.Context, input io.Writer) {
 	}
 }
 
-func (w *worker) listen(output io.ReadCloser, tag string, began time.Time) {
+func (w *worker) listen(output io.ReadCloser, tag string, watcher *watch.Watcher, began time.Time) {
 	defer w.cancel()
 	defer output.Close()
 	lines := bufio.NewScanner(output)
@@ -164,7 +164,7 @@ func (w *worker) listen(output io.ReadCloser, tag string, began time.Time) {
 			continue
 		}
 		if said.Imports != nil {
-			w.imports.Store(stamped(said.Imports, began))
+			w.imports.Store(stamped(said.Imports, watcher, began))
 		} else if said.Version > newest {
 			newest = said.Version
 			select {
@@ -176,11 +176,11 @@ func (w *worker) listen(output io.ReadCloser, tag string, began time.Time) {
 	}
 }
 
-func stamped(modules []imported, began time.Time) *imports {
+func stamped(modules []imported, watcher *watch.Watcher, began time.Time) *imports {
 	var files []string
 	for _, module := range modules {
 		files = append(files, module.Source, module.Olean, module.Olean+".private")
 	}
 	stamps := stamp.All(files)
-	return &imports{modules, stamps, stamp.SettledBy(stamps, began)}
+	return &imports{modules, watcher.Watch(stamps), stamp.SettledBy(stamps, began)}
 }
