@@ -12,8 +12,6 @@ import (
 	"formal/internal/daemon"
 	"formal/internal/lake"
 	"formal/inventory"
-
-	"go.uber.org/zap"
 )
 
 // A project is one package that has documents open.
@@ -189,6 +187,9 @@ func (p *project) setFailure(err error) {
 	}
 }
 
+// log says in the editor's log of the server why something is not shown.
 func (p *project) log(what string, err error) {
-	p.engine.Options().Log.Debug(what, zap.Error(err))
+	if !errors.Is(err, context.Canceled) {
+		_ = p.editor.Notify("window/logMessage", object{"type": severityInfo, "message": what + ": " + err.Error()})
+	}
 }

@@ -64,7 +64,7 @@ func Serve(ctx context.Context, link io.ReadWriteCloser, options Options) error 
 	defer s.watcher.Close()
 	s.life, s.exit = context.WithCancel(ctx)
 	var handling sync.Mutex
-	editor := rpc.Connect(s.life, link, MaxMessageSize, func(editor *rpc.Peer, method string, params json.RawMessage) (any, error) {
+	editor := rpc.Connect(s.life, lifeline{link, s.exit}, MaxMessageSize, func(editor *rpc.Peer, method string, params json.RawMessage) (any, error) {
 		handling.Lock()
 		defer handling.Unlock()
 		if s.life.Err() != nil {
@@ -81,6 +81,20 @@ func Serve(ctx context.Context, link io.ReadWriteCloser, options Options) error 
 		return errors.New("the editor left without a shutdown request")
 	}
 	return nil
+}
+
+// A lifeline ends the server when the editor goes, even if a request is waiting on an endless build.
+type lifeline struct {
+	io.ReadWriteCloser
+	exit func()
+}
+
+func (l lifeline) Read(p []byte) (int, error) {
+	n, err := l.ReadWriteCloser.Read(p)
+	if err != nil {
+		l.exit()
+	}
+	return n, err
 }
 
 func (s *server) handle(editor *rpc.Peer, method string, params json.RawMessage) (any, error) {
