@@ -9,10 +9,12 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"time"
 
+	"formal/internal/lake"
 	"formal/internal/leanname"
 	"formal/internal/proc"
 	"formal/internal/stamp"
@@ -118,7 +120,7 @@ func (w *worker) run(ctx context.Context, f *File) error {
 	defer childOutput.Close()
 	var stderr proc.Tail
 	cmd.Stdout, cmd.Stderr = childOutput, &stderr
-	go w.listen(output, tag, f.watcher, time.Now())
+	go w.listen(output, tag, f, time.Now())
 	process, err := proc.Start(ctx, cmd)
 	if err != nil {
 		return err
@@ -152,7 +154,7 @@ func (w *worker) feed(ctx context.Context, input io.Writer) {
 	}
 }
 
-func (w *worker) listen(output io.ReadCloser, tag string, watcher *watch.Watcher, began time.Time) {
+func (w *worker) listen(output io.ReadCloser, tag string, f *File, began time.Time) {
 	defer w.cancel()
 	defer output.Close()
 	lines := bufio.NewScanner(output)
@@ -164,7 +166,7 @@ func (w *worker) listen(output io.ReadCloser, tag string, watcher *watch.Watcher
 			continue
 		}
 		if said.Imports != nil {
-			w.imports.Store(stamped(said.Imports, watcher, began))
+			w.imports.Store(f.stamped(said.Imports, began))
 		} else if said.Version > newest {
 			newest = said.Version
 			select {
@@ -176,11 +178,13 @@ func (w *worker) listen(output io.ReadCloser, tag string, watcher *watch.Watcher
 	}
 }
 
-func stamped(modules []imported, watcher *watch.Watcher, began time.Time) *imports {
-	var files []string
+// stamped covers the toolchain's pin and the lakefile too, since a process keeps what they said.
+func (f *File) stamped(modules []imported, began time.Time) *imports {
+	root := f.engine.Root()
+	files := append((&lake.Workspace{Root: root}).ConfigFiles(&lake.Layout{}), filepath.Join(root, "lean-toolchain"))
 	for _, module := range modules {
 		files = append(files, module.Source, module.Olean, module.Olean+".private")
 	}
 	stamps := stamp.All(files)
-	return &imports{modules, watcher.Watch(stamps), stamp.SettledBy(stamps, began)}
+	return &imports{modules, f.watcher.Watch(stamps), stamp.SettledBy(stamps, began)}
 }
