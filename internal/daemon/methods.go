@@ -18,7 +18,11 @@ type found struct {
 	// module is set if the value depends on that module and its imports alone, and only if it depends on one file alone.
 	module, only string
 	revised      bool
+	// partial says that a helper failed on some statement, as it may not again.
+	partial bool
 }
+
+func isPartial(f audit.Footprint) bool { return f.Statement == "" || f.Verdict == audit.Unfinished }
 
 type finder func(context.Context) (found, error)
 
@@ -91,9 +95,9 @@ func (d *Daemon) finder(q question) finder {
 	// Finding a constant by its name alone depends on every module.
 	about := func(f *audit.Footprint, value any) found {
 		if f.Inventoried || q.module != "" {
-			return found{value: value, module: f.Module}
+			return found{value: value, module: f.Module, partial: isPartial(*f)}
 		}
-		return found{value: value}
+		return found{value: value, partial: isPartial(*f)}
 	}
 	switch q.method {
 	case methodFootprint:
@@ -108,7 +112,7 @@ func (d *Daemon) finder(q question) finder {
 				if len(all) == 0 {
 					return found{value: []audit.Footprint{}, revised: true}
 				}
-				return found{value: all, module: all[0].Module, revised: true}
+				return found{value: all, module: all[0].Module, revised: true, partial: slices.ContainsFunc(all, isPartial)}
 			})
 	case methodReferences:
 		return func(ctx context.Context) (found, error) {
@@ -161,7 +165,7 @@ func (d *Daemon) compute(ctx context.Context, q question, find finder) (*answer,
 		// Any other failure may not happen again.
 		f, err = found{}, nil
 	}
-	if err != nil || !still {
+	if err != nil || !still || f.partial {
 		return a, err
 	}
 	if a.basis = d.basisOf(f.module); f.only != "" {

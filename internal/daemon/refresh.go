@@ -87,5 +87,6 @@ func (d *Daemon) verdicts(ctx context.Context) (found, error) {
 		return found{}, err
 	}
 	failing := slices.DeleteFunc(report.Constants, func(c audit.Constant) bool { return c.Verdict == audit.OK })
-	return found{value: Verdicts{report.Findings, failing}, revised: true}, nil
+	partial := slices.ContainsFunc(failing, func(c audit.Constant) bool { return c.Verdict == audit.Unfinished })
+	return found{value: Verdicts{report.Findings, failing}, revised: true, partial: partial}, nil
 }
