@@ -23,7 +23,7 @@ import (
 
 const (
 	// savedFiles are edited in turn, each savesPerFile times.
-	savedFiles, savesPerFile = 5, 4
+	savedFiles, savesPerFile = 5, 2
 	keystrokes               = 20
 
 	probe = "formalBenchProbe"
@@ -96,7 +96,7 @@ func (r *run) saveRepeatedly(ctx context.Context, row audit.Constant, builds, ve
 
 // awaitNews also returns when the daemon's build was last seen alive.
 func (r *run) awaitNews(ctx context.Context, news <-chan daemon.VerdictsChanged) (built time.Time, heard daemon.VerdictsChanged, err error) {
-	isBuild := func(pid int) bool { return strings.Contains(proc.CommandLine(pid), "lake build ") }
+	isBuild := func(pid int) bool { return strings.Contains(proc.CommandLine(pid), " build ") }
 	for lake := 0; ; {
 		select {
 		case <-ctx.Done():
