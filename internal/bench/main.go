@@ -17,13 +17,14 @@ import (
 
 // A bench holds the settings of one run.
 type bench struct {
-	formal  string
-	pack    string
-	module  string
-	rows    int
-	runs    int
-	peers   map[string]string
-	scratch string
+	formal   string
+	examples string
+	pack     string
+	module   string
+	rows     int
+	runs     int
+	peers    map[string]string
+	scratch  string
 }
 
 type suite struct {
@@ -39,6 +40,9 @@ var suites = []suite{
 	{"scan", true, (*bench).scan},
 	{"std", false, (*bench).std},
 	{"scale", false, (*bench).scale},
+	{"recheck", false, (*bench).recheck},
+	{"differential", false, (*bench).differential},
+	{"explore", false, (*bench).explore},
 }
 
 func main() {
@@ -57,6 +61,7 @@ func run(ctx context.Context) (err error) {
 		names = append(names, s.name)
 	}
 	pflag.StringVar(&b.formal, "formal", "bin/formal", "the `BINARY` to measure")
+	pflag.StringVar(&b.examples, "examples", "examples", "the `DIR` of the project's examples")
 	pflag.StringVar(&b.pack, "package", "", "a built Lean package in `DIR`; a copy beside it is measured")
 	pflag.StringVar(&b.module, "module", "", "the package's root `MODULE`")
 	pflag.IntVar(&b.rows, "rows", 1000, "promise `N` of the package's theorems")

@@ -15,7 +15,7 @@ const everyKeyword = `{
   "required": ["id", "name", "shape"],
   "properties": {
     "id": {"type": "integer", "minimum": 0, "maximum": 18446744073709551615},
-    "name": {"type": "string", "minLength": 2, "maxLength": 40},
+    "name": {"type": "string", "minLength": 2.0, "maxLength": 40},
     "code": {"type": "string", "pattern": "^[A-Z]{2}-(\\d+|x)$"},
     "ratio": {"type": "number", "exclusiveMinimum": 0, "exclusiveMaximum": 1},
     "price": {"type": ["number", "null"], "multipleOf": 0.25, "maximum": -3},

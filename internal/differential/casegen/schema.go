@@ -144,8 +144,10 @@ func (c *compiler) keyword(n *node, v *jsontree.Value, at string) {
 	lists := map[string]*[]*node{"prefixItems": &n.prefix, "allOf": &n.all, "anyOf": &n.anyOf, "oneOf": &n.oneOf}
 	switch {
 	case counts[name] != nil:
-		count, err := strconv.Atoi(v.Raw)
-		c.expect(err == nil && count >= 0, at, "must be a whole number")
+		// JSON Schema takes 2.0 for a whole number.
+		number, err := strconv.ParseFloat(v.Raw, 64)
+		c.expect(err == nil && number >= 0 && number == math.Trunc(number), at, "must be a whole number")
+		count := int(min(number, math.MaxInt32))
 		c.expect(count <= mostLength || strings.HasPrefix(name, "max"), at, fmt.Sprintf("must be at most %d", mostLength))
 		*counts[name] = count
 	case bounds[name] != nil:
