@@ -83,7 +83,7 @@ private partial def node (e : Expr) (isHead := false) : M Nat := do
   let key := (ExprStructEq.mk e, if e.hasFVar then bound.length else 0)
   if let some id := (← get).seen[key]? then return id
   let under (body x : Expr) := withReader (fun _ => (x :: bound, unfolding)) (node (body.instantiate1 x))
-  let id ← if !isHead && (← provesSomething e) then emit "proof" else
+  let id ← if ← pure (!isHead) <&&> (provesSomething e : M Bool) then emit "proof" else
     match e with
     | .mdata _ inner => node inner isHead
     | .app f a =>

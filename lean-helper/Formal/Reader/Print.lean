@@ -53,7 +53,7 @@ private def isInferred (x : Expr) (later : Array Expr) (result : Expr) : MetaM B
 /-- Whether a reader who fills in the implicit argument as Lean would could be misled. -/
 private def misleads (view : View) (parameter argument : Expr) (later : Array Expr) (result : Expr) : MetaM Bool := do
   let info ← parameter.fvarId!.getBinderInfo
-  if info.isExplicit || (← isProof argument) then return false
+  if ← pure info.isExplicit <||> isProof argument then return false
   let type ← inferType argument
   if info.isInstImplicit then
     if ← isImmaterialInstance type then return false
@@ -166,11 +166,12 @@ def matchPrinted (setting : Setting) (statement : Expr) (form : Form) (text : St
       unless tokens plain == wanted || tokens plain == tokens text do continue
       let readsWithTypes := [on [`funBinderTypes], typeAnnotations].anyM fun style => do
         let .ok annotated ← printed style | return false
-        return annotates (tokens annotated).toList (tokens plain).toList && (← read setting annotated).toOption.any (·.form == form)
+        unless annotates (tokens annotated).toList (tokens plain).toList do return false
+        return (← read setting annotated).toOption.any (·.form == form)
       let faithful ← attempt do
         if let some (_, part) := (← inScope scope view.env (hidden view statement))[0]? then throwError "its printing hides `{part}`"
         -- The package's printers and namespaces are believed only if, with types added, what they print reads back.
-        unless index == 0 || (← readsWithTypes) do throwError "the package's own printer does not show all of it"
+        unless ← pure (index == 0) <||> readsWithTypes do throwError "the package's own printer does not show all of it"
         if let some word ← shadowed? setting view scope plain then
           unless ← readsWithTypes do throwError "only in the namespace `{scope.namespace}`, where `{word}` means something else"
       if faithful.isOk then return some faithful

@@ -113,7 +113,7 @@ private def overridingInstances (view : View) (term : Expr) : MetaM (Array Name)
   discard <| transform term (skipConstInApp := true) fun e => do
     if ← isProof e then return .done e
     if let .const name _ := e.getAppFn then
-      if view.ownInstances.contains name && (← overrides view e) then found.modify (·.push name)
+      if ← pure (view.ownInstances.contains name) <&&> overrides view e then found.modify (·.push name)
     return .continue
   found.get
 
