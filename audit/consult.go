@@ -72,7 +72,7 @@ func (e *Engine) refresh(ctx context.Context, n need) error {
 	if snap == nil {
 		e.project.Helpers.Prepare(n.reads)
 		var err error
-		if snap, inspector, err = e.project.Take(ctx, modules); err != nil {
+		if snap, inspector, err = e.project.Take(ctx, modules, n.reads); err != nil {
 			return err
 		}
 	}

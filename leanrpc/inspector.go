@@ -148,6 +148,11 @@ func (i *Inspector) Load(ctx context.Context, library string, files map[leanname
 	return modules, err
 }
 
+// Outline writes, for each pair of files, the outline of the module in the first to the second.
+func (i *Inspector) Outline(ctx context.Context, files [][2]string) error {
+	return i.call(ctx, "outline", object{"files": files}, nil, nil)
+}
+
 // Select sets the modules under audit, each after its imports.
 func (i *Inspector) Select(ctx context.Context, modules []Selected) error {
 	return i.call(ctx, "select", object{"modules": modules}, nil, nil)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -58,21 +57,13 @@ func (b *bench) check(ctx context.Context) error {
 	if err := b.race(ctx, job+"nothing changed", b.ours(w.dir, "check"), w.probe()); err != nil {
 		return err
 	}
-	// Each run edits the module of another row. The rows are in random order.
-	edited, edits := b.ours(w.dir, "check"), 0
-	edited.prepare = func(ctx context.Context) error {
-		edits++
-		file := filepath.Join(w.dir, strings.ReplaceAll(w.theorems[edits%len(w.theorems)].Module, ".", "/")+".lean")
-		text, err := os.ReadFile(file)
-		if err == nil {
-			err = os.WriteFile(file, fmt.Appendf(text, "\nprivate theorem edit%d : True := trivial\n", edits), 0o644)
-		}
-		if err != nil {
-			return err
-		}
-		return shell(ctx, w.dir, w.buildCommand())
+	// From here on the inventory passes, as one does that is in use.
+	if err := b.mend(ctx, w); err != nil {
+		return err
 	}
-	return b.race(ctx, job+"after one edit", edited, w.probe())
+	edited := b.ours(w.dir, "check")
+	edited.mayFind, edited.prepare = false, w.proofEditor()
+	return b.race(ctx, job+"after editing one proof", edited, w.probe())
 }
 
 func (b *bench) scan(ctx context.Context) error {

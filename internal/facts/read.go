@@ -72,7 +72,7 @@ type reading struct {
 }
 
 func (s *Session) queryKey(q leanrpc.Query) (string, string) {
-	return s.contentKey(q.Module), fmt.Sprint(q.Name, q.Open, q.Offer, " ", q.Text)
+	return s.Module(q.Module).OutlineKey(), fmt.Sprint(q.Name, q.Open, q.Offer, " ", q.Text)
 }
 
 // Statements reads each query's text. A reader that fails on a query costs the others nothing but time.

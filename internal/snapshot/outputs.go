@@ -26,8 +26,10 @@ type fileDigest struct {
 
 // outputsOf lists a module's compiled files. Under the module system, proofs are only in the private part.
 func outputsOf(olean string) []string {
-	return []string{olean, olean + ".server", olean + ".private", strings.TrimSuffix(olean, "olean") + "ir"}
+	return []string{olean, olean + ".server", olean + ".private", codeOf(olean)}
 }
+
+func codeOf(olean string) string { return strings.TrimSuffix(olean, "olean") + "ir" }
 
 func (t *taking) knownDigests() digestMemo {
 	memo := digestMemo{}
@@ -85,18 +87,34 @@ func (t *taking) keyModules(ctx context.Context, known digestMemo) error {
 		}
 	}
 	modules := t.snapshot.Modules
-	for i := range modules {
-		module := &modules[i]
+	contents := make([]string, len(modules))
+	for i, module := range modules {
 		parts := []string{module.Name.String(), strconv.Itoa(int(module.Origin)), t.Toolchain.Version, t.Toolchain.Commit}
 		if module.Origin != Toolchain {
 			for _, path := range outputsOf(module.Olean) {
 				parts = append(parts, known[path].SHA256)
 			}
-			for _, imported := range module.Imports {
-				parts = append(parts, modules[imported].Key)
-			}
 		}
-		module.Key = cache.Key(parts...)
+		contents[i] = cache.Key(parts...)
+	}
+	var outlines map[string]string
+	if t.reads && t.Store != nil {
+		outlines = t.outlineDigests(ctx, contents)
+	}
+	for i := range modules {
+		module := &modules[i]
+		if module.Key = contents[i]; module.Origin == Toolchain {
+			continue
+		}
+		whole, outline := []string{contents[i]}, []string{contents[i]}
+		if digest, ok := outlines[contents[i]]; ok {
+			// Under the module system the code of notations is in a file of its own.
+			outline = []string{module.Name.String(), digest, known[codeOf(module.Olean)].SHA256, t.Toolchain.Version, t.Toolchain.Commit}
+		}
+		for _, imported := range module.Imports {
+			whole, outline = append(whole, modules[imported].Key), append(outline, modules[imported].OutlineKey())
+		}
+		module.Key, module.Outline = cache.Key(whole...), cache.Key(outline...)
 	}
 	return nil
 }

@@ -3,6 +3,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -34,7 +35,12 @@ type Module struct {
 	Imports []int
 	// Key covers the content and origin of the module and of all that it imports.
 	Key string
+	// Outline is empty for the toolchain's modules; see OutlineKey.
+	Outline string
 }
+
+// OutlineKey is like Key, but an edit of a proof in the user's modules mostly leaves it alone. It covers what a text reads as.
+func (m *Module) OutlineKey() string { return cmp.Or(m.Outline, m.Key) }
 
 // Files lists the module's source and compiled files.
 func (m *Module) Files() []string { return append(outputsOf(m.Olean), m.Source) }

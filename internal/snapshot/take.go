@@ -41,13 +41,14 @@ func (p *Project) request(modules []leanname.Name) string {
 }
 
 // Take builds the modules, which must be sorted. It also returns an inspector that has read them.
-func (p *Project) Take(ctx context.Context, modules []leanname.Name) (*Snapshot, *leanrpc.Inspector, error) {
+// reads says that statements will be read, so that outlines are worth their cost.
+func (p *Project) Take(ctx context.Context, modules []leanname.Name, reads bool) (*Snapshot, *leanrpc.Inspector, error) {
 	began := time.Now()
 	layout, err := p.Layout(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	t := &taking{Project: p, finder: newFinder(layout), requested: modules, began: began}
+	t := &taking{Project: p, finder: newFinder(layout), requested: modules, reads: reads, began: began}
 	t.snapshot = &Snapshot{}
 	snapshot, err := locked(ctx, p.Root, func() (*Snapshot, error) { return t.snapshot, t.run(ctx) })
 	if err != nil {
@@ -67,6 +68,7 @@ type taking struct {
 	*Project
 	*finder
 	requested []leanname.Name
+	reads     bool
 	began     time.Time
 	snapshot  *Snapshot
 	inspector *leanrpc.Inspector

@@ -115,4 +115,18 @@ def dataExtensions := ["namespacesExt", "aliasExtension", "classExtension", "ext
 /-- Extensions that are slow to load and serve only tactics and the compiler. -/
 def tacticExtensions := ["simpExtension", "sevalSimpExtension", "grindExt", "specCacheExt", "specExtension"]
 
+/-- Extensions that record only places, comments, how proofs were found, and the compiler's working. -/
+private def backstageExtensions := ["declRangeExt", "docStringExt", "moduleDocExt", "exportedAxiomsExt", "sineQueNon", "symbolFrequency",
+  "extraModUses", "privateConstKindsExt", "defeqAttr", "backwardDefeqAttr", "congrKindsExt", "lintLogExt", "baseExt", "monoExt"]
+
+/-- Writes all of a module that can bear on how a text reads: no proofs, and none of the lemmas that tactics leave behind. -/
+unsafe def saveOutline (data : ModuleData) (path : String) : IO Unit := do
+  let constants := data.constants.zipWith (bs := data.constNames) fun info name =>
+    let written := isWritten data name
+    match info with
+    | .thmInfo v => if !written && (privateToUserName name).isInternalDetail then none else some (name, written, ConstantInfo.thmInfo { v with value := default })
+    | _ => some (name, written, info)
+  let entries := data.entries.filter fun (name, stored) => !stored.isEmpty && !backstageExtensions.contains (shortName name)
+  discard <| CompactedRegion.save path `outline (data.isModule, data.imports, constants.filterMap id, entries) #[] none
+
 end Formal.Compat

@@ -38,6 +38,11 @@ private unsafe def Session.load (session : Session) (params : Json) : IO Json :=
   (← field params "roots" : Array Name).forM (discard <| visit [] ·)
   return toJson (← state.get).2
 
+private unsafe def Session.outline (session : Session) (params : Json) : IO Json := do
+  let jobs ← (← field params "files" : Array (String × String)).mapM fun (source, target) => return (← session.read source, target)
+  inParallel jobs 4 (fun (data, target) => Compat.saveOutline data target) fun _ _ => pure ()
+  return .null
+
 private unsafe def Session.select (session : Session) (params : Json) : IO Json := do
   let modules : Array Json ← field params "modules"
   let walk ← Walk.new <| ← modules.foldlM (init := {}) fun world module => do
@@ -156,6 +161,7 @@ private unsafe def Session.handle (session : Session) (method : String) (params 
   match method with
   | "hash" => toJson <$> (← field params "paths" : Array String).mapM fun path => Compat.lakeHash <$> IO.FS.readBinFile ⟨path⟩
   | "load" => session.load params
+  | "outline" => session.outline params
   | "select" => session.select params
   | "inspect" => (← selected).inspect session.wire params
   | "scan" => (← selected).scan session.wire params

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"formal/audit"
+)
+
+// mend accepts the text that the last check offered for each row that failed.
+func (b *bench) mend(ctx context.Context, w work) error {
+	data, err := os.ReadFile(filepath.Join(w.dir, ".lake", "formal-report.json"))
+	var report audit.Report
+	if err == nil {
+		err = json.Unmarshal(data, &report)
+	}
+	if err != nil {
+		return err
+	}
+	names := ""
+	for _, c := range report.Constants {
+		if c.Verdict != audit.OK {
+			names += " " + quote(c.Name)
+		}
+	}
+	if names != "" {
+		names = " add --update" + names + " && " + quote(b.formal)
+	}
+	return shell(ctx, w.dir, quote(b.formal)+names+" check")
+}
+
+var tacticProof = regexp.MustCompile(`(?m)^theorem .* := by\n  \b`)
+
+// proofEditor returns a step that changes a proof in the module of the next row, and builds. The rows are in random order.
+func (w work) proofEditor() func(context.Context) error {
+	next := 0
+	return func(ctx context.Context) error {
+		for range w.theorems {
+			next++
+			file := filepath.Join(w.dir, strings.ReplaceAll(w.theorems[next%len(w.theorems)].Module, ".", "/")+".lean")
+			text, err := os.ReadFile(file)
+			if err != nil {
+				return err
+			}
+			if at := tacticProof.FindIndex(text); at != nil {
+				text = slices.Insert(text, at[1], fmt.Appendf(nil, "have _edit : %d = %[1]d := rfl\n  ", next)...)
+				if err := os.WriteFile(file, text, 0o644); err != nil {
+					return err
+				}
+				return shell(ctx, w.dir, w.buildCommand())
+			}
+		}
+		return errors.New("no row's module has a tactic proof to edit")
+	}
+}
