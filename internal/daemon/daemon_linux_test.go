@@ -99,7 +99,7 @@ func (s served) brokenSource(t *testing.T) {
 	c.expect("side", audit.OK)
 	s.save(t, "P/Side.lean", "\n"+strings.Replace(side, "Classical.em", "nonsense", 1))
 	_, err := c.Footprint(c.ctx, "side", "")
-	if at := expectError(t, err, string(audit.CodeModuleBuildFailed)).Location; at.File != "P/Side.lean" || at.Line != 2 {
+	if at := expectError(t, err, string(audit.CodeModuleBuildFailed)); at.File != "P/Side.lean" || at.Line != 2 {
 		t.Errorf("the error is at %v", at)
 	}
 	c.expectFindings("TheoremConstantMissing side")
@@ -118,7 +118,7 @@ func (s served) savedInventory(t *testing.T) {
 
 	s.save(t, inventory.FileName, strings.Replace(rows, "module", "modul", 1))
 	_, err := c.Footprint(c.ctx, "top", "")
-	if at := expectError(t, err, CodeInventoryInvalid).Location; at.Line != 2 {
+	if at := expectError(t, err, CodeInventoryInvalid); at.Line != 2 {
 		t.Errorf("the error is at %v", at)
 	}
 

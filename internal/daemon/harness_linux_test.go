@@ -113,13 +113,14 @@ func (c tester) expectFindings(want ...string) {
 	}
 }
 
-func expectError(t *testing.T, err error, code string) *Error {
+// expectError returns the place that the error names.
+func expectError(t *testing.T, err error, code string) audit.Location {
 	t.Helper()
 	failure, ok := errors.AsType[*Error](err)
 	if !ok || failure.Code != code {
 		t.Fatalf("the error should be %s, but is %#v", code, err)
 	}
-	return failure
+	return failure.Location
 }
 
 // A wire is a client that knows only the framing.

@@ -34,7 +34,7 @@ func socketPath(root string) string {
 // checkPrivate refuses a folder in which another user could have put, or could reach, a socket.
 func checkPrivate(dir string) error {
 	info, err := os.Lstat(dir)
-	if err == nil && !(info.IsDir() && isPrivate(info)) {
+	if err == nil && (!info.IsDir() || !isPrivate(info)) {
 		return fmt.Errorf("%s is not a folder that you alone own and can open\n  remove it, or set XDG_RUNTIME_DIR to a folder of your own", dir)
 	}
 	return err

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -143,8 +144,10 @@ func (t times) at(percent int) float64 {
 	return slices.Sorted(slices.Values(t))[min(len(t)*percent/100, len(t)-1)].Seconds() * 1000
 }
 
+func (r *run) fileOf(row audit.Constant) string { return filepath.Join(r.root, row.Location.File) }
+
 func (r *run) print(figure, format string, args ...any) {
-	fmt.Fprintf(r.out, "  %-34s %s\n", figure, fmt.Sprintf(format, args...))
+	fmt.Fprintf(r.out, "  %-44s %s\n", figure, fmt.Sprintf(format, args...))
 }
 
 func (r *run) printRange(figure string, t times) {

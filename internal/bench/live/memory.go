@@ -34,7 +34,7 @@ func (r *run) memory(ctx context.Context) error {
 		rows += leantest.Row(fmt.Sprint("t", i), "P", statement)
 	}
 	for name, content := range map[string]string{
-		"lakefile.toml": leantest.Lakefile, "lean-toolchain": lake.Pin(r.root), inventory.FileName: rows, "P.lean": withProbe(text, 0),
+		"lakefile.toml": leantest.Lakefile, "lean-toolchain": lake.Pin(r.root), inventory.FileName: rows, "P.lean": withTheorem(text, probe, 0),
 	} {
 		if err := os.WriteFile(filepath.Join(root, name), []byte(content), 0o644); err != nil {
 			return err
@@ -46,10 +46,10 @@ func (r *run) memory(ctx context.Context) error {
 	}
 	defer editor.stop()
 	path := filepath.Join(root, "P.lean")
-	editor.Open(path, withProbe(text, 0))
+	editor.Open(path, withTheorem(text, probe, 0))
 	fmt.Fprintf(r.out, "memory of formal lsp with its processes, on a small package; one edit in %d is saved\n", saveEvery)
 	for edit := 1; edit <= edits; edit++ {
-		edited := withProbe(text, edit)
+		edited := withTheorem(text, probe, edit)
 		if err := editor.awaitDraft(ctx, path, editor.Change(path, edited), edit); err != nil {
 			return err
 		}
