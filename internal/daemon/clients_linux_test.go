@@ -14,6 +14,7 @@ import (
 	"formal/audit"
 	"formal/internal/framing"
 	"formal/internal/leantest"
+	"formal/internal/rpc"
 )
 
 func (s served) protocol(t *testing.T) {
@@ -114,4 +115,16 @@ func (s served) slowClients(t *testing.T) {
 		_, err := deaf.Write(nil)
 		return err != nil
 	})
+}
+
+// flood opens as many requests as a client may, and more. The engine must be busy.
+func (w wire) flood() {
+	defer w.Close()
+	const check = `{"jsonrpc":"2.0","id":%d,"method":"formal/check"}`
+	for id := range rpc.MaxPending + 1 {
+		w.send(fmt.Sprintf(check, id))
+	}
+	w.expectError(-32803, "TooManyRequests")
+	w.send(fmt.Sprintf(check, 1))
+	w.expectError(-32600, "InvalidRequest")
 }

@@ -176,9 +176,10 @@ func (s served) endlessBuild(t *testing.T) {
 	// The edit does not reach `top`, so its answer waits for no build.
 	c.expect("top", audit.OK)
 
+	s.wire(t).flood()
+
 	// Another client is waiting for the news of this build.
-	w := s.wire(t)
-	w.cancelledCheck(func() {})
+	s.wire(t).cancelledCheck(func() {})
 	if c.expect("top", audit.OK); hasEnded() {
 		t.Error("one client's cancel ended the check for all")
 	}

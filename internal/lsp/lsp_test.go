@@ -131,14 +131,16 @@ func (w workspace) inventory(t *testing.T) {
 }
 
 func (w workspace) unsaved(t *testing.T) {
-	holed := "\n" + strings.Replace(main, "Nat.lt_trans base (by decide)", "sorry", 1) + "theorem secretDraft : True := trivial\n/- open"
+	holed := "\n" + strings.Replace(main, "Nat.lt_trans base (by decide)", "sorry", 1) + "theorem secretDraft : 2 < 3 := by native_decide\n/- open"
 	w.main.Change(w.main.path, holed)
-	if top := w.main.await("3"+provisional, "4"+provisional)[1]; top.Range != find(holed, "«top𝔽»") || !strings.Contains(top.Message, "top𝔽 → mid → sorryAx") {
+	if top := w.main.await("3"+provisional, "4"+provisional, "8 NativeEvaluationAssumption formal (provisional)")[1]; top.Range != find(holed, "«top𝔽»") || !strings.Contains(top.Message, "top𝔽 → mid → sorryAx") {
 		t.Errorf("got %+v", top)
 	}
 	w.main.expectHover(find(holed, "«top𝔽»"), "ProofHoleAssumption (provisional)", "`sorryAx`")
-	w.main.expectLenses("ProofHoleAssumption (provisional) · sorryAx", "ProofHoleAssumption (provisional) · sorryAx",
-		"provisional · propext", "provisional · no axiom", "provisional · no axiom")
+	w.main.expectHover(find(holed, "theorem «told»"), "`told`: provisional\n")
+	if got := ask[[]lens](w.main, "codeLens", nil); len(got) != 5 || got[1].Command.Title != "ProofHoleAssumption (provisional) · sorryAx" {
+		t.Errorf("the lenses are %+v", got)
+	}
 	if offered := ask[[]action](w.main, "codeAction", object{"range": find(holed, "«secretDraft»")}); len(offered) > 0 {
 		t.Errorf("unsaved text has actions: %+v", offered)
 	}
