@@ -58,9 +58,13 @@ func (s *session) printAdd(result *audit.AddResult, rendering render.Options) er
 	if result.Record != "" {
 		fmt.Fprintf(s.stdout, "Recorded the admission in %s.\n", result.Record)
 	}
+	// A theorem may have many findings; namesakes and broken modules have one each.
 	skipped := map[string]bool{}
 	for _, f := range result.Skipped {
-		skipped[f.Constant+"\n"+f.Location.File] = true
+		if f.Code == audit.CodeTheoremConstantMissing || f.Constant == "" {
+			f.Constant += "\n" + f.Message
+		}
+		skipped[f.Constant] = true
 	}
 	var parts []string
 	count := func(n int, what string) {

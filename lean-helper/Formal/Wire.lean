@@ -81,9 +81,12 @@ def Wire.serve (wire : Wire) (handle : String → Json → IO Json) : IO Unit :=
     catch error => pure ("error", .mkObj [("code", (-32603 : Int)), ("message", toString error)])
     wire.send [("id", request.getObjValD "id"), answer]
 
+def chunksOf {α} (size : Nat) (items : Array α) : Array (Array α) :=
+  (Array.range ((items.size + size - 1) / size)).map fun i => items.extract (i * size) ((i + 1) * size)
+
 /-- Runs `work` on all cores, in chunks, and hands each result to `consume`, in order, on this thread. -/
 def inParallel {α β} (items : Array α) (chunk : Nat) (work : α → IO β) (consume : α → β → IO Unit) : IO Unit := do
-  let chunks := (Array.range ((items.size + chunk - 1) / chunk)).map fun i => items.extract (i * chunk) ((i + 1) * chunk)
+  let chunks := chunksOf chunk items
   let tasks ← chunks.mapM fun part => (IO.asTask (part.mapM work) : IO _)
   for part in chunks, task in tasks do
     for item in part, result in ← IO.ofExcept (← IO.wait task) do

@@ -125,9 +125,7 @@ private unsafe def expand (walk : Walk) (roots : Array Nat) : IO Unit := do
           queued := queued.set! node 1
           frontier := frontier.push node
     -- Neighbours in a module share subterms, and so cache lines.
-    let ordered := frontier.qsort
-    let size := 256
-    let chunks := (Array.range ((ordered.size + size - 1) / size)).map fun i => ordered.extract (i * size) ((i + 1) * size)
+    let chunks := chunksOf 256 frontier.qsort
     let world := walk.world
     let tasks := chunks.map fun chunk => if chunks.size == 1 then .pure (edgesOf world chunk) else Task.spawn fun _ => edgesOf world chunk
     found := #[]

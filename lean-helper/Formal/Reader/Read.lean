@@ -198,7 +198,7 @@ private def readParsed (view : View) (scope : Scope) (stx : Syntax) : MetaM (Exc
   for env in view.attempts do
     result ← attempt <| inScope scope env do
       let reading ← readSyntax view stx
-      if let some name := reading.form.constants.find? fun name => (env.getModuleIdxFor? name).any (!view.sees.contains ·.toNat) then
+      if let some name := reading.form.constants.find? view.isOutOfSight then
         throwError "unknown constant `{name}`"
       return reading
     if result.isOk then break

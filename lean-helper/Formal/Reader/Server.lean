@@ -64,7 +64,7 @@ private def namesOthers (setting : Setting) (text : String) : MetaM Bool :=
   let view := setting.view
   setting.scopes.anyM fun scope => inScope scope view.env <| (tokens text).anyM fun token => do
     unless isIdFirst token.front do return false
-    return (← resolveGlobalName token.toName).any fun (name, _) => (view.env.getModuleIdxFor? name).any (!view.sees.contains ·.toNat)
+    return (← resolveGlobalName token.toName).any (view.isOutOfSight ·.1)
 
 private def readRow (guarded : Option View) (view : View) (row : Json) : MetaM (List (String × Json)) := do
   let info ← declared view.env (← field row "module") (← field row "name")

@@ -1,4 +1,5 @@
 import Formal.Reader.Import
+import Formal.Wire
 /-! The notation and instances of one module, built over a shared import. -/
 namespace Formal.Reader
 open Lean Elab Meta
@@ -15,8 +16,11 @@ structure View where
   ownInstances : NameSet
   /-- The package's notations, where they are loaded. -/
   ownParsers : Array (ScopedEnvExtension.Entry Parser.ParserExtension.Entry)
-  /-- The modules that it imports, and itself. -/
-  sees : Std.HashSet Nat
+  /-- By module: whether it is this one, or among its imports. -/
+  sees : Array Bool
+
+/-- Whether the constant is from a module that is only imported for other rows. -/
+def View.isOutOfSight (view : View) (name : Name) : Bool := (view.env.getModuleIdxFor? name).any (!view.sees[·.toNat]!)
 
 def View.isWritten (view : View) (name : Name) : Bool :=
   (view.env.getModuleIdxFor? name).any fun id => Compat.isWritten view.env.header.moduleData[id.toNat]! name
@@ -24,19 +28,21 @@ def View.isWritten (view : View) (name : Name) : Bool :=
 /-- Builds views. Modules mostly import the same things in the same order, so each list of imports extends a remembered prefix. -/
 structure Viewer where
   base : Environment
-  own : NameSet
   guarded : Bool
   moduleIds : Std.HashMap Name Nat
+  own : Array Bool
+  imports : Array (Array Nat)
   extensions : Array (ScopedEnvExtension EnvExtensionEntry EnvExtensionEntry EnvExtensionState)
   /-- Evaluated entries, by extension and module. -/
   entries : IO.Ref (Std.HashMap (Name × Nat) (Array (ScopedEnvExtension.Entry EnvExtensionEntry)))
-  /-- By the number of a prefix and the next module: the longer prefix's number and environment. -/
-  prefixes : IO.Ref (Std.HashMap (Nat × Nat) (Nat × Environment))
+  /-- By the number of a prefix and the next modules: the longer prefix's number and environment. -/
+  prefixes : IO.Ref (Std.HashMap (Nat × Array Nat) (Nat × Environment))
   views : IO.Ref (Std.HashMap Name View)
 
 def Viewer.new (base : Environment) (own : NameSet) (guarded : Bool) : IO Viewer :=
-  return { base, own, guarded
-           moduleIds := .ofArray (base.header.modules.mapIdx fun id module => (module.module, id))
+  let moduleIds : Std.HashMap Name Nat := .ofArray (base.header.modules.mapIdx fun id module => (module.module, id))
+  return { base, guarded, moduleIds, own := base.header.modules.map (own.contains ·.module)
+           imports := base.header.moduleData.map (·.imports.map (moduleIds[·.module]!))
            extensions := (← scopedEnvExtensionsRef.get).filter ((dataViews ++ codeViews).contains ·.ext.name)
            entries := ← IO.mkRef {}, prefixes := ← IO.mkRef {}, views := ← IO.mkRef {} }
 
@@ -48,44 +54,48 @@ def addEntries {α β σ} (extension : ScopedEnvExtension α β σ) (env : Envir
 
 namespace Viewer
 
-def isOwn (viewer : Viewer) (id : Nat) : Bool := viewer.own.contains viewer.base.header.modules[id]!.module
+def isOwn (viewer : Viewer) (id : Nat) : Bool := viewer.own[id]!
 
 def declares (viewer : Viewer) (name : Name) : Bool := (viewer.base.getModuleIdxFor? name).any (viewer.isOwn ·.toNat)
 
-/-- Adds one module's entries to `env`. -/
-private unsafe def extend (viewer : Viewer) (env : Environment) (id : Nat) : IO Environment := do
+/-- Adds the entries of some modules to `env`. -/
+private unsafe def extend (viewer : Viewer) (env : Environment) (ids : Array Nat) : IO Environment := do
   let mut env := env
   for extension in viewer.extensions do
     let name := extension.ext.name
-    let stored := extension.ext.getModuleEntries viewer.base id
-    if stored.isEmpty || viewer.guarded && viewer.isOwn id && codeViews.contains name then continue
-    if let some entries := (← viewer.entries.get)[(name, id)]? then
-      env := addEntries extension env entries
-      continue
+    let skipsOwn := viewer.guarded && codeViews.contains name
+    let stored := (extension.ext.toEnvExtension.getState viewer.base).importedEntries
     let mut stack := extension.ext.getState env
-    let mut entries := #[]
-    for entry in stored do
-      let top :: _ := stack.stateStack | throw (.userError s!"{name} has no state")
-      let value ← extension.descr.ofOLeanEntry top.state (entryValue entry) { env := viewer.base, opts := {} }
-      let entry := match entry with | .global _ => .global value | .scoped scope _ => .scoped scope value
-      (stack, entries) := (ScopedEnvExtension.addEntryFn extension.descr stack entry, entries.push entry)
+    for id in ids do
+      if stored[id]!.isEmpty || skipsOwn && viewer.isOwn id then continue
+      if let some entries := (← viewer.entries.get)[(name, id)]? then
+        stack := entries.foldl (ScopedEnvExtension.addEntryFn extension.descr) stack
+        continue
+      let mut entries := #[]
+      for entry in stored[id]! do
+        let top :: _ := stack.stateStack | throw (.userError s!"{name} has no state")
+        let value ← extension.descr.ofOLeanEntry top.state (entryValue entry) { env := viewer.base, opts := {} }
+        let entry := match entry with | .global _ => .global value | .scoped scope _ => .scoped scope value
+        (stack, entries) := (ScopedEnvExtension.addEntryFn extension.descr stack entry, entries.push entry)
+      viewer.entries.modify (·.insert (name, id) entries)
     env := extension.ext.setState env stack
-    viewer.entries.modify (·.insert (name, id) entries)
-  let defaults := defaultInstanceExtension.getModuleEntries viewer.base id
-  return defaults.foldl defaultInstanceExtension.addEntry env
+  return (ids.flatMap fun (id : Nat) => defaultInstanceExtension.getModuleEntries viewer.base id).foldl defaultInstanceExtension.addEntry env
+
+/-- A remembered state has to be copied before it can grow, so only every so many modules are. -/
+private def stride := 64
 
 private unsafe def extendAll (viewer : Viewer) (start : Nat × Environment) (ids : Array Nat) : IO (Nat × Environment) :=
-  ids.foldlM (init := start) fun (number, env) id => do
-    if let some known := (← viewer.prefixes.get)[(number, id)]? then return known
-    let env ← viewer.extend env id
-    viewer.prefixes.modifyGet fun prefixes => let longer := (prefixes.size + 1, env); (longer, prefixes.insert (number, id) longer)
+  (chunksOf stride ids).foldlM (init := start) fun (number, env) chunk => do
+    if let some known := (← viewer.prefixes.get)[(number, chunk)]? then return known
+    let env ← viewer.extend env chunk
+    viewer.prefixes.modifyGet fun prefixes => let longer := (prefixes.size + 1, env); (longer, prefixes.insert (number, chunk) longer)
 
-/-- A module and its imports, in the order in which Lean loads them. -/
-private partial def importOrder (viewer : Viewer) (id : Nat) : StateM (Std.HashSet Nat × Array Nat) Unit := do
-  if (← get).1.contains id then return
-  modify fun (seen, order) => (seen.insert id, order)
-  for imported in viewer.base.header.moduleData[id]!.imports do viewer.importOrder viewer.moduleIds[imported.module]!
-  modify fun (seen, order) => (seen, order.push id)
+/-- Appends a module and its imports, in the order in which Lean loads them, unless they are seen. -/
+private partial def importOrder (viewer : Viewer) (state : Array Bool × Array Nat) (id : Nat) : Array Bool × Array Nat :=
+  if state.1[id]! then state else
+  let (seen, order) := state
+  let (seen, order) := viewer.imports[id]!.foldl viewer.importOrder (seen.set! id true, order)
+  (seen, order.push id)
 
 /-- Where the package gives imported syntax another meaning, the imported meaning is tried first. -/
 private def importedFirst {γ} (viewer : Viewer) (table : KeyedDeclsAttribute γ) (imported env : Environment) (own : Array Nat) : Environment :=
@@ -130,7 +140,7 @@ private partial def withAllImported (viewer : Viewer) (id : Nat) (env : Environm
 unsafe def view (viewer : Viewer) (prepare : Environment → Environment) (module : Name) : IO View := do
   if let some view := (← viewer.views.get)[module]? then return view
   let some id := viewer.moduleIds[module]? | throw (.userError s!"module {module} is not imported")
-  let (sees, order) := (viewer.importOrder id |>.run ({}, #[])).2
+  let (sees, order) := viewer.importOrder (.replicate viewer.own.size false, #[]) id
   let (own, foreign) := order.partition viewer.isOwn
   let start@(_, imported) ← viewer.extendAll (0, viewer.base) foreign
   let mut env := (← viewer.extendAll start own).2
