@@ -11,8 +11,8 @@ import (
 	"formal/internal/proc"
 )
 
-// HangLimit is far above any honest wait, so that only a hang meets it.
-const HangLimit = 90 * time.Second
+// HangLimit is far above any honest wait, that for the helper to compile included, so that only a hang meets it.
+const HangLimit = 4 * time.Minute
 
 // Await waits until a condition holds.
 func Await(t testing.TB, what string, holds func() bool) {

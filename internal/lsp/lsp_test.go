@@ -131,7 +131,7 @@ func (w workspace) inventory(t *testing.T) {
 }
 
 func (w workspace) unsaved(t *testing.T) {
-	holed := "\n" + strings.Replace(main, "Nat.lt_trans base (by decide)", "sorry", 1) + "theorem secretDraft : 2 < 3 := by native_decide\n/- open"
+	holed := "\n" + strings.Replace(main, "Nat.lt_trans base (by decide)", "sorry", 1) + "theorem secretDraft : 2 < 3 := by native_decide\ndef last := 1\n/- open"
 	w.main.Change(w.main.path, holed)
 	if top := w.main.await("3"+provisional, "4"+provisional, "8 NativeEvaluationAssumption formal (provisional)")[1]; top.Range != find(holed, "«top𝔽»") || !strings.Contains(top.Message, "top𝔽 → mid → sorryAx") {
 		t.Errorf("got %+v", top)

@@ -1,5 +1,5 @@
 -- An author's session, run by TestNeovim. An error ends it with status 1.
-local limit = 120000
+local limit = 240000
 
 local function await(what, get, want)
   if not vim.wait(limit, function() return get() == want end, 10) then
@@ -48,6 +48,7 @@ await("saved", diagnostics, "base ProofHoleAssumption formal; top ProofHoleAssum
 
 vim.cmd.edit("inventory.toml")
 await("the row", diagnostics, '[constant."top"] ProofHoleAssumption formal')
+await("attach", function() return #vim.lsp.get_clients({ bufnr = 0 }) end, 1)
 vim.lsp.buf.definition()
 await("definition", function() return vim.fn.expand("%:t") .. " " .. vim.fn.expand("<cword>") end, "P.lean top")
 
