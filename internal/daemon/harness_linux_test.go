@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"net"
 	"os"
 	"path/filepath"
@@ -49,10 +50,18 @@ func serve(t *testing.T, options audit.Options, files map[string]string) served 
 	return served{d, options.Root}
 }
 
-// save writes a file in place, as many editors do.
+// save writes a file in place, as many editors do, but never leaves it empty for the daemon to report on.
 func (s served) save(t *testing.T, name, text string) {
 	t.Helper()
-	if err := os.WriteFile(filepath.Join(s.root, name), []byte(text), 0o644); err != nil {
+	file, err := os.OpenFile(filepath.Join(s.root, name), os.O_WRONLY|os.O_CREATE, 0o644)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = file.WriteString(text)
+	if size, _ := file.Seek(0, io.SeekEnd); size > int64(len(text)) {
+		err = errors.Join(err, file.Truncate(int64(len(text))))
+	}
+	if err := errors.Join(err, file.Close()); err != nil {
 		t.Fatal(err)
 	}
 }

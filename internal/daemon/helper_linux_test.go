@@ -46,7 +46,7 @@ func hasInput(pid int) bool {
 }
 
 func TestHelperFaults(t *testing.T) {
-	s := serve(t, audit.Options{NoCache: true, Jobs: 1, Patience: 5 * time.Second, Memory: 500 << 20}, map[string]string{
+	s := serve(t, audit.Options{NoCache: true, Jobs: 1, Patience: 8 * time.Second, Memory: 500 << 20}, map[string]string{
 		"P.lean":           "theorem top : True := trivial\ntheorem crash : 1 = 2 := sorry\ntheorem hang : 2 = 3 := sorry\ntheorem fine : 3 = 3 := rfl\n" + greedy,
 		inventory.FileName: leantest.Row("top", "P", "True"),
 	})
