@@ -94,9 +94,9 @@ type HelperFailure = leanrpc.Failure
 // It is safe for concurrent use, and serves one request at a time. Each request
 // answers for the files as they are when it begins.
 type Engine struct {
-	options Options
-	busy    chan struct{}
-	store   *cache.Store
+	options           Options
+	busy              chan struct{}
+	store, toolchains *cache.Store
 	// pin is the lean-toolchain for which project was set up.
 	pin     stamp.Stamp
 	project *snapshot.Project
@@ -143,7 +143,7 @@ func Open(_ context.Context, options Options) (*Engine, error) {
 	}
 	e := &Engine{options: options, busy: make(chan struct{}, 1)}
 	if !o.NoCache {
-		e.store = cache.Open(version.Build())
+		e.store, e.toolchains = cache.Open(version.Build()), cache.OpenToolchains(version.Release)
 	}
 	return e, nil
 }
@@ -203,7 +203,7 @@ func (e *Engine) openProject(ctx context.Context) (err error) {
 	e.closeProject()
 	toolchain := o.Toolchain
 	if toolchain == nil {
-		if toolchain, err = snapshot.FindToolchain(ctx, o.Root, e.store); err != nil {
+		if toolchain, err = snapshot.FindToolchain(ctx, o.Root, e.toolchains); err != nil {
 			return err
 		}
 	}

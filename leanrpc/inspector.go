@@ -153,6 +153,11 @@ func (i *Inspector) Outline(ctx context.Context, files [][2]string) error {
 	return i.call(ctx, "outline", object{"files": files}, nil, nil)
 }
 
+// Index readies modules for a later Select that includes them all. withTerms readies them for the kernel and for forms too.
+func (i *Inspector) Index(ctx context.Context, modules []Selected, withTerms bool) error {
+	return i.call(ctx, "index", object{"modules": modules, "withTerms": withTerms}, nil, nil)
+}
+
 // Select sets the modules under audit, each after its imports.
 func (i *Inspector) Select(ctx context.Context, modules []Selected) error {
 	return i.call(ctx, "select", object{"modules": modules}, nil, nil)

@@ -46,12 +46,17 @@ type Store struct {
 }
 
 // Open returns the user's store, or nil if the user has no cache folder.
-func Open(salt string) *Store {
+func Open(salt string) *Store { return open("results", salt) }
+
+// OpenToolchains returns the store that describes toolchains. Like the compiled helpers, it holds no result.
+func OpenToolchains(salt string) *Store { return open("toolchains", salt) }
+
+func open(folder, salt string) *Store {
 	dir, err := Dir()
 	if err != nil {
 		return nil
 	}
-	return &Store{dir: filepath.Join(dir, "results"), salt: salt}
+	return &Store{dir: filepath.Join(dir, folder), salt: salt}
 }
 
 func (s *Store) path(key string) string { return filepath.Join(s.dir, Key(s.salt, key)) }

@@ -75,17 +75,13 @@ func (t *taking) removeDamaged(ctx context.Context, known digestMemo) (damaged [
 
 // stampOutputs comes before anything reads them, so that a later change cannot go unseen.
 func (t *taking) stampOutputs() {
+	t.snapshot.Outputs = nil
 	for _, module := range t.built {
 		t.snapshot.Outputs = append(t.snapshot.Outputs, stamp.All(outputsOf(module.Olean))...)
 	}
 }
 
-func (t *taking) keyModules(ctx context.Context, known digestMemo) error {
-	if t.Store != nil {
-		if err := t.digestOutputs(ctx, known); err != nil {
-			return err
-		}
-	}
+func (t *taking) keyModules(ctx context.Context, known digestMemo) {
 	modules := t.snapshot.Modules
 	contents := make([]string, len(modules))
 	for i, module := range modules {
@@ -116,32 +112,39 @@ func (t *taking) keyModules(ctx context.Context, known digestMemo) error {
 		}
 		module.Key, module.Outline = cache.Key(whole...), cache.Key(outline...)
 	}
-	return nil
 }
 
-func (t *taking) digestOutputs(ctx context.Context, known digestMemo) error {
-	var fresh []*fileDigest
+// digestOutputs returns the digests that known lacks.
+func (t *taking) digestOutputs(ctx context.Context, known digestMemo) (fresh []*fileDigest, err error) {
 	var group errgroup.Group
 	group.SetLimit(t.Helpers.Jobs)
 	for _, file := range t.snapshot.Outputs {
-		if !file.Exists() {
-			delete(known, file.Path)
-		} else if known[file.Path].Stamp != file && ctx.Err() == nil {
+		if t.Store != nil && file.Exists() && known[file.Path].Stamp != file && ctx.Err() == nil {
 			digest := &fileDigest{Stamp: file}
 			fresh = append(fresh, digest)
 			group.Go(digest.compute)
 		}
 	}
-	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil || len(fresh) == 0 {
-		return err
+	return fresh, cmp.Or(group.Wait(), ctx.Err())
+}
+
+// keepDigests brings known up to date, and stores it.
+func (t *taking) keepDigests(known digestMemo, fresh []*fileDigest) error {
+	for _, file := range t.snapshot.Outputs {
+		if !file.Exists() {
+			delete(known, file.Path)
+		}
+	}
+	if len(fresh) == 0 {
+		return nil
 	}
 	if !stamp.Hold(t.snapshot.Outputs) {
 		return ErrMoved
 	}
+	maps.DeleteFunc(known, func(path string, _ fileDigest) bool { return !stamp.Of(path).Exists() })
 	for _, digest := range fresh {
 		known[digest.Stamp.Path] = *digest
 	}
-	maps.DeleteFunc(known, func(path string, _ fileDigest) bool { return !stamp.Of(path).Exists() })
 	t.Store.Put(t.key("digests"), known)
 	return nil
 }

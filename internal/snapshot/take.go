@@ -15,6 +15,7 @@ import (
 	"formal/leanrpc"
 
 	"go.uber.org/zap"
+	"golang.org/x/sync/errgroup"
 )
 
 // A build can fail by accident, so a failure is believed only for this long.
@@ -79,18 +80,14 @@ type taking struct {
 	hasOwnTargets bool
 }
 
-func (t *taking) run(ctx context.Context) (err error) {
+func (t *taking) run(ctx context.Context) error {
 	digests := t.knownDigests()
+	if err := t.buildAndStart(ctx); err != nil {
+		return err
+	}
+	t.Log.Debug("built", zap.Duration("after", time.Since(t.began)))
 	for repaired := false; ; repaired = true {
-		if err := t.runLake(ctx); err != nil {
-			return err
-		}
-		if t.inspector == nil {
-			if t.inspector, err = t.Helpers.Inspector(ctx); err != nil {
-				return err
-			}
-		}
-		damaged, err := t.removeDamaged(ctx, digests)
+		damaged, err := t.read(ctx, digests)
 		if err != nil {
 			return err
 		}
@@ -100,18 +97,34 @@ func (t *taking) run(ctx context.Context) (err error) {
 		if repaired {
 			return fmt.Errorf("%s is not what Lake built, even after a rebuild\n  run `lake clean`, and clear Lake's artifact cache if it is on", damaged[0])
 		}
+		if err := t.runLake(ctx); err != nil {
+			return err
+		}
 	}
-	t.Log.Debug("built", zap.Duration("after", time.Since(t.began)))
-	t.stampOutputs()
-	if err := t.load(ctx); err != nil {
-		return err
-	}
-	if err := t.keyModules(ctx, digests); err != nil {
-		return err
-	}
+	t.keyModules(ctx, digests)
 	t.stampInputs()
 	t.Log.Debug("loaded", zap.Int("modules", len(t.snapshot.Modules)), zap.Duration("after", time.Since(t.began)))
 	return nil
+}
+
+// read loads and digests the outputs, side by side, unless it finds some damaged.
+func (t *taking) read(ctx context.Context, digests digestMemo) (damaged []string, err error) {
+	t.stampOutputs()
+	var fresh []*fileDigest
+	var digesting errgroup.Group
+	digesting.Go(func() (err error) {
+		fresh, err = t.digestOutputs(ctx, digests)
+		return err
+	})
+	if damaged, err = t.removeDamaged(ctx, digests); err == nil && len(damaged) == 0 {
+		err = t.load(ctx)
+	}
+	if digestErr := digesting.Wait(); err != nil || len(damaged) > 0 {
+		return damaged, err
+	} else if digestErr != nil {
+		return nil, digestErr
+	}
+	return nil, t.keepDigests(digests, fresh)
 }
 
 func (t *taking) runLake(ctx context.Context) (err error) {

@@ -6,7 +6,7 @@ open Lean Meta
 
 /-- Every name's first declaration. The elaborator's lookups ignore the kernel's persistent map. -/
 def World.metaEnv (world : World) (empty : Kernel.Environment) : Environment :=
-  .ofKernelEnv (Compat.withConstants empty { stage₁ := false, map₁ := world.index.map fun _ node => world.info node })
+  .ofKernelEnv (Compat.withConstants empty { stage₁ := false, map₁ := world.constants.get })
 
 /-- `shared`, corrected where `module` sees another declaration of a name than the first. -/
 def World.metaEnvOf (world : World) (shared : Environment) (module : Module) : Environment :=

@@ -17,7 +17,7 @@ structure Kernel where
 
 def Kernel.of (world : World) (empty : Kernel.Environment) : Kernel := Id.run do
   let contested := world.copies.valuesArray.filter (·.any fun node => !(world.home node).toolchain)
-  let mut fixed := world.index.map fun _ node => world.info node
+  let mut fixed := world.constants.get
   for copies in contested do fixed := fixed.erase (world.info copies[0]!).name
   -- An inductive type is checked without itself, and only the persistent map is cheap to erase from.
   let mut erasable : PersistentHashMap Name ConstantInfo := {}

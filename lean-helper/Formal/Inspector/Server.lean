@@ -13,6 +13,7 @@ structure Selection extends Walk where
 structure Session where
   wire : Wire
   files : IO.Ref (Std.HashMap String ModuleData)
+  world : IO.Ref World
   selection : IO.Ref (Option Selection)
 
 private unsafe def Session.read (session : Session) (path : String) : IO ModuleData := do
@@ -43,13 +44,21 @@ private unsafe def Session.outline (session : Session) (params : Json) : IO Json
   inParallel jobs 4 (fun (data, target) => Compat.saveOutline data target) fun _ _ => pure ()
   return .null
 
+private unsafe def Session.index (session : Session) (params : Json) : IO World := do
+  let modules ← (← field params "modules" : Array Json).mapM fun module => do
+    let path ← field module "path"
+    return { name := ← field module "name", path, data := ← session.read path, toolchain := ← field module "toolchain", replay := ← field module "replay" }
+  let world ← World.of modules (← session.world.get)
+  session.world.set world
+  if (← field params "withTerms" : Bool) then discard (IO.mkRef world.constants.get)
+  return world
+
 private unsafe def Session.select (session : Session) (params : Json) : IO Json := do
-  let modules : Array Json ← field params "modules"
-  let walk ← Walk.new <| ← modules.foldlM (init := {}) fun world module => do
-    world.add (← field module "name") (← session.read (← field module "path")) (← field module "toolchain") (← field module "replay")
+  let walk ← Walk.new (← session.index params)
   let mut reported := {}
-  for json in modules, module in walk.world.modules do
+  for json in (← field params "modules" : Array Json) do
     if let .ok settled := json.getObjVal? "settled" then
+      let module ← walk.world.module (← field json "name")
       walk.restore module settled
       reported := reported.insert module.name (← walk.settled module).1
   let empty ← Compat.emptyKernelEnv
@@ -162,6 +171,7 @@ private unsafe def Session.handle (session : Session) (method : String) (params 
   | "hash" => toJson <$> (← field params "paths" : Array String).mapM fun path => Compat.lakeHash <$> IO.FS.readBinFile ⟨path⟩
   | "load" => session.load params
   | "outline" => session.outline params
+  | "index" => session.index params *> pure .null
   | "select" => session.select params
   | "inspect" => (← selected).inspect session.wire params
   | "scan" => (← selected).scan session.wire params
@@ -175,6 +185,6 @@ private unsafe def Session.handle (session : Session) (method : String) (params 
   | _ => throw (.userError s!"the inspector has no method {method}")
 
 unsafe def serve (wire : Wire) : IO Unit := do
-  wire.serve (Session.handle { wire, files := ← IO.mkRef {}, selection := ← IO.mkRef none })
+  wire.serve (Session.handle { wire, files := ← IO.mkRef {}, world := ← IO.mkRef {}, selection := ← IO.mkRef none })
 
 end Formal.Inspector

@@ -45,9 +45,6 @@ def CauseSets.union (s : CauseSets) (a b : Nat) : Nat × CauseSets :=
     let (id, s) := s.intern (s.sets[a]!.toList.merge s.sets[b]!.toList).toArray.eraseReps
     (id, { s with unions := s.unions.insert (a, b) id })
 
-/-- Computed when first needed, and never freed: threads then share it without counting references. -/
-unsafe def persistentThunk {α} (compute : Unit → α) : Thunk α := .mk fun _ => unsafeBaseIO (Runtime.markPersistent (compute ()))
-
 structure Walk where
   world : World
   kernel : Thunk Kernel
@@ -62,7 +59,6 @@ structure Walk where
   conferred : Std.HashMap Nat CauseKind
 
 unsafe def Walk.new (world : World) : IO Walk := do
-  let world ← Runtime.markPersistent world
   let empty ← Compat.emptyKernelEnv
   let named (names : List Name) := names.flatMap fun name =>
     world.index[name]?.elim [] fun first => (world.copies.getD first #[first]).toList

@@ -10,14 +10,15 @@ open Lean
 
 structure Module where
   name : Name
+  path : String
   data : ModuleData
   toolchain : Bool
   /-- Whether the kernel checks its declarations again. -/
   replay : Bool
   /-- Its declarations are the nodes from this one on. -/
-  firstNode : Nat
+  firstNode : Nat := 0
   /-- A bit for each module that it imports, directly or not, and for itself. -/
-  sees : ByteArray
+  sees : ByteArray := .empty
   deriving Inhabited
 
 structure World where
@@ -29,6 +30,8 @@ structure World where
   index : Std.HashMap Name Nat := {}
   /-- All nodes of a name that has several, by the first. -/
   copies : Std.HashMap Nat (Array Nat) := {}
+  /-- The first declaration of each name. -/
+  constants : Thunk (Std.HashMap Name ConstantInfo) := .pure {}
   deriving Inhabited
 
 @[inline] def Module.canSee (module : Module) (other : Nat) : Bool :=
@@ -36,11 +39,15 @@ structure World where
 
 def Module.nodes (module : Module) : Array Nat := Array.range' module.firstNode module.data.constants.size
 
+/-- Computed when first needed, and never freed: threads then share it without counting references. -/
+unsafe def persistentThunk {α} (compute : Unit → α) : Thunk α := .mk fun _ => unsafeBaseIO (Runtime.markPersistent (compute ()))
+
 namespace World
 
 /-- Adds a module, after all that it imports. -/
-def add (world : World) (name : Name) (data : ModuleData) (toolchain replay : Bool) : IO World := do
-  let ⟨modules, moduleIds, infos, moduleOf, index, copies⟩ := world
+private def add (world : World) (module : Module) : IO World := do
+  let ⟨modules, moduleIds, infos, moduleOf, index, copies, constants⟩ := world
+  let { name, data, .. } := module
   unless data.constNames.size == data.constants.size do throw (.userError s!"the compiled file of {name} is malformed")
   let id := modules.size
   let mut sees := (ByteArray.mk (.replicate (id / 8) 0)).push (1 <<< (id % 8).toUInt8)
@@ -56,8 +63,26 @@ def add (world : World) (name : Name) (data : ModuleData) (toolchain replay : Bo
     let (first?, grown) := index.getThenInsertIfNew? constant node
     index := grown
     if let some first := first? then copies := copies.insert first ((copies.getD first #[first]).push node)
-  return ⟨modules.push { name, data, toolchain, replay, firstNode, sees }, moduleIds.insert name id,
-    infos ++ data.constants, moduleOf, index, copies⟩
+  return ⟨modules.push { module with firstNode, sees }, moduleIds.insert name id,
+    infos ++ data.constants, moduleOf, index, copies, constants⟩
+
+/-- The world of exactly these modules, each after its imports. It grows from `last` if that holds no others. -/
+unsafe def of (modules : Array Module) (last : World) : IO World := do
+  let wanted := Std.HashMap.ofArray (modules.map fun module => (module.name, module))
+  let kept := last.modules.mapM fun old => wanted[old.name]?.bind fun new =>
+    if new.path == old.path then some { new with firstNode := old.firstNode, sees := old.sees } else none
+  let added := if kept.isSome then modules.filter (!last.moduleIds.contains ·.name) else modules
+  let start : World := match kept with
+    | some modules => { last with modules }
+    | none => { index := .emptyWithCapacity (added.foldl (· + ·.data.constNames.size) 0) }
+  let earlier := start.constants
+  let world ← added.foldlM add start
+  let size := world.index.size
+  Runtime.markPersistent { world with constants := persistentThunk fun _ => Id.run do
+    let mut constants := if earlier.get.isEmpty then .emptyWithCapacity size else earlier.get
+    for module in added do
+      for name in module.data.constNames, info in module.data.constants do constants := constants.insertIfNew name info
+    return constants }
 
 @[inline] def info (world : World) (node : Nat) : ConstantInfo := world.infos[node]!
 @[inline] def home (world : World) (node : Nat) : Module := world.modules[world.moduleOf[node]!]!
