@@ -14,7 +14,7 @@ import (
 	"formal/audit"
 )
 
-// mend accepts the text that the last check offered for each row that failed.
+// mend accepts the text that the last check offered for each row that failed, so that the inventory passes, as one in use does.
 func (b *bench) mend(ctx context.Context, w work) error {
 	data, err := os.ReadFile(filepath.Join(w.dir, ".lake", "formal-report.json"))
 	var report audit.Report

@@ -36,10 +36,12 @@ type suite struct {
 
 var suites = []suite{
 	{"small", false, (*bench).small},
-	{"check", true, (*bench).check},
+	{"check", true, onSample((*bench).check)},
+	{"warm", true, onSample((*bench).warm)},
 	{"scan", true, (*bench).scan},
 	{"std", false, (*bench).std},
 	{"scale", false, (*bench).scale},
+	{"live", true, onSample((*bench).live)},
 	{"recheck", false, (*bench).recheck},
 	{"differential", false, (*bench).differential},
 	{"explore", false, (*bench).explore},

@@ -6,9 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -46,7 +44,7 @@ func (c contender) once(ctx context.Context, watch bool) (took time.Duration, pe
 		return 0, 0, err
 	}
 	for watch {
-		peak = max(peak, treeMemory(cmd.Process.Pid))
+		peak = max(peak, proc.TreeMemory(cmd.Process.Pid))
 		select {
 		case <-process.Done():
 			watch = false
@@ -58,24 +56,6 @@ func (c contender) once(ctx context.Context, watch bool) (took time.Duration, pe
 		return 0, 0, fmt.Errorf("%s: %w\n%.3000s", c.command, err, &log)
 	}
 	return time.Since(began), peak, nil
-}
-
-// treeMemory sums the proportional set size of a process and its descendants, in bytes.
-func treeMemory(pid int) (total int64) {
-	rollup, _ := os.ReadFile(fmt.Sprintf("/proc/%d/smaps_rollup", pid))
-	_, after, _ := strings.Cut(string(rollup), "\nPss:")
-	_, _ = fmt.Sscan(after, &total)
-	total <<= 10
-	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid))
-	for _, list := range lists {
-		children, _ := os.ReadFile(list)
-		for field := range strings.FieldsSeq(string(children)) {
-			var child int
-			_, _ = fmt.Sscan(field, &child)
-			total += treeMemory(child)
-		}
-	}
-	return total
 }
 
 // race runs the contenders in turn, and prints a line for the first and one for each peer with its ratio to the first.

@@ -4,9 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 
+	"formal/internal/bench/live"
 	"formal/internal/leantest"
 )
 
@@ -29,41 +31,60 @@ func (b *bench) peer(job, dir, module string) []contender {
 	return []contender{{name: "peer: " + job, dir: dir, command: command, mayFind: job == "scan"}}
 }
 
-func (b *bench) check(ctx context.Context) error {
-	w, remove, err := b.copyPackage(ctx)
-	defer remove()
-	if err == nil {
-		err = b.sample(ctx, &w)
+// onSample runs a suite on a copy of the package, with rows that have been checked once.
+func onSample(suite func(*bench, context.Context, work) error) func(*bench, context.Context) error {
+	return func(b *bench, ctx context.Context) error {
+		w, remove, err := b.copyPackage(ctx)
+		defer remove()
+		if err == nil {
+			err = b.sample(ctx, &w)
+		}
+		if err == nil {
+			err = b.warmUp(ctx, w.dir, "check")
+		}
+		if err != nil {
+			return err
+		}
+		return suite(b, ctx, w)
 	}
-	if err != nil {
-		return err
-	}
+}
+
+func (b *bench) check(ctx context.Context, w work) error {
 	config, _ := json.Marshal(map[string]any{"challenge_module": b.module, "solution_module": b.module, "theorem_names": w.names(),
 		"permitted_axioms": []string{"propext", "Quot.sound", "Classical.choice"}, "enable_nanoda": false})
 	if err := w.write(map[string]string{".lake/compare.json": string(config)}); err != nil {
 		return err
 	}
-	if err := b.warmUp(ctx, w.dir, "check"); err != nil {
-		return err
-	}
-	job := fmt.Sprintf("check, %d rows of %s, ", len(w.theorems), b.module)
+	job := b.checkJob(w)
 	peers := b.peer("compare", w.dir, b.module)
 	if err := b.race(ctx, job+"cold", append([]contender{b.cold(w.dir, "check")}, peers...)...); err != nil {
 		return err
 	}
-	if err := b.race(ctx, job+"cold, --replay all", append([]contender{b.cold(w.dir, "check --replay all")}, peers...)...); err != nil {
-		return err
-	}
-	if err := b.race(ctx, job+"nothing changed", b.ours(w.dir, "check"), w.probe()); err != nil {
-		return err
-	}
-	// From here on the inventory passes, as one does that is in use.
+	return b.race(ctx, job+"cold, --replay all", append([]contender{b.cold(w.dir, "check --replay all")}, peers...)...)
+}
+
+func (b *bench) checkJob(w work) string {
+	return fmt.Sprintf("check, %d rows of %s, ", len(w.theorems), b.module)
+}
+
+func (b *bench) warm(ctx context.Context, w work) error {
 	if err := b.mend(ctx, w); err != nil {
 		return err
 	}
-	edited := b.ours(w.dir, "check")
-	edited.mayFind, edited.prepare = false, w.proofEditor()
-	return b.race(ctx, job+"after editing one proof", edited, w.probe())
+	c := b.ours(w.dir, "check")
+	c.mayFind = false
+	if err := b.race(ctx, b.checkJob(w)+"nothing changed", c, w.probe()); err != nil {
+		return err
+	}
+	c.prepare = w.proofEditor()
+	return b.race(ctx, b.checkJob(w)+"after editing one proof", c, w.probe())
+}
+
+func (b *bench) live(ctx context.Context, w work) error {
+	if err := b.mend(ctx, w); err != nil {
+		return err
+	}
+	return live.Run(ctx, b.formal, w.dir, os.Stdout)
 }
 
 func (b *bench) scan(ctx context.Context) error {

@@ -240,8 +240,10 @@ func (t *taking) stampInputs() {
 		files = append(files, t.neighbours(slices.Concat(t.requested, t.build.Broken))...)
 	}
 	s.Inputs = stamp.All(files)
+	// A stamp does not say when an absent file went.
+	lostSource := slices.ContainsFunc(s.Modules, func(m Module) bool { return m.Source != "" && !stamp.Of(m.Source).Exists() })
 	switch {
-	case t.hasOwnTargets || !stamp.SettledBy(s.Inputs, t.began):
+	case t.hasOwnTargets || lostSource || !stamp.SettledBy(s.Inputs, t.began):
 		s.Expires = t.began
 	case len(s.Failures) > 0:
 		s.Expires = time.Now().Add(failureLife)
