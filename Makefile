@@ -7,7 +7,7 @@ DIST = dist
 TAGS =
 BENCH =
 
-.PHONY: build demo test lint soak mutate bench dist
+.PHONY: build demo test lint vsix soak mutate bench dist
 
 build:
 	go build -o bin/formal ./cmd/formal
@@ -23,6 +23,9 @@ lint:
 	CGO_ENABLED=0 GOOS=windows go build ./...
 	golangci-lint run --build-tags frontends
 	cd lean-helper && bin=$$(../.ci/lean-bin) && PATH="$$bin:$$PATH" lake build --wfail
+
+vsix:
+	cd editors/vscode && npm ci --no-audit --no-fund && npx tsc --noEmit && npm run package
 
 soak:
 	$(WITH_LEAN) go test -timeout 2h -count 1 -v ./internal/e2e -run Fault -soak
