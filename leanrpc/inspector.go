@@ -122,6 +122,14 @@ type Selected struct {
 	Replay    bool          `json:"replay"`
 	// Settled is what an earlier run learnt of the same module.
 	Settled json.RawMessage `json:"settled,omitempty"`
+	// Earlier must be set for every module that changed since one earlier audit, or for none.
+	Earlier *Earlier `json:"earlier,omitempty"`
+}
+
+// Earlier gives a module's former compiled file and what was settled in it, if its imports are the same modules as then.
+type Earlier struct {
+	Path    string          `json:"path,omitempty"`
+	Settled json.RawMessage `json:"settled,omitempty"`
 }
 
 // Settled is what the inspector has learnt of a module, in a form of its own.

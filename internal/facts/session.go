@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"sync"
 	"time"
 
 	"formal/internal/cache"
@@ -31,7 +32,9 @@ type Session struct {
 	selected  map[leanname.Name]bool
 	// walked says that the inspector may have settled more than the cache knows.
 	walked bool
-	reader *importedReader
+	// earlier is worked out once, since a Commit replaces what it is worked out from.
+	earlier func() map[leanname.Name]*leanrpc.Earlier
+	reader  *importedReader
 
 	constants    memo[leanrpc.Constant]
 	scans        memo[leanrpc.ModuleScan]
@@ -60,6 +63,7 @@ func NewSession(project *snapshot.Project, snap *snapshot.Snapshot, inspector *l
 	for kind, m := range s.memos() {
 		m.open(project.Store, kind)
 	}
+	s.earlier = sync.OnceValue(s.changes)
 	return s
 }
 
@@ -94,7 +98,7 @@ func (s *Session) inspect(ctx context.Context, modules []leanname.Name) (_ *lean
 	var list []leanrpc.Selected
 	for _, module := range s.Closure(modules...) {
 		entry := leanrpc.Selected{Name: module.Name, Path: module.Olean, Toolchain: module.Origin == snapshot.Toolchain, Replay: s.replayed[module.Name]}
-		if entry.Replay || !entry.Toolchain {
+		if entry.Earlier = s.earlier()[module.Name]; entry.Replay || !entry.Toolchain {
 			entry.Settled, _ = s.settled.get(s.replayKeys[module.Name], "")
 		}
 		list, selected[module.Name] = append(list, entry), true
@@ -138,6 +142,9 @@ func (s *Session) Commit(ctx context.Context) error {
 	s.harvest(ctx)
 	if !stamp.Hold(s.Outputs) {
 		return snapshot.ErrMoved
+	}
+	if s.settled.isDirty() && slices.Contains(slices.Collect(maps.Values(s.replayed)), true) {
+		s.keepEditions()
 	}
 	for _, m := range memos {
 		m.flush()

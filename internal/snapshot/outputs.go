@@ -87,8 +87,12 @@ func (t *taking) keyModules(ctx context.Context, known digestMemo) {
 	for i, module := range modules {
 		parts := []string{module.Name.String(), strconv.Itoa(int(module.Origin)), t.Toolchain.Version, t.Toolchain.Commit}
 		if module.Origin != Toolchain {
+			var files []string
 			for _, path := range outputsOf(module.Olean) {
-				parts = append(parts, known[path].SHA256)
+				files = append(files, known[path].SHA256)
+			}
+			if parts = append(parts, files...); module.Origin <= Neighbour && t.Store != nil {
+				modules[i].Digest = cache.Key(files[:oleanParts]...)
 			}
 		}
 		contents[i] = cache.Key(parts...)

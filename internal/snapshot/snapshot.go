@@ -35,6 +35,8 @@ type Module struct {
 	Imports []int
 	// Key covers the content and origin of the module and of all that it imports.
 	Key string
+	// Digest covers the declarations in the module's own files. Only the user's modules have one, and only with a store.
+	Digest string
 	// Outline is empty for the toolchain's modules; see OutlineKey.
 	Outline string
 }

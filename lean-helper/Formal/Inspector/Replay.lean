@@ -42,7 +42,7 @@ private def submit (env : Kernel.Environment) (decl : Declaration) : ExceptT Str
   | .ok env => pure env
   | .error reason => do throw ((← (reason.toMessageData {}).toString).replace s!".{Compat.freshSuffix}" "")
 
-private def sameGenerated : ConstantInfo → ConstantInfo → Bool
+def sameGenerated : ConstantInfo → ConstantInfo → Bool
   | .ctorInfo a, .ctorInfo b => a == b
   | .recInfo a, .recInfo b => a == b
   | .inductInfo a, .inductInfo b =>

@@ -53,8 +53,15 @@ private unsafe def Session.index (session : Session) (params : Json) : IO World 
   if (← field params "withTerms" : Bool) then discard (IO.mkRef world.constants.get)
   return world
 
+private unsafe def Session.earlier (session : Session) (world : World) (params : Json) : IO Earlier := do
+  (← field params "modules" : Array Json).foldlM (init := {}) fun all module => do
+    let .ok earlier := module.getObjVal? "earlier" | return all
+    let accepted ← try Walk.accepted (← session.read (← field earlier "path")) (earlier.getObjValD "settled") catch _ => pure {}
+    return all.insert world.moduleIds[(← field module "name" : Name)]! accepted
+
 private unsafe def Session.select (session : Session) (params : Json) : IO Json := do
-  let walk ← Walk.new (← session.index params)
+  let world ← session.index params
+  let walk := { ← Walk.new world with earlier := ← session.earlier world params }
   let mut reported := {}
   for json in (← field params "modules" : Array Json) do
     if let .ok settled := json.getObjVal? "settled" then

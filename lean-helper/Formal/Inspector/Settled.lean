@@ -17,6 +17,11 @@ def restore (walk : Walk) (module : Module) (json : Json) : IO Unit := do
     let id ← walk.causes.modifyGet (·.intern causes.qsort)
     walk.footprints.modify fun footprints => offsets.foldl (fun all offset => all.set! (module.firstNode + offset) (some id)) footprints
 
+/-- The declarations that were settled in `data`, which is what a module once was. -/
+def accepted (data : ModuleData) (json : Json) : IO (Std.HashMap Name ConstantInfo) := do
+  let offsets := (← IO.ofExcept (fromJson? json) : Settled).flatMap (·.2)
+  return .ofArray (offsets.filterMap (data.constants[·]?) |>.map fun info => (info.name, info))
+
 /-- How many of the module's declarations are settled, and what `restore` takes. -/
 def settled (walk : Walk) (module : Module) : IO (Nat × Json) := do
   let (footprints, sets) := (← walk.footprints.get, (← walk.causes.get).sets)

@@ -1,4 +1,4 @@
-import Formal.Inspector.Replay
+import Formal.Inspector.Earlier
 /-!
 Footprints: one walk, shared by all requests.
 
@@ -57,6 +57,9 @@ structure Walk where
   /-- What a node is by its name alone, and what using a node makes of the user. -/
   inherent : Std.HashMap Nat CauseKind
   conferred : Std.HashMap Nat CauseKind
+  earlier : Earlier := {}
+  /-- The nodes of changed modules that are as they were in the earlier audit, with all beneath them. -/
+  intact : IO.Ref (Std.HashSet Nat)
 
 unsafe def Walk.new (world : World) : IO Walk := do
   let empty ← Compat.emptyKernelEnv
@@ -71,7 +74,7 @@ unsafe def Walk.new (world : World) : IO Walk := do
   let evaluators := if (named [`Lean.trustCompiler]).isEmpty then [] else (named Compat.kernelEvaluators).filter (world.home · |>.toolchain)
   let holes := (named [``sorryAx]).filter (world.info · matches .axiomInfo _)
   return {
-    world, envs := ← IO.mkRef {}, causes := ← IO.mkRef {}
+    world, envs := ← IO.mkRef {}, causes := ← IO.mkRef {}, intact := ← IO.mkRef {}
     kernel := persistentThunk fun _ => Kernel.of world empty
     edges := ← IO.mkRef (.replicate world.infos.size none)
     footprints := ← IO.mkRef (.replicate world.infos.size none)
@@ -210,6 +213,8 @@ unsafe def settle (walk : Walk) (roots : Array Nat) (ready : Nat → IO Unit) (p
     if isCircular world used members then
       let names := (members.extract 0 8).toList.map fun node => s!"`{(world.info node).name}`"
       walk.reject first s!"it is circular, through {", ".intercalate names}"
+    else if walk.earlier.isIntact world (← walk.intact.get) edges members then
+      walk.intact.modify (·.insertMany members)
     else if (world.home first).replay && !(members.size == 1 && used.any (walk.conferred[·]? == some .evaluates)) then
       jobs := jobs.push (position, members, ← walk.envOf first)
   let cursor ← IO.mkRef (0, 0)
