@@ -2,6 +2,7 @@ package facts
 
 import (
 	"maps"
+	"slices"
 	"strconv"
 
 	"formal/internal/cache"
@@ -22,7 +23,7 @@ type edition struct {
 // editions returns those of this session, and the key under which audits of the same modules store theirs.
 func (s *Session) editions() (key string, editions map[leanname.Name]edition) {
 	editions = map[leanname.Name]edition{}
-	names, shapes := []string{"editions", s.project.Root}, make([]string, len(s.Modules))
+	names, shapes := []string{}, make([]string, len(s.Modules))
 	for i, module := range s.Modules {
 		if shapes[i] = s.replayKeys[module.Name]; module.Digest == "" {
 			continue
@@ -34,7 +35,8 @@ func (s *Session) editions() (key string, editions map[leanname.Name]edition) {
 		shapes[i], names = cache.Key(parts...), append(names, module.Name.String())
 		editions[module.Name] = edition{shapes[i], s.replayKeys[module.Name], module.Digest}
 	}
-	return cache.Key(names...), editions
+	slices.Sort(names)
+	return cache.Key(append(names, "editions", s.project.Root)...), editions
 }
 
 // changes returns an entry for each of the user's modules that differs, or whose imports do, from the last audit.
