@@ -70,7 +70,8 @@ func (e *Engine) refresh(ctx context.Context, n need) error {
 		snap = e.project.Known(modules)
 	}
 	if snap == nil {
-		e.project.Helpers.Prepare(n.reads)
+		// Most later runs follow an edit of a proof, and need no reader.
+		e.project.Helpers.Prepare(n.reads && (e.options.LongLived || !e.project.HasOutlines()))
 		var err error
 		if snap, inspector, err = e.project.Take(ctx, modules, n.reads); err != nil {
 			return err

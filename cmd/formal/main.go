@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"formal/internal/render"
@@ -27,6 +28,8 @@ const (
 var errFindings = errors.New("findings")
 
 func main() {
+	// The helpers hold nearly all of the memory, so collecting less often costs little.
+	debug.SetGCPercent(300)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	status := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
 	stop()

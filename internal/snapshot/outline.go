@@ -10,6 +10,9 @@ import (
 	"formal/internal/stamp"
 )
 
+// HasOutlines reports whether statements of this package have been read before, and may be remembered.
+func (p *Project) HasOutlines() bool { return p.Store.Get(p.key("outlines"), new(map[string]string)) }
+
 // outlineDigests returns, for the modules that users edit, a digest of each one's outline: all of it but its
 // proofs, comments and places. contents holds a digest of each module's own files. One that fails is left out.
 func (t *taking) outlineDigests(ctx context.Context, contents []string) map[string]string {

@@ -72,12 +72,13 @@ unsafe def of (modules : Array Module) (last : World) : IO World := do
   let kept := last.modules.mapM fun old => wanted[old.name]?.bind fun new =>
     if new.path == old.path then some { new with firstNode := old.firstNode, sees := old.sees } else none
   let added := if kept.isSome then modules.filter (!last.moduleIds.contains ·.name) else modules
-  let start : World := match kept with
+  -- With room for the package's own, which come later.
+  let size := modules.foldl (· + ·.data.constNames.size) 0 * 5 / 4
+  let start : World := match kept.filter (!·.isEmpty) with
     | some modules => { last with modules }
-    | none => { index := .emptyWithCapacity (added.foldl (· + ·.data.constNames.size) 0) }
+    | none => { index := .emptyWithCapacity size }
   let earlier := start.constants
   let world ← added.foldlM add start
-  let size := world.index.size
   Runtime.markPersistent { world with constants := persistentThunk fun _ => Id.run do
     let mut constants := if earlier.get.isEmpty then .emptyWithCapacity size else earlier.get
     for module in added do
