@@ -82,12 +82,13 @@ func TestAFailingHelperIsATypedErrorAndIsReplaced(t *testing.T) {
 	}
 	for _, fault := range []struct{ name, script, code string }{
 		{"exits", "exit 0", leanrpc.HelperCrashed},
+		{"exits on the first request", "read header", leanrpc.HelperCrashed},
 		{"prints garbage", "echo garbage; sleep 60", leanrpc.HelperCrashed},
 		{"claims a huge message", "printf 'Content-Length: 99999999999\\r\\n\\r\\n'; sleep 60", leanrpc.HelperCrashed},
 		{"sends broken JSON", frame(`{"id":`), leanrpc.HelperCrashed},
 		{"sends what nobody asked for", frame(`{"jsonrpc":"2.0","method":"constant","params":{"index":0,"item":{}}}`), leanrpc.HelperCrashed},
 		{"hangs", "sleep 60", leanrpc.HelperHung},
-		{"grows", "x=xxxxxxxx; for i in $(seq 26); do x=$x$x; done; sleep 60", leanrpc.HelperOutOfMemory},
+		{"grows", "x=xxxxxxxx; for i in $(seq 26); do x=$x$x; done; sleep 60; exit", leanrpc.HelperOutOfMemory},
 	} {
 		t.Run(fault.name, func(t *testing.T) {
 			faulty := true

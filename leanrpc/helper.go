@@ -98,9 +98,10 @@ func start(ctx context.Context, cmd *exec.Cmd, leanCommit string, limits Limits)
 	if err != nil {
 		return nil, err
 	}
-	defer childOutput.Close()
 	cmd.Stdout, cmd.Stderr = childOutput, &h.stderr
-	if h.process, err = proc.Start(h.life, cmd); err != nil {
+	h.process, err = proc.Start(h.life, cmd)
+	// While this end is open here, the helper's death does not show.
+	if _ = childOutput.Close(); err != nil {
 		_ = output.Close()
 		return nil, fmt.Errorf("start the helper: %w", err)
 	}
