@@ -15,8 +15,9 @@ build:
 demo: build
 	@$(WITH_LEAN) .ci/demo
 
+# Some tests start themselves many times, and each exit would wait a second for the race detector.
 test:
-	$(WITH_LEAN) go test -race -timeout 30m -tags '$(TAGS)' ./...
+	$(WITH_LEAN) GORACE=atexit_sleep_ms=0 go test -race -timeout 30m -tags '$(TAGS)' ./...
 
 lint:
 	go vet -tags frontends ./...

@@ -24,8 +24,6 @@ func TestMain(m *testing.M) {
 		serve(os.Args[2])
 		return
 	}
-	// Under the race detector each decider would otherwise wait a second before it exits.
-	_ = os.Setenv("GORACE", "atexit_sleep_ms=0")
 	os.Exit(m.Run())
 }
 
