@@ -63,7 +63,7 @@ var attempts = map[string]func(arg string) error{
 func TestMain(m *testing.M) {
 	if len(os.Args) == 4 && os.Args[1] == "attempt" {
 		fmt.Print(attempts[os.Args[2]](os.Args[3]))
-		return
+		unix.Exit(0) // os.Exit would wait a second for the race detector
 	}
 	os.Exit(m.Run())
 }
