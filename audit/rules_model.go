@@ -75,10 +75,13 @@ func buildFindings(g *guide, modules []leanname.Name) (usable []leanname.Name, f
 	return usable, findings
 }
 
+// buildHint names no command: after a recheck, `lake build` would run a stranger's code outside the sandbox.
+const buildHint = "fix the errors of the build"
+
 func buildFinding(e *Engine, module leanname.Name, failure lake.Failure) Finding {
 	return Finding{
 		Code: CodeModuleBuildFailed, Cause: module.String(), Location: e.failureLocation(failure), Detail: failure.Log,
 		Message: fmt.Sprintf("module %s %s, so it was not audited", module, failure.Reason),
-		Hint:    fmt.Sprintf("fix the build: `lake build +%s`", module),
+		Hint:    buildHint,
 	}
 }

@@ -55,7 +55,7 @@ func missingFinding(g *guide, p *promises, r *rowFacts) Finding {
 		f.Location = cmp.Or(g.engine.failureLocation(*r.failure), p.at(row.LineOf("module")))
 		f.Detail, f.Hint = r.failure.Log, "restore the module, or correct the row's `module`"
 		if f.Detail != "" {
-			f.Hint = fmt.Sprintf("fix the build: `lake build +%s`", row.Module)
+			f.Hint = buildHint
 		}
 	case len(r.elsewhere) > 0:
 		f.Message += fmt.Sprintf("; %s does", r.elsewhere[0].Module)
