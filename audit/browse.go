@@ -116,7 +116,7 @@ func (e *Engine) moduleOf(ctx context.Context, file string) (leanname.Name, erro
 	if at := slices.IndexFunc(modules, func(m sourceModule) bool { return m.file == file || m.file == wanted }); at >= 0 {
 		return modules[at].name, nil
 	}
-	return leanname.Name{}, &UnknownName{Kind: "module of the package's libraries at", Name: e.display(file)}
+	return leanname.Name{}, &UnknownName{Kind: "module of the package at", Name: e.display(file)}
 }
 
 // A Declaration is a constant that is written in the package.
@@ -125,10 +125,10 @@ type Declaration struct {
 	Kind string `json:"kind"`
 }
 
-// Declarations builds the package's libraries, and lists what is written in the modules that build.
+// Declarations builds the package's modules, and lists what is written in those that build.
 func (e *Engine) Declarations(ctx context.Context) ([]Declaration, error) {
 	return serve(ctx, e, func() (all []Declaration, err error) {
-		modules, err := e.libraryModules(ctx)
+		modules, err := e.packageModules(ctx)
 		if err != nil {
 			return nil, err
 		}

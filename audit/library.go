@@ -13,13 +13,14 @@ import (
 // A long-lived engine keeps this many bytes of source, to search without reading.
 const keptText = 64 << 20
 
-// A sourceModule is a module of the package's libraries.
+// A sourceModule is a module of the package's libraries, or the root of one of its executables.
 type sourceModule struct {
-	name leanname.Name
-	file string
+	name      leanname.Name
+	file      string
+	isProgram bool
 }
 
-// A library is a listing of the modules of the package's libraries.
+// A library is a listing of the package's modules.
 type library struct {
 	config  *lake.Config
 	modules []sourceModule
@@ -48,10 +49,16 @@ func (e *Engine) sourceModules(ctx context.Context) ([]sourceModule, error) {
 	for _, declared := range config.Libraries {
 		dir := filepath.Join(e.Root(), config.SrcDir, declared.SrcDir)
 		for _, name := range config.Modules(e.Root(), declared) {
-			l.modules = append(l.modules, sourceModule{name, name.File(dir, ".lean")})
+			l.modules = append(l.modules, sourceModule{name, name.File(dir, ".lean"), false})
 		}
 		if e.options.LongLived {
 			l.stamps = append(l.stamps, stamp.All(config.Places(e.Root(), declared))...)
+		}
+	}
+	for name, file := range config.Programs(e.Root()) {
+		source := stamp.Of(file)
+		if l.stamps = append(l.stamps, source); source.Exists() {
+			l.modules = append(l.modules, sourceModule{name, file, true})
 		}
 	}
 	if e.options.LongLived {
@@ -72,7 +79,7 @@ func (l *library) text(file string, read func(string) []byte) []byte {
 	return text
 }
 
-// Survey lists the package's libraries without building them, so that Inputs covers every source, and new ones too.
+// Survey lists the package's modules without building them, so that Inputs covers every source, and new ones too.
 func (e *Engine) Survey(ctx context.Context) error {
 	_, err := serve(ctx, e, func() ([]sourceModule, error) { return e.sourceModules(ctx) })
 	return err

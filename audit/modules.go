@@ -21,6 +21,12 @@ func namesOf(modules []sourceModule) []leanname.Name {
 // libraryModules lists every module of the package's libraries.
 func (e *Engine) libraryModules(ctx context.Context) ([]leanname.Name, error) {
 	modules, err := e.sourceModules(ctx)
+	return namesOf(where(modules, func(m sourceModule) bool { return !m.isProgram })), err
+}
+
+// packageModules lists the roots of its executables too.
+func (e *Engine) packageModules(ctx context.Context) ([]leanname.Name, error) {
+	modules, err := e.sourceModules(ctx)
 	return namesOf(modules), err
 }
 
@@ -43,8 +49,10 @@ func (e *Engine) modulesUnder(ctx context.Context, prefixes []string) (modules [
 			found = append(found, lake.ModulesUnder(dir, prefix, ".lean")...)
 		}
 		if len(found) == 0 {
-			known, _ := e.libraryModules(ctx)
-			return nil, &UnknownName{Kind: "module", Name: text, Near: suggest.Near(text, mapped(known, leanname.Name.String))}
+			known, _ := e.packageModules(ctx)
+			if found = where(known, func(m leanname.Name) bool { return m.HasPrefix(prefix) }); len(found) == 0 {
+				return nil, &UnknownName{Kind: "module", Name: text, Near: suggest.Near(text, mapped(known, leanname.Name.String))}
+			}
 		}
 		modules = append(modules, found...)
 	}
@@ -105,7 +113,7 @@ func (e *Engine) locate(ctx context.Context, names []leanname.Name) ([]leanrpc.D
 	if err != nil {
 		return nil, err
 	}
-	all, err := e.libraryModules(ctx)
+	all, err := e.packageModules(ctx)
 	if err == nil && slices.ContainsFunc(found, func(decls []leanrpc.Decl) bool { return len(decls) == 0 }) {
 		found, err = e.locateIn(ctx, all, names)
 	}

@@ -17,7 +17,7 @@ import (
 
 // ScanOptions say what to scan, and what to tolerate.
 type ScanOptions struct {
-	// Modules are scanned with those under them. The default is every module of the package's libraries.
+	// Modules are scanned with those under them. The default is every module of the package's libraries and executables.
 	Modules []string
 	// Allow, unless nil, is the allowlist. The default is the inventory's, or without one Lean's standard axioms.
 	Allow []string
@@ -81,9 +81,9 @@ func (e *Engine) scanScope(ctx context.Context, prefixes []string) ([]leanname.N
 	if len(prefixes) > 0 {
 		return e.modulesUnder(ctx, prefixes)
 	}
-	modules, err := e.libraryModules(ctx)
+	modules, err := e.packageModules(ctx)
 	if err == nil && len(modules) == 0 {
-		err = errors.New("nothing to scan: the package's libraries have no module\n  declare a `lean_lib`, or name modules with --module")
+		err = errors.New("nothing to scan: the package's libraries and executables have no module\n  declare a `lean_lib`, or name modules with --module")
 	}
 	return modules, err
 }

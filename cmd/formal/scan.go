@@ -20,7 +20,7 @@ formal scan --allow propext,Quot.sound    # fail on Classical.choice too
 formal scan --write-baseline              # tolerate today's holes, and fail on new ones`,
 		bind: func(s *session, flags *pflag.FlagSet) action {
 			var options audit.ScanOptions
-			flags.StringArrayVar(&options.Modules, "module", nil, "scan `MODULE` and those under it; repeatable (default: the package's libraries)")
+			flags.StringArrayVar(&options.Modules, "module", nil, "scan `MODULE` and those under it; repeatable (default: the package's libraries and executables)")
 			flags.StringSliceVar(&options.Allow, "allow", nil, "the `AXIOMS` to allow, with commas (default: the inventory's, else Lean's standard three)")
 			flags.BoolVar(&options.WriteBaseline, "write-baseline", false, "record today's holes and assumptions, or drop those that are fixed")
 			flags.BoolVar(&options.AllowNew, "allow-new", false, "let --write-baseline add to an existing baseline")

@@ -17,9 +17,10 @@ import (
 
 // A Config is what the root package declares.
 type Config struct {
-	SrcDir         string    `toml:"srcDir"`
-	DefaultTargets []string  `toml:"defaultTargets"`
-	Libraries      []Library `toml:"lean_lib"`
+	SrcDir         string       `toml:"srcDir"`
+	DefaultTargets []string     `toml:"defaultTargets"`
+	Libraries      []Library    `toml:"lean_lib"`
+	Executables    []Executable `toml:"lean_exe"`
 	Requires       []struct {
 		Name string `toml:"name"`
 	} `toml:"require"`
@@ -32,6 +33,26 @@ type Library struct {
 	Roots  []string `toml:"roots"`
 	// Globs is one string or a list of them.
 	Globs globs `toml:"globs"`
+}
+
+// An Executable is a lean_exe.
+type Executable struct {
+	Name   string `toml:"name"`
+	SrcDir string `toml:"srcDir"`
+	Root   string `toml:"root"`
+}
+
+// Programs returns where the source of each executable's root module belongs. Lake's search path leaves those out.
+func (c *Config) Programs(root string) map[leanname.Name]string {
+	sources := map[leanname.Name]string{}
+	for _, executable := range c.Executables {
+		name, err := leanname.Parse(cmp.Or(executable.Root, executable.Name))
+		if err != nil {
+			name = leanname.Of(executable.Name)
+		}
+		sources[name] = name.File(filepath.Join(root, c.SrcDir, executable.SrcDir), ".lean")
+	}
+	return sources
 }
 
 type globs []string

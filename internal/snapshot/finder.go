@@ -18,6 +18,8 @@ type finder struct {
 	// folders says which top-level folders exist, so that most candidates need no look.
 	folders map[string]bool
 	looked  map[string]bool
+	// programs holds the sources of executables' roots, once some module needs them.
+	programs map[leanname.Name]string
 }
 
 func newFinder(layout *lake.Layout) *finder {
@@ -25,7 +27,13 @@ func newFinder(layout *lake.Layout) *finder {
 }
 
 func (f *finder) sources(module leanname.Name) []string {
-	return f.find(f.SourceDirs, module, ".lean", f.looked)
+	found := f.find(f.SourceDirs, module, ".lean", f.looked)
+	if file := f.programs[module]; file != "" && len(found) == 0 {
+		if f.looked[file] = true; stamp.Of(file).Exists() {
+			found = append(found, file)
+		}
+	}
+	return found
 }
 
 func (f *finder) oleans(module leanname.Name) []string {

@@ -51,6 +51,13 @@ func (p *Project) Take(ctx context.Context, modules []leanname.Name, reads bool)
 	}
 	t := &taking{Project: p, finder: newFinder(layout), requested: modules, reads: reads, began: began}
 	t.snapshot = &Snapshot{}
+	if slices.ContainsFunc(modules, func(m leanname.Name) bool { return len(t.sources(m)) == 0 && !t.inToolchain(m) }) {
+		config, err := p.Config(ctx)
+		if err != nil {
+			return nil, nil, err
+		}
+		t.programs = config.Programs(p.Root)
+	}
 	snapshot, err := locked(ctx, p.Root, func() (*Snapshot, error) { return t.snapshot, t.run(ctx) })
 	if err != nil {
 		if t.inspector != nil {
@@ -136,7 +143,7 @@ func (t *taking) runLake(ctx context.Context) (err error) {
 			failures[module] = lake.Failure{Reason: "has a name that Lake cannot build"}
 		case len(t.sources(module)) > 0:
 			targets = append(targets, module)
-		case !stamp.Of(module.File(t.Toolchain.LibDir(), ".olean")).Exists():
+		case !t.inToolchain(module):
 			failures[module] = lake.Failure{Reason: "has no source file"}
 		}
 	}
@@ -159,6 +166,10 @@ func (t *taking) runLake(ctx context.Context) (err error) {
 		}
 	}
 	return nil
+}
+
+func (t *taking) inToolchain(module leanname.Name) bool {
+	return stamp.Of(module.File(t.Toolchain.LibDir(), ".olean")).Exists()
 }
 
 // belongsToCheckout reports whether a target is that of a dependency that the user does not edit.
