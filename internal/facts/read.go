@@ -154,9 +154,7 @@ func (s *Session) readTogether(ctx context.Context, readings []*reading, modules
 		err = reader.Read(ctx, queries, full, func(i int, statement leanrpc.Statement) {
 			answered++
 			s.project.Progress("reading statements", answered, len(asked))
-			if !statement.NeedsOwnImport || len(reader.roots) == 1 && reader.roots[0] == asked[i].Module {
-				s.accept(asked[i], statement, full)
-			}
+			s.accept(asked[i], statement, full)
 		})
 		if done(); err != nil {
 			return err
@@ -179,6 +177,8 @@ func (s *Session) accept(r *reading, statement leanrpc.Statement, full bool) {
 	}
 	if r.done {
 		r.answer.Statement = statement
+	}
+	if r.done && !statement.Leftover {
 		moduleKey, question := s.queryKey(r.Query)
 		s.statements.put(moduleKey, question, statement)
 	}

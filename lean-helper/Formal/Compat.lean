@@ -6,14 +6,17 @@ import Lean.Compiler.NoncomputableAttr
 namespace Formal.Compat
 open Lean
 
-/-- `s` with one field replaced, even where the structure's constructor is private. -/
-local elab "set_field% " s:term:max name:ident value:term:max : term => do
+/-- `s` with `change` applied to one field, even where the structure's constructor is private. -/
+local elab "map_field% " s:term:max name:ident change:term:max : term => do
   let s ← Elab.Term.elabTerm s none
-  let some type := (← Meta.whnf (← Meta.inferType s)).constName? | throwError "not a structure"
+  let some type := (← Meta.whnf (← Meta.inferType s)).getAppFn.constName? | throwError "not a structure"
   let fields ← (getStructureFields (← getEnv) type).mapIdxM fun i fieldName => do
     let old := mkProj type i s
-    if fieldName == name.getId then Elab.Term.elabTermEnsuringType value (← Meta.inferType old) else pure old
-  return mkAppN (mkConst (getStructureCtor (← getEnv) type).name) fields
+    let fieldType ← Meta.inferType old
+    if fieldName == name.getId then return (← Elab.Term.elabTermEnsuringType change (← mkArrow fieldType fieldType)).beta #[old] else pure old
+  Meta.mkAppM (getStructureCtor (← getEnv) type).name fields
+
+local macro "set_field% " s:term:max name:ident value:term:max : term => `(map_field% $s $name (fun _ => $value))
 
 def withConstants (env : Kernel.Environment) (constants : ConstMap) : Kernel.Environment :=
   set_field% env constants constants
@@ -22,6 +25,19 @@ def withConstants (env : Kernel.Environment) (constants : ConstMap) : Kernel.Env
 def withKernelConstants (env : Environment) (constants : ConstMap) : Environment :=
   let checked := Task.pure (withConstants env.toKernelEnv constants)
   set_field% env checked checked
+
+private def modifyBase (env : Environment) (change : Kernel.Environment → Kernel.Environment) : Environment :=
+  map_field% env base (fun both => map_field% both «private» change)
+
+/-- Changes what lookups by name find. -/
+def withNamedConstants (env : Environment) (constants : ConstMap) : Environment := modifyBase env (withConstants · constants)
+
+def withHeader (env : Environment) (header : EnvironmentHeader) : Environment := modifyBase env fun base => set_field% base header header
+
+/-- Gives access to the private names and fields of some modules, as `import all` does. -/
+def withPrivateAccess (env : Environment) (ids : Array Nat) : Environment :=
+  let modules := env.header.modules.mapIdx fun id module => { module with importAll := ids.contains id }
+  withHeader env (set_field% (set_field% (set_field% env.header isModule true) modules modules) importAllModules (ids.map (modules[·]!)))
 
 def emptyKernelEnv : IO Kernel.Environment := do
   let env := (← mkEmptyEnvironment).toKernelEnv
@@ -110,7 +126,7 @@ unsafe def axiomTableEnv (data : ModuleData) : IO Environment := do
   return table.setState env (← table.addImportedFn #[entriesOf data table.name] { env, opts := {} })
 
 /-- Extensions that hold no code, and that reading a statement needs. -/
-def dataExtensions := ["namespacesExt", "aliasExtension", "classExtension", "extension", "reducibilityCore", "structureExt"]
+def dataExtensions := ["namespacesExt", "extension", "reducibilityCore", "structureExt"]
 
 /-- Extensions that are slow to load and serve only tactics and the compiler. -/
 def tacticExtensions := ["simpExtension", "sevalSimpExtension", "grindExt", "specCacheExt", "specExtension"]
@@ -119,12 +135,15 @@ def tacticExtensions := ["simpExtension", "sevalSimpExtension", "grindExt", "spe
 private def backstageExtensions := ["declRangeExt", "docStringExt", "moduleDocExt", "exportedAxiomsExt", "sineQueNon", "symbolFrequency",
   "extraModUses", "privateConstKindsExt", "defeqAttr", "backwardDefeqAttr", "congrKindsExt", "lintLogExt", "baseExt", "monoExt"]
 
-/-- Writes all of a module that can bear on how a text reads: no proofs, and none of the lemmas that tactics leave behind. -/
+/-- Whether a theorem of this name counts as a lemma that a tactic left behind. -/
+def isLeftover (name : Name) (written : Bool) : Bool := !written && (privateToUserName name).isInternalDetail
+
+/-- Writes all of a module that can bear on how a text reads: no proofs, and no leftover lemmas. -/
 unsafe def saveOutline (data : ModuleData) (path : String) : IO Unit := do
   let constants := data.constants.zipWith (bs := data.constNames) fun info name =>
     let written := isWritten data name
     match info with
-    | .thmInfo v => if !written && (privateToUserName name).isInternalDetail then none else some (name, written, ConstantInfo.thmInfo { v with value := default })
+    | .thmInfo v => if isLeftover name written then none else some (name, written, ConstantInfo.thmInfo { v with value := default })
     | _ => some (name, written, info)
   let entries := data.entries.filter fun (name, stored) => !stored.isEmpty && !backstageExtensions.contains (shortName name)
   discard <| CompactedRegion.save path `outline (data.isModule, data.imports, constants.filterMap id, entries) #[] none

@@ -14,6 +14,9 @@ macros, elaborators or printers; the full one is made only when a text needs the
 namespace Formal.Reader
 open Lean Elab Meta PrettyPrinter Delaborator
 
+/-- Per-module extensions that have no scopes. -/
+def plainViews : List Name := [defaultInstanceExtension.name, aliasExtension.name, classExtension.name]
+
 /-- Per-module extensions that hold only data, so that the package's entries are safe to load. -/
 def dataViews : List Name := [instanceExtension.ext.name, unificationHintExtension.ext.name, reducibilityExtraExt.ext.name]
 
@@ -37,7 +40,7 @@ private partial def filterExtensions (own : NameSet) (guarded : IO.Ref Bool) (st
       if extension.name == Parser.parserExtension.ext.name then
         filterExtensions own guarded (← filteredCount.swap (← persistentEnvExtensionsRef.get).size)
       let short := Compat.shortName extension.name
-      let perModule := (defaultInstanceExtension.name :: dataViews ++ codeViews).contains extension.name
+      let perModule := (plainViews ++ dataViews ++ codeViews).contains extension.name
       let guarded ← guarded.get
       let modules := (← read).env.header.modules
       let entries :=

@@ -14,6 +14,8 @@ structure Scope where
   «namespace» : Name := .anonymous
   opens : Array Name := #[]
 
+def Scope.openDecls (scope : Scope) : List OpenDecl := scope.opens.toList.map (.simple · [])
+
 /-- All the ways in which one row's text may be read, in order. -/
 structure Setting where
   /-- The guarded view, unless it is `view` itself. -/
@@ -70,7 +72,7 @@ private def disarm (view : View) (stx : Syntax) : CoreM Syntax := stx.replaceM f
 def inScope {α} (scope : Scope) (env : Environment) (action : MetaM α) : MetaM α := withEnv env do
   let enclosing := scope.namespace.components.foldl (fun names part => names.push (names.back?.getD .anonymous ++ part)) #[]
   for name in enclosing ++ scope.opens do activateScoped name
-  withTheReader Core.Context ({ · with currNamespace := scope.namespace, openDecls := scope.opens.toList.map (.simple · []) }) action
+  withTheReader Core.Context ({ · with currNamespace := scope.namespace, openDecls := scope.openDecls }) action
 
 /-- Whether any two instances of this type are equal. -/
 def isImmaterialInstance (type : Expr) : MetaM Bool := do

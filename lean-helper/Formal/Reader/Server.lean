@@ -1,5 +1,5 @@
 import Lean.Meta.Native
-import Formal.Reader.Print
+import Formal.Reader.Sight
 /-! The reader's methods. It loads the package's notation, so nothing that it says decides a footprint. -/
 namespace Formal.Reader
 open Lean Meta
@@ -59,21 +59,16 @@ private def declared (env : Environment) (module name : Name) : IO ConstantInfo 
     | throw (.userError s!"{module} does not declare {name}")
   return data.constants[index]!
 
-/-- Whether a name in the text could mean something from a module that is only imported for other rows. -/
-private def namesOthers (setting : Setting) (text : String) : MetaM Bool :=
-  let view := setting.view
-  setting.scopes.anyM fun scope => inScope scope view.env <| (tokens text).anyM fun token => do
-    unless isIdFirst token.front do return false
-    return (← resolveGlobalName token.toName).any (view.isOutOfSight ·.1)
-
 private def readRow (guarded : Option View) (view : View) (row : Json) : MetaM (List (String × Json)) := do
   let info ← declared view.env (← field row "module") (← field row "name")
   let opens ← field row "open"
   let home := (privateToUserName info.name).getPrefix
-  let setting : Setting := { guarded, view, root := { opens }, home := if home.isAnonymous then none else some { «namespace» := home, opens } }
+  let shared : Setting := { guarded, view, root := { opens }, home := if home.isAnonymous then none else some { «namespace» := home, opens } }
   let form ← Form.of view.isWritten #[info.type]
   let text : String ← field row "text"
-  let mut answer := [("printed", toJson (← attempt (inScope setting.root view.env (print info.type))).toOption)]
+  let printed := (← attempt (inScope shared.root view.env (print info.type))).toOption
+  let setting := shared.sightedFor info.type (printed.toArray.push text)
+  let mut answer := [("printed", toJson printed)]
   let mut agrees := false
   unless text.isEmpty do
     match ← read setting text with
@@ -86,16 +81,17 @@ private def readRow (guarded : Option View) (view : View) (row : Json) : MetaM (
       | some (.ok _) => (agrees, answer) := (true, ("form", toJson form) :: answer)
       | some (.error hidden) => answer := ("hidden", toJson hidden) :: answer
       | none => answer := ("unread", toJson reason) :: answer
-    unless agrees do answer := ("needsOwnImport", toJson (← namesOthers setting text)) :: answer
   if !agrees && (← field row "offer") then answer := ("offer", toJson (← offer setting info.type form)) :: answer
   return ("agrees", agrees) :: answer
 
 private unsafe def read (session : Session) (params : Json) : IO Json := do
   let full ← field params "full"
   let rows ← (← field params "rows" : Array Json).mapIdxM fun index row => return (index, row, ← session.views full (← field row "module"))
-  let work : Nat × Json × Option View × View → IO _ := fun (_, row, guarded, view) =>
-    try runMeta view.env (readRow guarded view row) readingOptions heartbeats
-    catch error => pure [("unread", toJson (toString error))]
+  let work : Nat × Json × Option View × View → IO _ := fun (_, row, guarded, view) => do
+    let name ← field row "name"
+    let answer ← try runMeta view.env (readRow guarded view row) readingOptions heartbeats
+      catch error => pure [("unread", toJson (toString error))]
+    return ("leftover", toJson (Compat.isLeftover name (view.isWritten name))) :: answer
   inParallel rows 4 work fun (index, _) answer => session.wire.answer "statement" index answer
   return .null
 
@@ -103,7 +99,7 @@ private unsafe def read (session : Session) (params : Json) : IO Json := do
 private unsafe def evaluate (session : Session) (target : Json) : IO Json := do
   let module ← field target "module"
   let (_, view) ← session.views true module
-  let env := Compat.withKernelConstants view.env view.imported.constants
+  let env := (Compat.withHeader (Compat.withKernelConstants view.env view.imported.constants) view.imported.header).setMainModule module
   let info ← declared env module (← field target "name")
   let outcome ← runMeta env (options := options) <| attempt do
     if let .axiomInfo _ := info then

@@ -79,7 +79,9 @@ private unsafe def extend (viewer : Viewer) (env : Environment) (ids : Array Nat
         (stack, entries) := (ScopedEnvExtension.addEntryFn extension.descr stack entry, entries.push entry)
       viewer.entries.modify (·.insert (name, id) entries)
     env := extension.ext.setState env stack
-  return (ids.flatMap fun (id : Nat) => defaultInstanceExtension.getModuleEntries viewer.base id).foldl defaultInstanceExtension.addEntry env
+  let plain {α σ} (extension : SimplePersistentEnvExtension α σ) [Inhabited σ] (env : Environment) :=
+    (ids.flatMap fun (id : Nat) => extension.getModuleEntries viewer.base id).foldl extension.addEntry env
+  return env |> plain defaultInstanceExtension |> plain aliasExtension |> plain classExtension
 
 /-- A remembered state has to be copied before it can grow, so only every so many modules are. -/
 private def stride := 64
@@ -128,14 +130,10 @@ private def attemptsOf (viewer : Viewer) (imported env : Environment) (own : Arr
   let all := (coercions ++ defaults.map (·.instanceName)).all aboutOwnTypes
   return if all then #[none, env] else #[none, keeping aboutOwnTypes, env]
 
-/-- Lets the private names that `import all` gives a module resolve. -/
-private partial def withAllImported (viewer : Viewer) (id : Nat) (env : Environment) : Environment :=
-  (viewer.base.header.moduleData[id]!.imports.filter (·.importAll)).foldl (init := env) fun env imported =>
-    let id := viewer.moduleIds[imported.module]!
-    viewer.base.header.moduleData[id]!.constNames.foldl (init := viewer.withAllImported id env) fun env name =>
-      match privateToUserName? name with
-      | some user => if user.isInternalDetail || env.contains user then env else addAlias env user name
-      | none => env
+/-- Appends a module, and those whose private names `import all` gives it. -/
+private partial def confidants (viewer : Viewer) (found : Array Nat) (id : Nat) : Array Nat :=
+  if found.contains id then found else
+  (viewer.base.header.moduleData[id]!.imports.filter (·.importAll) |>.map (viewer.moduleIds[·.module]!)).foldl viewer.confidants (found.push id)
 
 unsafe def view (viewer : Viewer) (prepare : Environment → Environment) (module : Name) : IO View := do
   if let some view := (← viewer.views.get)[module]? then return view
@@ -146,7 +144,7 @@ unsafe def view (viewer : Viewer) (prepare : Environment → Environment) (modul
   let mut env := (← viewer.extendAll start own).2
   unless viewer.guarded do
     env := viewer.importedFirst macroAttribute imported (viewer.importedFirst Term.termElabAttribute imported env own) own
-  env := prepare ((viewer.withAllImported id env).setMainModule module)
+  env := prepare ((Compat.withPrivateAccess env (viewer.confidants #[] id)).setMainModule module)
   let instances := own.flatMap fun (id : Nat) => (instanceExtension.ext.getModuleEntries viewer.base id).map entryValue
   let entries ← viewer.entries.get
   let view ← Runtime.markPersistent {

@@ -1,0 +1,57 @@
+import Formal.Reader.Print
+/-!
+A view still holds the constants of modules that are only imported for other rows. One of those could
+capture a name or a field in a text. Hiding them costs a new table of all constants, so it is done
+only for a text that could meet one.
+-/
+namespace Formal.Reader
+open Lean
+
+private def parentsOf (env : Environment) (name : Name) : Array Name :=
+  (getStructureInfo? env name).elim #[] (·.parentInfo.map (·.structName))
+
+/-- The types in whose namespace Lean may look next for a field of `name`, or of what `name` returns. -/
+private def receiversOf (env : Environment) (name : Name) : Array Name := Id.run do
+  let some info := env.find? name | return #[]
+  let head (e : Expr) := e.getAppFn.constName?.toArray
+  let result := info.type.getForallBody
+  unless result.isSort do return head result
+  let rec body : Expr → Expr | .lam _ _ inner _ => body inner | e => e
+  return info.value?.elim #[] (head ∘ body) ++ parentsOf env name
+
+/-- Whether a name or a field in `texts`, which are about `statement`, could mean a constant that is out of sight. -/
+private def Setting.meetsOthers (setting : Setting) (statement : Expr) (texts : Array String) : Bool := Id.run do
+  let view := setting.view
+  let words := (Std.HashSet.ofArray (texts.flatMap tokens)).toArray
+  if words.any fun word => word == "open" || word.startsWith "«" then return true
+  let named := (words.filter (isIdFirst ·.front)).flatMap fun word => setting.scopes.flatMap fun scope =>
+    (ResolveName.resolveGlobalName view.env {} scope.namespace scope.openDecls word.toName).toArray.map (·.1)
+  if named.any view.isOutOfSight then return true
+  let fields := (words.toList.flatMap fun word => if word.contains '.' then (word.splitOn ".").drop 1 else []).eraseDups
+  if fields.isEmpty then return false
+  let members (name : Name) := fields.map (Name.str (privateToUserName name)) |>.filter (view.env.getModuleIdxFor? · |>.isSome)
+  let mut pending := (named ++ statement.getUsedConstants).toList
+  let mut seen : Std.HashSet Name := {}
+  repeat
+    let name :: rest := pending | break
+    pending := rest
+    unless seen.contains name do
+      seen := seen.insert name
+      pending := members name ++ (receiversOf view.env name).toList ++ pending
+  -- A field is captured only where Lean has another place to look: behind a definition, or in a parent.
+  return seen.toList.any fun name =>
+    let parents := (parentsOf view.env name).toList
+    let capturing := if !parents.isEmpty || view.env.find? name matches some (.defnInfo _) then name :: parents else []
+    (capturing.flatMap members).any view.isOutOfSight
+
+/-- The setting in which the texts read as they would if the row's module were imported alone. -/
+def Setting.sightedFor (setting : Setting) (statement : Expr) (texts : Array String) : Setting := Id.run do
+  let { env, sees, .. } := setting.view
+  unless sees.contains false && setting.meetsOthers statement texts do return setting
+  let names := (env.header.moduleData.zip sees).flatMap fun (data, seen) => if seen then data.constNames else #[]
+  let map₁ := names.foldl (init := .emptyWithCapacity names.size) fun all name => (env.find? name).elim all (all.insert name)
+  let narrow (env : Environment) := Compat.withNamedConstants env { stage₁ := false, map₁ }
+  let narrowView (view : View) := { view with env := narrow view.env, attempts := view.attempts.map narrow }
+  return { setting with guarded := setting.guarded.map narrowView, view := narrowView setting.view }
+
+end Formal.Reader
