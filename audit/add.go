@@ -69,8 +69,12 @@ func (e *Engine) Add(ctx context.Context, options AddOptions) (*AddResult, error
 		if len(a.result.Findings) > 0 {
 			return &AddResult{Findings: a.result.Findings}, nil
 		}
+		others, err := a.otherSeals(ctx)
+		if err != nil {
+			return nil, err
+		}
 		a.result.Record = d.recordName()
-		return &a.result, d.commit(a.seals)
+		return &a.result, d.commit(a.seals, others)
 	})
 }
 
@@ -159,6 +163,36 @@ func (a *adding) run(ctx context.Context, g *guide, modules []leanname.Name, nam
 	a.result.Findings = toolchainDrift(a.origin(ctx).Toolchain, a.project.Toolchain.Dir)
 	a.seals = sealRows(g, rows)
 	return nil
+}
+
+// otherSeals returns what the lock's other rows mean now. That takes a build, so it
+// is asked only if a row changed its meaning, and may have left a definition unused.
+func (a *adding) otherSeals(ctx context.Context) (seals map[string]rowSeal, err error) {
+	p, changed := a.draft.before, false
+	if p.lock == nil {
+		return nil, nil
+	}
+	var others []int
+	for i, row := range p.Rows {
+		was, sealed := p.lock.Rows[row.Name.String()]
+		if seal, ours := a.seals[row.Name.String()]; sealed && ours {
+			changed = changed || !seal.MeansAs(was)
+		} else if sealed {
+			others = append(others, i)
+		}
+	}
+	if !changed || len(others) == 0 {
+		return nil, nil
+	}
+	rows := p.rowFacts(others)
+	err = a.consult(ctx, need{modules: rowModules(rows), reads: true}, func(s *facts.Session) error {
+		if err := gather(ctx, s, rows); err != nil {
+			return err
+		}
+		seals = sealRows(a.guide(s), where(rows, func(r *rowFacts) bool { return r.Decl != nil }))
+		return nil
+	})
+	return seals, err
 }
 
 func (a *adding) fail(findings ...Finding) {

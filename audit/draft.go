@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -170,7 +171,8 @@ func (d *draft) render() (data []byte, p *promises, err error) {
 }
 
 // commit writes the inventory, and seals the rows given and the new admissions, and nothing else.
-func (d *draft) commit(seals map[string]rowSeal) error {
+// The other rows, where given, tell which definitions the lock still needs.
+func (d *draft) commit(seals, others map[string]rowSeal) error {
 	data, p, err := d.render()
 	if err != nil {
 		return err
@@ -193,7 +195,10 @@ func (d *draft) commit(seals map[string]rowSeal) error {
 		}
 	}
 	if p.lock != nil || len(seals) > 0 {
-		lock := resealed(p, seals, func(name string) bool { return accepted[name] }, false)
+		all := map[string]rowSeal{}
+		maps.Copy(all, others)
+		maps.Copy(all, seals)
+		lock := resealed(p, all, func(name string) bool { return accepted[name] })
 		if err := d.write(d.engine.lockPath(), lock.Bytes()); err != nil {
 			return err
 		}

@@ -70,7 +70,7 @@ func (e *Engine) Seal(ctx context.Context, options SealOptions) (*SealResult, er
 		if len(options.Names) == 0 {
 			accepts = func(string) bool { return true }
 		}
-		lock := resealed(p, seals, accepts, len(result.Pending) == 0)
+		lock := resealed(p, seals, accepts)
 		if result.Written = p.lock == nil || !slices.Equal(lock.Bytes(), p.lock.Bytes()); result.Written {
 			err = atomicfile.Write(e.lockPath(), lock.Bytes())
 		}
@@ -162,9 +162,8 @@ func sealRow(g *guide, r *rowFacts) rowSeal {
 	return seal
 }
 
-// resealed returns the lock with what accepts allows brought up to date. With
-// prune, seals covers every row, so definitions that none of them reaches can go.
-func resealed(p *promises, seals map[string]rowSeal, accepts func(name string) bool, prune bool) *inventory.Lock {
+// resealed returns the lock with what accepts allows brought up to date.
+func resealed(p *promises, seals map[string]rowSeal, accepts func(name string) bool) *inventory.Lock {
 	old := p.lock
 	if old == nil {
 		// A first seal has no drift to accept, so it takes every table as it is.
@@ -186,28 +185,37 @@ func resealed(p *promises, seals map[string]rowSeal, accepts func(name string) b
 			lock.Rows[name] = row
 		}
 	}
-	type version struct{ name, digest string }
-	known, kept := map[version]inventory.SealedDefinition{}, map[version]inventory.SealedDefinition{}
-	for _, d := range old.Definitions {
-		known[version{d.Name, d.Digest}] = d
-	}
-	if !prune {
-		maps.Copy(kept, known)
-	}
-	for _, name := range slices.Sorted(maps.Keys(seals)) {
-		if _, sealed := lock.Rows[name]; !sealed || !accepts(name) && !prune {
-			continue
-		}
-		for _, d := range seals[name].definitions {
-			key := version{d.Name, d.Digest}
-			if _, ok := known[key]; !ok {
-				known[key] = d
-			}
-			kept[key] = known[key]
-		}
-	}
-	lock.Definitions = slices.Collect(maps.Values(kept))
+	lock.Definitions = definitionsUnder(lock.Rows, seals, old.Definitions)
 	return lock
+}
+
+// definitionsUnder returns the definitions that the sealed rows may refer to. The lock does not say which
+// row reaches which, so that is known only for a row that still means what it did.
+func definitionsUnder(rows map[string]inventory.SealedRow, now map[string]rowSeal, old []inventory.SealedDefinition) []inventory.SealedDefinition {
+	type version struct{ name, digest string }
+	kept := map[version]inventory.SealedDefinition{}
+	reached, underDrift := map[string]bool{}, map[string]bool{}
+	unseen, drifted := false, false
+	for _, name := range slices.Sorted(maps.Keys(rows)) {
+		seal, seen := now[name]
+		holds := seen && seal.MeansAs(rows[name])
+		unseen, drifted = unseen || !seen, drifted || !holds
+		for _, d := range seal.definitions {
+			reached[d.Name] = true
+			if key := (version{d.Name, d.Digest}); !holds {
+				underDrift[d.Name] = true
+			} else if _, ok := kept[key]; !ok {
+				kept[key] = d
+			}
+		}
+	}
+	for _, d := range old {
+		key := version{d.Name, d.Digest}
+		if _, current := kept[key]; current || unseen || underDrift[d.Name] || drifted && !reached[d.Name] {
+			kept[key] = d
+		}
+	}
+	return slices.Collect(maps.Values(kept))
 }
 
 // updated takes the entries of now that accepts allows, and those of old otherwise.

@@ -41,6 +41,11 @@ type SealedRow struct {
 	Axioms map[string]string
 }
 
+// MeansAs reports whether two seals are of one term, over the same definitions and axioms.
+func (s SealedRow) MeansAs(other SealedRow) bool {
+	return s.Meaning == other.Meaning && maps.Equal(s.Axioms, other.Axioms)
+}
+
 // A SealedDefinition is a constant that a statement or an admitted axiom reaches.
 type SealedDefinition struct {
 	Name string

@@ -164,13 +164,20 @@ func (c *comparison) definitions() {
 			return !slices.ContainsFunc(those, func(other inventory.SealedDefinition) bool { return other.Digest == d.Digest })
 		})
 	}
+	resealed := false
+	for name, seal := range c.after.lock.Rows {
+		was, ok := c.before.lock.Rows[name]
+		resealed = resealed || ok && !seal.MeansAs(was)
+	}
 	old, now := versions(c.before.lock), versions(c.after.lock)
 	for _, name := range keysOf(old, now) {
 		gone, come := onlyIn(old[name], now[name]), onlyIn(now[name], old[name])
-		if gone < 0 || come < 0 {
+		// Rows accept a change one by one, so a version may come before the other goes. If none did, it is a namesake.
+		halfway := resealed && gone != come && len(old[name]) > 0 && len(now[name]) > 0
+		if (gone < 0 || come < 0) && !halfway {
 			continue
 		}
-		e, before, after := Entry{Kind: DefinitionChanged, Subject: name, Breaks: true}, old[name][gone], now[name][come]
+		e, before, after := Entry{Kind: DefinitionChanged, Subject: name, Breaks: true}, old[name][max(gone, 0)], now[name][max(come, 0)]
 		if before.Text != after.Text {
 			e.Change = audit.NewChange(before.Text, after.Text)
 		}

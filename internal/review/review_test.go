@@ -132,6 +132,11 @@ func TestEditsToTheLock(t *testing.T) {
 		l.Rows["a"], l.Rows["b"] = a, b
 	})
 	p.expect("base", false, "!PromiseChanged a", "!PromiseChanged b", "!DefinitionChanged f", "RecordChanged A: B")
+	// A namesake in another module changes nothing.
+	p.seal(func(l *inventory.Lock) {
+		l.Definitions = append(l.Definitions, inventory.SealedDefinition{Name: "f", Kind: "definition", Digest: digest("3")})
+	})
+	p.expect("base", false)
 	p.seal(func(l *inventory.Lock) { delete(l.Rows, "a") })
 	p.expect("base", false, "!SealOutOfDate a")
 	p.seal(nil)
