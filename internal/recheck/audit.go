@@ -13,6 +13,9 @@ import (
 // audit builds and judges the workspace's package.
 func (w *workspace) audit(ctx context.Context) (*audit.Report, error) {
 	report, err := w.check(ctx)
+	if err == nil {
+		err = w.stalePrebuilt(report)
+	}
 	if err != nil {
 		return nil, &familiarError{w.familiar(err.Error()), err}
 	}

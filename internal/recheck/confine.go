@@ -16,8 +16,12 @@ import (
 
 // readPolicy is what every process of a phase gets, and all that the helper gets.
 func (w *workspace) readPolicy() sandbox.Policy {
+	read := []string{w.top}
+	for _, outputs := range w.reused {
+		read = append(read, outputs.dir)
+	}
 	return sandbox.Policy{
-		Read: slices.Concat([]string{w.top}, w.reused, toolchainFolders(w.toolchain)),
+		Read: append(read, toolchainFolders(w.toolchain)...),
 		Env: []string{
 			"PATH=" + filepath.Join(w.toolchain.Dir, "bin") + ":/usr/bin:/bin",
 			"TMPDIR=" + w.tempFolder(),

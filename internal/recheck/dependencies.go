@@ -7,9 +7,11 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
+	"formal/audit"
 	"formal/internal/export"
 	"formal/internal/lake"
 	"formal/internal/warrant"
@@ -121,14 +123,44 @@ func (w *workspace) addGitDependency(ctx context.Context, d lake.ManifestEntry) 
 		return w.addPackage(ctx, dir, original)
 	}
 	outputs, built := outputsOf(original)
-	if !built || !current {
-		return fmt.Errorf("--prebuilt: %s holds no outputs of commit %s of %q\n  build or download them first, or leave out --prebuilt", outputs, d.Rev, name)
-	}
-	w.reused = append(w.reused, outputs)
-	w.note("TrustedPrebuilt", "`%s` at %s was not rebuilt: its outputs are trusted to match its source", name, d.Rev)
 	folder := filepath.Join(dir, lakeFolder)
+	reused := prebuiltOutputs{name: name, commit: d.Rev, dir: outputs, link: filepath.Join(folder, "build")}
+	if !built || !current {
+		return reused.unusable("no")
+	}
+	w.reused = append(w.reused, reused)
+	w.note("TrustedPrebuilt", "`%s` at %s was not rebuilt: its outputs are trusted to match its source", name, d.Rev)
 	w.writable = append(w.writable, folder)
-	return errors.Join(os.Mkdir(folder, 0o755), os.Symlink(outputs, filepath.Join(folder, "build")))
+	return errors.Join(os.Mkdir(folder, 0o755), os.Symlink(outputs, reused.link))
+}
+
+// prebuiltOutputs are those of a dependency that is not rebuilt.
+type prebuiltOutputs struct {
+	name, commit string
+	// dir is where the user keeps them, and link where Lake finds them.
+	dir, link string
+}
+
+func (p prebuiltOutputs) unusable(how string) error {
+	return fmt.Errorf("--prebuilt: %s holds %s outputs of commit %s of %q\n  download them, or run `lake build` in its checkout at that commit; or leave out --prebuilt", p.dir, how, p.commit, p.name)
+}
+
+// refusedWrite is an error of Lake's own; one that a module causes starts with its place.
+var refusedWrite = regexp.MustCompile(`(?m)^error: (?:[^:\n]+: )?permission denied.*\n\s*file: (.+)$`)
+
+// stalePrebuilt returns an error if a build failed because Lake set out to replace prebuilt
+// outputs. A build can forge the log, but only to turn its failure into no verdict.
+func (w *workspace) stalePrebuilt(report *audit.Report) error {
+	for _, f := range report.AllFindings() {
+		for _, refusal := range refusedWrite.FindAllStringSubmatch(f.Detail, -1) {
+			for _, p := range w.reused {
+				if lake.Within(w.familiar(p.link), w.familiar(refusal[1])) {
+					return p.unusable("stale or partial")
+				}
+			}
+		}
+	}
+	return nil
 }
 
 // checkoutOf returns the user's checkout at path, if it has d's revision.

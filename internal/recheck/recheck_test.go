@@ -98,6 +98,17 @@ func TestGitDependencies(t *testing.T) {
 	p.run(0, "verify w.json", "trusted: prebuilt D ("+revision)
 	p.run(2, "recheck --prebuilt E", `no git dependency "E"`)
 
+	// Writing to the outputs is the commit's own fault; outputs that Lake would rebuild are not.
+	const outputs = ".lake/packages/D/.lake/build"
+	p.Write(map[string]string{"P.lean": fmt.Sprintf("import D\n#eval IO.FS.writeFile %q \"\"\n", filepath.Join(p.Dir, outputs, "x"))})
+	p.Commit()
+	p.run(1, "recheck --prebuilt D", "TheoremConstantMissing", "permission denied")
+	p.Git("reset", "--hard", "HEAD~1")
+	for _, part := range []string{"/lib/lean/D.olean", "/lib"} {
+		p.Remove(outputs + part)
+		p.run(2, "recheck --prebuilt D", "holds stale or partial outputs of commit "+revision+` of "D"`, "`lake build`")
+	}
+
 	p.Write(map[string]string{".lake/packages/D/D.lean": "def two := 2\ntheorem d : two = 2 := sorry\n"})
 	output := p.run(1, "recheck", "RecheckReportMismatch", "working tree: [sorryAx]")
 	if strings.Contains(output, "ProofHoleAssumption") {

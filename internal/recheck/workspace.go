@@ -24,10 +24,9 @@ type workspace struct {
 	working      bool
 	toolchain    *lake.Toolchain
 	dependencies []warrant.Dependency
-	// reused are the outputs of prebuilt dependencies, where the user keeps them.
-	reused   []string
-	writable []string
-	notes    []audit.Note
+	reused       []prebuiltOutputs
+	writable     []string
+	notes        []audit.Note
 }
 
 func (r *run) newWorkspace(name string, working bool) *workspace {
