@@ -298,6 +298,9 @@ func (a *adding) choose(ctx context.Context, g *guide, modules []leanname.Name, 
 
 var leavesOpen = regexp.MustCompile(`(?s)(?:^|\n\s*\n)\s*(Leaves open:.*?)(?:\n\s*\n|$)`)
 
+// namesNegative reports whether Negative is meant for the rows named, and is not a fallback for a whole module.
+func (a *adding) namesNegative() bool { return a.Negative != "" && len(a.Names) > 0 }
+
 // draftRows writes a row for each constant that has none, and with Update, brings the others up to date.
 func (a *adding) draftRows(ctx context.Context, g *guide, decls []leanrpc.Decl) error {
 	before := a.draft.before
@@ -322,11 +325,15 @@ func (a *adding) draftRows(ctx context.Context, g *guide, decls []leanrpc.Decl) 
 		}
 		row, exists := before.rowNamed(key)
 		change := func(field, value string) { edits = append(edits, inventory.Edit{Key: key, Field: field, Value: value}) }
+		blank := strings.TrimSpace(row.Negative) == ""
 		switch {
 		case !exists:
 			rows = append(rows, inventory.Row{Name: d.Name.UserFacing(), Module: d.Module, Statement: text, Negative: negative})
 			continue
 		case !a.Update:
+			if blank && a.namesNegative() {
+				change("negative", negative)
+			}
 			continue
 		case !s.Agrees && text != "":
 			change("statement", text)
@@ -337,7 +344,7 @@ func (a *adding) draftRows(ctx context.Context, g *guide, decls []leanrpc.Decl) 
 		if row.Module != d.Module {
 			change("module", d.Module.String())
 		}
-		if negative != row.Negative && (a.Negative != "" && len(a.Names) > 0 || strings.TrimSpace(row.Negative) == "") {
+		if negative != row.Negative && (a.namesNegative() || blank) {
 			change("negative", negative)
 		}
 	}
@@ -379,6 +386,8 @@ func (a *adding) judgeDraft(ctx context.Context, g *guide, decls []leanrpc.Decl)
 			a.fail(inTermsOfAdd(c, existed)...)
 		case len(drift) > 0 && !a.Update:
 			a.fail(drift...)
+		case a.namesNegative() && oneLine(r.row.Negative) != oneLine(a.Negative):
+			return nil, fmt.Errorf("the row of `%s` has another negative\n  it says %q; --update replaces it", c.Name, oneLine(r.row.Negative))
 		default:
 			sealable = append(sealable, r)
 			a.record(c, drift, existed, was.Digest() != r.row.Digest())
@@ -395,7 +404,7 @@ func driftOfRow(g *guide, p *promises, r *rowFacts, was inventory.Row) []Finding
 	if p.lock == nil {
 		return drift
 	}
-	if sealed, ok := p.lock.Rows[r.row.Name.String()]; ok && sealed.Row != was.Digest() {
+	if sealed, ok := p.lock.Rows[r.row.Name.String()]; ok && sealed.Row != was.Digest() && sealed.Row != r.row.Digest() {
 		drift = append(drift, Finding{Code: CodeInventorySealBroken, Constant: r.row.Key, Location: p.at(was.Line),
 			Message: fmt.Sprintf("the row of `%s` was edited or removed since the seal", r.row.Key), Hint: "accept that with --update"})
 	}
