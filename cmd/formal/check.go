@@ -23,7 +23,7 @@ func checkCommand() command {
 formal check --locked --format github     # in CI
 formal check --replay all                 # replay Lean's own library too`,
 		bind: func(s *session, flags *pflag.FlagSet) action {
-			reportPath := flags.String("report", "", "write the JSON report to `FILE` (default .lake/formal-report.json)")
+			reportPath := bindOutput(flags, "report", "write the JSON report to `FILE` (default .lake/formal-report.json)")
 			format := bindFormat(flags, render.Formats...)
 			engineFlags := bindEngine(flags)
 			flags.BoolVar(&engineFlags.options.Locked, "locked", false, "fail unless every row is sealed")
@@ -73,11 +73,16 @@ func writeReport(path string, report any) error {
 
 // discardReport removes an earlier run's report, which a script could take for this run's.
 func discardReport(path string) {
+	if isReport(path) {
+		_ = os.Remove(path)
+	}
+}
+
+func isReport(path string) bool {
+	var key, schema string
 	if file, err := os.Open(path); err == nil {
 		defer file.Close()
-		var key, schema string
-		if _, _ = fmt.Fscanf(file, "{\n %q: %q", &key, &schema); schema == audit.ReportSchema || schema == audit.ScanSchema {
-			_ = os.Remove(path)
-		}
+		_, _ = fmt.Fscanf(file, "{\n %q: %q", &key, &schema)
 	}
+	return schema == audit.ReportSchema || schema == audit.ScanSchema
 }

@@ -24,7 +24,7 @@ func mergeCommand() command {
 		examples: `formal check --shard 1/2 --report one.json    # and 2/2 on another machine
 formal merge one.json two.json --report whole.json`,
 		bind: func(s *session, flags *pflag.FlagSet) action {
-			reportPath := flags.String("report", "", "write the joined JSON report to `FILE`")
+			reportPath := bindOutput(flags, "report", "write the joined JSON report to `FILE`")
 			format := bindFormat(flags, render.Formats...)
 			return func(_ context.Context, paths []string) error {
 				checks, scans, err := readShards(paths)

@@ -35,7 +35,7 @@ formal recheck --commit pr --inventory ../review/inventory.toml`,
 type recheckFlags struct {
 	recheck.Options
 	memoryMB        uint32
-	warrant, report string
+	warrant, report *string
 	format          *string
 }
 
@@ -60,8 +60,8 @@ func bindRecheck(flags *pflag.FlagSet) *recheckFlags {
 		return nil
 	})
 	flags.Uint32Var(&f.memoryMB, "memory", 0, "give up when all processes together hold more than `MB` megabytes (default: 3/4 of the machine's)")
-	flags.StringVar(&f.warrant, "warrant", "", "write the result to `FILE` as an in-toto Statement")
-	flags.StringVar(&f.report, "report", "", "write the JSON report to `FILE`")
+	f.warrant = bindOutput(flags, "warrant", "write the result to `FILE` as an in-toto Statement")
+	f.report = bindOutput(flags, "report", "write the JSON report to `FILE`")
 	bindReplay(flags, &f.Replay)
 	f.format = bindFormat(flags, render.Formats...)
 	return f
@@ -75,21 +75,21 @@ func (f *recheckFlags) run(ctx context.Context, s *session) (err error) {
 	result, err := recheck.Run(ctx, f.Options)
 	rendering := s.rendering(*f.format, f.Root, lake.RepositoryTop(f.Root))
 	if err != nil {
-		warrant.Discard(f.warrant)
-		if f.report != f.Against {
-			discardReport(f.report)
+		warrant.Discard(*f.warrant)
+		if *f.report != f.Against {
+			discardReport(*f.report)
 		}
 		if exposed, ok := errors.AsType[*recheck.ExposedError](err); ok {
 			return verdict(printExposed(s, exposed.Report(), rendering), exposed.Findings())
 		}
 		return err
 	}
-	if f.warrant != "" {
-		if err := result.Warrant.Save(f.warrant); err != nil {
+	if *f.warrant != "" {
+		if err := result.Warrant.Save(*f.warrant); err != nil {
 			return fmt.Errorf("write the warrant: %w", err)
 		}
 	}
-	return s.deliverCheck(result.Report, nil, f.report, rendering)
+	return s.deliverCheck(result.Report, nil, *f.report, rendering)
 }
 
 // printExposed leaves out of the text a summary of rows that were never read.

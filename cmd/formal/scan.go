@@ -24,7 +24,7 @@ formal scan --write-baseline              # tolerate today's holes, and fail on 
 			flags.StringSliceVar(&options.Allow, "allow", nil, "the `AXIOMS` to allow, with commas (default: the inventory's, else Lean's standard three)")
 			flags.BoolVar(&options.WriteBaseline, "write-baseline", false, "record today's holes and assumptions, or drop those that are fixed")
 			flags.BoolVar(&options.AllowNew, "allow-new", false, "let --write-baseline add to an existing baseline")
-			reportPath := flags.String("report", "", "also write the JSON report to `FILE`")
+			reportPath := bindOutput(flags, "report", "also write the JSON report to `FILE`")
 			format := bindFormat(flags, render.Formats...)
 			engineFlags := bindEngine(flags)
 			flags.Lookup("replay").Usage = "the `EXTENT` of kernel replay: none, package, dependencies or all"

@@ -38,7 +38,13 @@ func Load(path string) (*Warrant, error) {
 
 // Discard removes an earlier run's warrant, which a script could sign as this run's. Any other file stays.
 func Discard(path string) {
-	if _, err := Load(path); err == nil || errors.Is(err, ErrAltered) {
+	if IsAt(path) {
 		_ = os.Remove(path)
 	}
+}
+
+// IsAt reports whether the file at path is a warrant, intact or not.
+func IsAt(path string) bool {
+	_, err := Load(path)
+	return err == nil || errors.Is(err, ErrAltered)
 }
