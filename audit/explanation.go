@@ -29,7 +29,9 @@ type Explanation struct {
 // A Route leads from a constant to an assumption.
 type Route struct {
 	Assumption string `json:"assumption"`
-	Path       []Step `json:"path"`
+	// Native says that the word native-evaluation stands for the assumption.
+	Native bool   `json:"native,omitempty"`
+	Path   []Step `json:"path"`
 }
 
 // A Reading is a definition that a reviewer must read.

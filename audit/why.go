@@ -32,19 +32,23 @@ func (e *Engine) Why(ctx context.Context, name, module string) (*Explanation, er
 		all, err := grounds(ctx, g.Session, constants[0].Causes, loud)
 		for _, on := range withoutBareHole(all) {
 			if on.Kind == leanrpc.CauseHole {
-				x.Routes = append(x.Routes, Route{allowlist.Hole, append(g.path(on.Path), Step{Name: allowlist.Hole})})
+				x.Routes = append(x.Routes, Route{Assumption: allowlist.Hole, Path: append(g.path(on.Path), Step{Name: allowlist.Hole})})
 			} else if on.isAxiom() {
-				x.Routes = append(x.Routes, Route{nameOf(on.Decl), g.path(on.Path)})
+				x.Routes = append(x.Routes, Route{Assumption: nameOf(on.Decl), Native: allowlist.Classify(on.axiom()) == allowlist.ClassNative, Path: g.path(on.Path)})
 			}
 		}
 		return x, err
 	})
 }
 
-// Only narrows an explanation to the routes to one assumption.
+// Only narrows an explanation to the routes to one assumption, or to those of native evaluation.
 func (x *Explanation) Only(assumption string) error {
 	if assumption == "sorry" {
 		assumption = allowlist.Hole
+	}
+	if native := where(x.Routes, func(r Route) bool { return r.Native }); assumption == allowlist.NativeEvaluation && len(native) > 0 {
+		x.Routes = native
+		return nil
 	}
 	if !lists(x.Assumptions, assumption) {
 		return &UnknownName{Kind: "assumption of `" + x.Name + "` called", Name: assumption, Near: x.Assumptions}
