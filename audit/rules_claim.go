@@ -31,7 +31,7 @@ func claimFindings(p *promises, top string) (findings []Finding) {
 		case err != nil:
 			unbound(row.LineOf("binding"), form, "has a malformed binding: "+err.Error())
 		default:
-			bound[binding.Item.String()] = true
+			bound[binding.Item.Key()] = true
 			for _, ref := range binding.Refs() {
 				if err := ref.Resolve(top); err != nil {
 					unbound(row.LineOf("binding"), form, fmt.Sprintf("is bound to %s: %v", ref, err))
@@ -40,7 +40,7 @@ func claimFindings(p *promises, top string) (findings []Finding) {
 		}
 	}
 	for _, decision := range claim.Verified {
-		if ref, err := inventory.ParseRef(decision); err != nil || !bound[ref.String()] {
+		if ref, err := inventory.ParseRef(decision); err != nil || !bound[ref.Key()] {
 			findings = append(findings, Finding{Code: CodeClaimBeyondNamedDecisions, Cause: decision, Location: p.at(claim.LineOf("verified")),
 				Message: fmt.Sprintf("the claim calls `%s` verified, but no target is bound to it", decision),
 				Hint:    "bind a target to it, or drop it from `verified`"})

@@ -24,6 +24,9 @@ type Ref struct{ Path, Item string }
 
 func (r Ref) String() string { return r.Path + "::" + r.Item }
 
+// Key is the same for every spelling of an item, such as `Type::method` and `Type.method`.
+func (r Ref) Key() string { return r.Path + "::" + strings.Join(declared.Names(r.Item), ".") }
+
 // Refs returns the item, then those that it goes through, then the tests.
 func (b Binding) Refs() []Ref { return slices.Concat([]Ref{b.Item}, b.Via, b.Tests) }
 

@@ -13,7 +13,7 @@ import (
 func In(path, source, item string) bool {
 	syntax := syntaxOf(path)
 	f := newFile(syntax.tokens(source), syntax.equations)
-	names := strings.FieldsFunc(strings.ReplaceAll(item, "::", "."), func(r rune) bool { return strings.ContainsRune(".#(*)", r) })
+	names := Names(item)
 	for i, t := range f.tokens {
 		switch {
 		case t.kind == literal && t.text == item && f.namesTest(i):
@@ -23,6 +23,11 @@ func In(path, source, item string) bool {
 		}
 	}
 	return false
+}
+
+// Names splits an item into its enclosing names and its own, however a language joins them.
+func Names(item string) []string {
+	return strings.FieldsFunc(strings.ReplaceAll(item, "::", "."), func(r rune) bool { return strings.ContainsRune(".#(*)", r) })
 }
 
 // The words are kept between spaces, so that no table is built at start-up.
