@@ -64,6 +64,7 @@ func TestFaultsGiveTheLineAndTheFix(t *testing.T) {
 		{`["M.«is safe»"]`, "[]", "formal.toml:6: [explore.lock] has no invariant"},
 		{`"M.start"`, `"M.start 3"`, "formal.toml:3: \"M.start 3\" is not a Lean name"},
 		{"= 9", "= -1", "formal.toml:7: \"max_depth\" must be a whole number"},
+		{"= 9", "= 0", "formal.toml:7: \"max_depth\" must be at least 1"},
 		{`"2m"`, "120", "formal.toml:12: \"budget\" must be a length of time"},
 		{"stateful = true", "steps = 4", "formal.toml:11: \"steps\" is for a stateful suite"},
 		{"stateful = true", `ignore = ["why"]`, `write "/why"`},

@@ -116,6 +116,7 @@ func (r reader) explore(t Table, n *node) Explore {
 	})
 	r.Require(n, what, "module", "initial", "enabled", "step")
 	r.expect(len(e.Invariants) > 0, n, "invariants", what+" has no invariant, so nothing could fail", `add invariants = ["…"]`)
+	r.expect(e.MaxDepth > 0 || n.Child("max_depth") == nil, n, "max_depth", `"max_depth" must be at least 1`, "raise it, or remove it for no limit")
 	r.expect(e.MaxStates > 0, n, "max_states", `"max_states" must be at least 1`, "raise it, or remove it")
 	return e
 }
