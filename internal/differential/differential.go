@@ -9,6 +9,7 @@
 package differential
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"hash/maphash"
@@ -64,7 +65,7 @@ func (r *Result) Summary() string {
 	text := fmt.Sprintf("%s agreed on %s (%d well-formed, %d boundary, %d malformed) and %d from the corpus; seed %d",
 		strings.Join(r.Deciders, ", "), what, r.Classes[casegen.WellFormed], r.Classes[casegen.Boundary], r.Classes[casegen.Malformed], r.Replayed, r.Seed)
 	if r.DistinctDecisions == 1 && r.Cases > 1 && len(r.Findings) == 0 {
-		text += "; every decision was the same, so check that the schema fits the deciders"
+		text += "; every decision was the same, so check that the schema fits the deciders, and that `ignore` leaves something to compare"
 	}
 	return text
 }
@@ -82,6 +83,8 @@ type run struct {
 	result    *Result
 	hashing   maphash.Seed
 	distinct  map[uint64]bool
+	// first is the first decision on a fresh case.
+	first string
 }
 
 // Run builds the suite's deciders and compares them. An error means that it
@@ -222,6 +225,11 @@ func (r *run) count(from int, agreed []casegen.Case, v *verdict) {
 		}
 	}
 	for _, decision := range v.answers[0] {
+		r.first = cmp.Or(r.first, decision)
+		// Until one differs from the first where it counts, they are all one decision.
+		if len(r.distinct) == 1 && (decision == r.first || len(differences([2]string{r.first, decision}, r.suite.Ignore)) == 0) {
+			continue
+		}
 		if len(r.distinct) < mostDistinct {
 			r.distinct[maphash.String(r.hashing, decision)] = true
 		}

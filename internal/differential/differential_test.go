@@ -36,6 +36,17 @@ func TestEveryDigitCountsUnlessIgnored(t *testing.T) {
 	b.run("")
 }
 
+func TestIgnoredFieldsMakeNoDecisionDistinct(t *testing.T) {
+	b := newBench(t, "wrong")
+	b.suite.Deciders[0].Command = b.suite.Deciders[1].Command
+	for ignore, same := range map[string]bool{"/big": false, "/ok": true} {
+		b.suite.Ignore = []string{ignore}
+		if summary := b.run("").Summary(); strings.Contains(summary, "every decision was the same") != same {
+			t.Errorf("ignoring %s: %s", ignore, summary)
+		}
+	}
+}
+
 func TestDriftIsShrunkAndReproduced(t *testing.T) {
 	r := newBench(t, "wrong").run("ReferenceModelDrift")
 	c := r.Counterexample
