@@ -16,6 +16,8 @@ type suspect struct {
 	verdict *verdict
 	// alone says that the case fails in fresh deciders, with none before it.
 	alone, minimal bool
+	// untried says that time ran out before alone was known.
+	untried bool
 	// original holds the lines before any shrinking.
 	original []string
 	// met is a failure of another kind that came up while shrinking.
@@ -60,6 +62,7 @@ func (r *run) accuse(ctx context.Context, number int, v *verdict) *suspect {
 	if again, err := r.panelFor(v).askLast(ctx, cases); err == nil && again.like(v) {
 		s.alone, s.verdict = true, again
 	}
+	s.untried = !s.alone && ctx.Err() != nil
 	return s
 }
 

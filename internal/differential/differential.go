@@ -11,6 +11,7 @@ package differential
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"hash/maphash"
 	"strings"
@@ -29,6 +30,8 @@ const (
 	batchLines = 2048
 	// mostDistinct is where the count of distinct decisions stops.
 	mostDistinct = 1000
+	// grace is how long past the budget the deciders have to finish what they were sent.
+	grace = 3 * time.Second
 )
 
 // Options are what a command line adds to a suite.
@@ -101,12 +104,12 @@ func Run(ctx context.Context, w outcome.Workspace, suite config.Differential, op
 	}
 	start := time.Now()
 	r.deadline = start.Add(suite.Budget)
-	// The budget is checked between batches. The grace lets a hang in the last one show as a hang.
-	bounded, cancel := context.WithDeadline(ctx, r.deadline.Add(3*suite.Timeout))
+	bounded, cancel := context.WithDeadline(ctx, r.deadline.Add(grace))
 	defer cancel()
 	found, err := r.search(bounded)
 	r.result.Seconds = time.Since(start).Seconds()
 	r.result.CasesPerSecond, r.result.DistinctDecisions = float64(r.result.Cases)/r.result.Seconds, len(r.distinct)
+	var silent unanswered
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
@@ -114,6 +117,9 @@ func Run(ctx context.Context, w outcome.Workspace, suite config.Differential, op
 		r.report(ctx, found)
 	case err != nil && bounded.Err() == nil:
 		return nil, err
+	case errors.As(err, &silent):
+		r.result.GiveUp("the budget of %s ran out after %s, with %v\n  if that is a hang, a `timeout` well below `budget` finds its case; else raise `budget`",
+			suite.Budget, outcome.Count(r.result.Cases, "case"), silent)
 	case err != nil || r.result.Cases < max(suite.Cases, 1):
 		r.result.GiveUp("the budget of %s ran out after %s\n  raise `budget`, or lower `cases`", suite.Budget, outcome.Count(r.result.Cases, "case"))
 	}
@@ -183,11 +189,19 @@ func (r *run) search(ctx context.Context) (*suspect, error) {
 	if r.Isolate {
 		ask = p.askLast
 	}
-	from := 0
+	// pace is what a case of the last batch took.
+	from, pace := 0, time.Duration(0)
 	next, drawErr := r.cases(from, r.batchEnd(from))
 	for (r.suite.Cases == 0 || r.result.Cases < r.suite.Cases) && time.Now().Before(r.deadline) {
 		if drawErr != nil {
 			return nil, drawErr
+		}
+		// Batches dwindle as the budget ends, so that a slow decider is not cut off like one that hangs.
+		began, left := time.Now(), time.Until(r.deadline)
+		if r.suite.Cases == 0 && r.result.Cases > 0 && pace > left+grace/2 {
+			break
+		} else if pace > 0 {
+			next = next[:min(len(next), max(1, int(left/2/pace)))]
 		}
 		cases, to := next, from+len(next)
 		var drawing sync.WaitGroup
@@ -203,7 +217,7 @@ func (r *run) search(ctx context.Context) (*suspect, error) {
 			return r.blame(ctx, from, to, v), nil
 		}
 		r.Progress("comparing "+r.suite.Name, r.result.Cases, max(r.suite.Cases, r.result.Cases, 1))
-		from = to
+		from, pace = to, time.Since(began)/time.Duration(len(cases))
 	}
 	v, err := p.askLast(ctx, nil)
 	if err != nil || !v.failed() {

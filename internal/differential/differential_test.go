@@ -154,6 +154,24 @@ func TestRunningOutOfBudgetIsNoPass(t *testing.T) {
 	}
 }
 
+func TestTheBudgetCutsAHangShort(t *testing.T) {
+	t.Parallel()
+	b := newBench(t, "mute")
+	b.suite.Cases, b.suite.Budget, b.suite.Timeout = 0, time.Second, time.Minute
+	if r := b.run(""); r.Evidence != audit.Unknown || !strings.Contains(r.Unfinished, "no answer from `flawed`\n") {
+		t.Errorf("result = %+v", r)
+	}
+}
+
+func TestASlowDecidersLastBatchFitsTheBudget(t *testing.T) {
+	t.Parallel()
+	b := newBench(t, "crawls")
+	b.suite.Cases, b.suite.Budget = 0, 3500*time.Millisecond
+	if r := b.run(""); r.Evidence != audit.NotRefuted {
+		t.Errorf("result = %+v", r)
+	}
+}
+
 func TestDecidersThatCannotRun(t *testing.T) {
 	b := newBench(t, "none")
 	b.suite.Deciders[1].Command = []string{"./absent --flag"}

@@ -58,7 +58,7 @@ func serve(flaw string) {
 		case flaw == "crashes" && rare, flaw == "wears out" && count == 300, flaw == "wrong, then crashes" && string(line) == "{}\n":
 			fmt.Fprintln(os.Stderr, "out of luck")
 			os.Exit(3)
-		case flaw == "hangs" && rare:
+		case flaw == "hangs" && rare, flaw == "mute":
 			time.Sleep(time.Hour)
 		case flaw == "skips" && rare:
 			answer = ""
@@ -70,6 +70,8 @@ func serve(flaw string) {
 			answer += "\n" + `{"level":"debug"}`
 		case flaw == "slow":
 			time.Sleep(5 * time.Millisecond)
+		case flaw == "crawls":
+			time.Sleep(time.Second)
 		}
 		if answer != "" {
 			fmt.Fprintln(out, answer)

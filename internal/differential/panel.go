@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -57,6 +58,11 @@ func (v *verdict) like(other *verdict) bool {
 	return v.culprit.Name == other.culprit.Name && v.fault.Symptom == other.fault.Symptom
 }
 
+// unanswered names the members that still owed an answer when an exchange was cut off.
+type unanswered []string
+
+func (u unanswered) Error() string { return "no answer from `" + strings.Join(u, "` or `") + "`" }
+
 func (r *run) newPanel(members ...member) *panel {
 	return &panel{members: members, stateful: r.result.Stateful, ignore: r.suite.Ignore, timeout: r.suite.Timeout}
 }
@@ -102,6 +108,15 @@ func (p *panel) exchange(ctx context.Context, cases []casegen.Case, last bool) (
 	}
 	asking.Wait()
 	if ctx.Err() != nil {
+		var silent unanswered
+		for i, fault := range faults {
+			if fault != nil {
+				silent = append(silent, p.members[i].Name)
+			}
+		}
+		if silent != nil {
+			return nil, silent
+		}
 		return nil, ctx.Err()
 	}
 	if i := slices.IndexFunc(faults, func(f *decider.Fault) bool { return f != nil }); i >= 0 {

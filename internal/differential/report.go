@@ -147,6 +147,8 @@ func (r *run) provenance(s *suspect) string {
 		text += " (" + s.Defect + ")"
 	}
 	switch {
+	case s.untried:
+		return text + "; the budget ran out before it could be tried on its own, so another case may be to blame"
 	case !s.alone:
 		return text + "; it did not fail again on its own, so it may depend on earlier cases or on chance"
 	case s.minimal:
