@@ -104,6 +104,16 @@ func TestACaseDependsOnlyOnSeedAndNumber(t *testing.T) {
 	}
 }
 
+func TestPatternsAreDrawnToALength(t *testing.T) {
+	for _, keywords := range []string{
+		`"^[a-f]{8}-\\d+$", "minLength": 30`, `"^(ab)+(x|y{40})$", "minLength": 101, "maxLength": 101`,
+		`"^(\\w+\\.)*[a-z]?$", "minLength": 4000`, `"^([a-z]+-){20}$", "maxLength": 40`,
+		`"^id", "minLength": 30`, `"id$", "minLength": 30`,
+	} {
+		t.Run(keywords, func(t *testing.T) { draw(t, `{"type": "string", "pattern": `+keywords+`}`, 0, 1, 200) })
+	}
+}
+
 func TestUnusableSchemasAreRefused(t *testing.T) {
 	for schema, want := range map[string]string{
 		"{\n\"type\": \"string\",\n}":                        "is not JSON",
@@ -120,6 +130,7 @@ func TestUnusableSchemasAreRefused(t *testing.T) {
 		`{"multipleOf": 0}`:                                  "must be above 0",
 		`{"type": "integer", "minimum": 2, "maximum": 1}`:    "no value",
 		`{"type":"array","minItems":2,"items":{"$ref":"#"}}`: "no value",
+		`{"pattern": "^a{2,5}$", "minLength": 6}`:            "no value",
 		`false`: "no value",
 	} {
 		if _, err := New(schema, 0); err == nil || !strings.Contains(err.Error(), want) {

@@ -20,7 +20,9 @@ const (
 func (g *Generator) text(n *node) string {
 	var runes []rune
 	if n.shape != nil {
-		runes = g.matching(nil, n.shape)
+		if runes = g.matching(nil, n.shape); len(runes) < n.minLength || len(runes) > n.maxLength {
+			runes = g.fitted(n)
+		}
 	} else {
 		letters := []rune(plainLetters)
 		if g.boundary {
@@ -42,7 +44,6 @@ func (g *Generator) text(n *node) string {
 
 // matching appends text that the expression is likely to match.
 func (g *Generator) matching(out []rune, re *syntax.Regexp) []rune {
-	least, most := 1, 1
 	switch re.Op {
 	case syntax.OpLiteral:
 		return append(out, re.Rune...)
@@ -52,24 +53,34 @@ func (g *Generator) matching(out []rune, re *syntax.Regexp) []rune {
 		return g.fromClass(out, re.Rune)
 	case syntax.OpAlternate:
 		return g.matching(out, pick(g, re.Sub...))
-	case syntax.OpQuest:
-		least = 0
-	case syntax.OpStar:
-		least, most = 0, -1
-	case syntax.OpPlus:
-		most = -1
-	case syntax.OpRepeat:
-		least, most = re.Min, re.Max
 	}
-	if most < 0 {
-		most = mostLength + 1
-	}
+	least, most := repeats(re)
 	for times := g.length(least, most, 4, 9); times > 0 && len(out) < mostLength; times-- {
 		for _, sub := range re.Sub {
 			out = g.matching(out, sub)
 		}
 	}
 	return out
+}
+
+// endless stands for a count or a length that has no limit.
+const endless = mostLength + 1
+
+// repeats says how often an expression takes its parts.
+func repeats(re *syntax.Regexp) (least, most int) {
+	switch {
+	case re.Op == syntax.OpQuest:
+		return 0, 1
+	case re.Op == syntax.OpStar:
+		return 0, endless
+	case re.Op == syntax.OpPlus:
+		return 1, endless
+	case re.Op == syntax.OpRepeat && re.Max < 0:
+		return re.Min, endless
+	case re.Op == syntax.OpRepeat:
+		return re.Min, re.Max
+	}
+	return 1, 1
 }
 
 // fromClass appends a rune from one of the ranges, which are given by their ends.
