@@ -19,6 +19,7 @@ func TestVariables(t *testing.T) {
 		"CARGO_REGISTRY_TOKEN=made-up", "GPG_KEY=made-up", "SIGNING_KEY_BASE64=made-up", "SECRET_KEY_BASE=made-up",
 		"GOOGLE_APPLICATION_CREDENTIALS=made-up", "SSH_AUTH_SOCK=made-up", "GPG_AGENT_INFO=made-up",
 		"DATABASE_URL=postgres://u:made-up@db.invalid/x", "https_proxy=http://:made-up@proxy.invalid",
+		"http_proxy=user:made-up@proxy.invalid:8080", "ALL_PROXY=user:made-up@proxy", "UPSTREAM=user:made-up@db.invalid:5432/x",
 		"BLOB=" + madeUpKey, "X=ghp_" + strings.Repeat("made-up", 5), "GIT_CONFIG_VALUE_0=Authorization: Bearer made-up",
 	}
 	for _, entry := range exposed {
@@ -34,6 +35,9 @@ func TestVariables(t *testing.T) {
 		"XAUTHORITY=/x", "SSH_AUTH_SOCK=", "SSH_AGENT_PID=7", "SSH_ASKPASS=/x", "COSIGN_PUBLIC_KEY=x", "SORT_KEY=name",
 		"DEPLOY_KEY=ssh-ed25519 AAAA", "GPG_KEY=" + strings.Repeat("A1", 20), "PASSWORD_STORE_DIR=/x", "USE_TOKEN=false",
 		"REMOTE=ssh://git@host.invalid:22/x", "PROXY=http://host.invalid:8080/a@b", "GPG_TTY=/dev/pts/0",
+		"REMOTE=git@host.invalid:path", "IMAGE=name:tag@sha256:" + strings.Repeat("12", 32), "IMAGE=name:tag@sha256:1234",
+		"EMAIL=u@host.invalid", "CONTACT=mailto:u@host.invalid", "PACKAGE=npm:name@1.2.3", "http_proxy=user@proxy.invalid:8080",
+		"GOPROXY=https://user@proxy.invalid",
 	}
 	if found := Find(harmless); len(found) > 0 {
 		t.Errorf("look-alikes were taken for credentials: %v", found)

@@ -11,10 +11,15 @@ import (
 // Patterns for text that is secret wherever it stands.
 const (
 	urlWithPassword = `[a-zA-Z][a-zA-Z0-9+.-]*://[^/\s:@]*:[^/\s@]+@`
-	privateKey      = `-----BEGIN [A-Z0-9 ]*PRIVATE KEY|PuTTY-User-Key-File|AGE-SECRET-KEY-1`
-	knownToken      = `\b(gh[pousr]_|github_pat_|glpat-|xox[abprs]-|pypi-AgE|sk-ant-|sk_live_)[\w-]{16,}|\b(npm|hf)_[A-Za-z0-9]{30,}|\bA[KS]IA[A-Z0-9]{16}\b`
-	authorization   = `(?i:authorization:\s*(basic|bearer|token)\s+\S)`
+	// With no scheme, a dotted host and a port tell a login from a mail address or an image's digest.
+	bareLogin     = `^[^/\s:@]*:[^/\s@]+@`
+	loginWithPort = bareLogin + `[\w-]+(\.[\w-]+)+:\d{1,5}(/|$)`
+	privateKey    = `-----BEGIN [A-Z0-9 ]*PRIVATE KEY|PuTTY-User-Key-File|AGE-SECRET-KEY-1`
+	knownToken    = `\b(gh[pousr]_|github_pat_|glpat-|xox[abprs]-|pypi-AgE|sk-ant-|sk_live_)[\w-]{16,}|\b(npm|hf)_[A-Za-z0-9]{30,}|\bA[KS]IA[A-Z0-9]{16}\b`
+	authorization = `(?i:authorization:\s*(basic|bearer|token)\s+\S)`
 )
+
+const passwordInURL = "a URL with a password"
 
 // lazily keeps compiling a pattern out of the program's start.
 func lazily(pattern string) func() *regexp.Regexp {
@@ -26,7 +31,7 @@ var (
 		pattern func() *regexp.Regexp
 		kind    string
 	}{
-		{lazily(urlWithPassword), "a URL with a password"},
+		{lazily(urlWithPassword + "|" + loginWithPort), passwordInURL},
 		{lazily(privateKey), "a private key"},
 		{lazily(knownToken + "|" + authorization), "a token"},
 	}
@@ -41,6 +46,7 @@ var (
 	harmlessValue = lazily(`^(?i:|[01]|true|false|yes|no|on|off|none)$|^(ssh-(rsa|ed25519) |ecdsa-sha2-|-----BEGIN [A-Z ]*PUBLIC KEY)`)
 	// Official container images name the fingerprint of their release key GPG_KEY.
 	fingerprints = lazily(`^([0-9A-F]{40}\s*)+$`)
+	proxyLogin   = lazily(bareLogin)
 	wordBreak    = lazily(`[^A-Z0-9]+`)
 )
 
@@ -58,6 +64,9 @@ func inVariable(name, value string) (Credential, bool) {
 		}
 	}
 	words := wordBreak().ReplaceAllString("_"+strings.ToUpper(name)+"_", "_")
+	if strings.HasSuffix(words, "PROXY_") && proxyLogin().MatchString(value) {
+		return Credential{Variable: name, Kind: passwordInURL}, true
+	}
 	if !secretName().MatchString(words) || harmlessName().MatchString(words) || harmlessValue().MatchString(value) ||
 		(strings.HasPrefix(name, "GPG_KEY") && fingerprints().MatchString(value)) {
 		return Credential{}, false
