@@ -27,6 +27,9 @@ func (r *Repository) Changes(ctx context.Context, commit string) ([]Change, erro
 	var changes []Change
 	committed := map[string]bool{}
 	w := walker{visit: func(_ *objects, file string, e entry) error {
+		if e.mode == submoduleMode {
+			return nil
+		}
 		committed[file] = true
 		content, err := workingContent(filepath.Join(r.Dir, file), e.mode == linkMode)
 		switch {

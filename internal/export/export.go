@@ -17,7 +17,10 @@ func (r *Repository) Commit(ctx context.Context, commit, dir string) (omitted []
 	return fill(dir, func(f *folder) error {
 		room := int64(maxBytes)
 		w := walker{visit: func(o *objects, file string, e entry) error {
-			if e.mode == linkMode {
+			switch e.mode {
+			case submoduleMode:
+				return f.root.MkdirAll(file, 0o755)
+			case linkMode:
 				target, err := o.read("blob", e.id, maxPathLength)
 				f.links[file] = string(target)
 				return err

@@ -79,7 +79,8 @@ func TestSubmodules(t *testing.T) {
 	inner.Write(map[string]string{"S.lean": "pinned"})
 	inner.Commit()
 	outer.Git("-c", "protocol.file.allow=always", "submodule", "add", inner.Dir, "sub dir")
-	outer.Git("rm", "-qf", ".gitmodules")
+	const listing = "[submodule \"any name\"]\n\tpath = \"sub dir\"\n"
+	outer.Write(map[string]string{".gitmodules": listing})
 	commit := outer.Commit()
 	outer.Write(map[string]string{"sub dir/S.lean": "edited"})
 
@@ -87,12 +88,31 @@ func TestSubmodules(t *testing.T) {
 	if _, err := r.Commit(t.Context(), commit, exported); errors.Join(err, r.Worktree(t.Context(), copied)) != nil {
 		t.Fatal(err)
 	}
-	wantFiles(t, exported, map[string]string{"sub dir/S.lean": "pinned"})
-	wantFiles(t, copied, map[string]string{"sub dir/S.lean": "edited"})
+	wantFiles(t, exported, map[string]string{".gitmodules": listing, "sub dir/S.lean": "pinned"})
+	wantFiles(t, copied, map[string]string{".gitmodules": listing, "sub dir/S.lean": "edited"})
 
 	outer.Remove("sub dir/.git")
 	if _, err := r.Commit(t.Context(), commit, t.TempDir()); err == nil || !strings.Contains(err.Error(), "submodule update --init --recursive -- 'sub dir'") {
 		t.Errorf("an absent submodule gave %v", err)
+	}
+}
+
+func TestAGitlinkThatIsNoSubmoduleIsAnEmptyFolder(t *testing.T) {
+	for _, files := range []map[string]string{{"A.lean": "a"}, {".gitmodules": ""}, {".gitmodules": "[submodule \"left/over\"]\npath = other\n"}} {
+		g := gittest.New(t)
+		g.Write(files)
+		g.Git("update-index", "--add", "--cacheinfo", "160000,"+g.Commit()+",left/over")
+		g.Git("commit", "-m", "x")
+		r, commit, dir := open(t, g), g.Git("rev-parse", "HEAD"), t.TempDir()
+		if _, err := r.Commit(t.Context(), commit, dir); err != nil {
+			t.Fatal(err)
+		}
+		if entries, err := os.ReadDir(filepath.Join(dir, "left/over")); err != nil || len(entries) > 0 {
+			t.Errorf("the folder holds %v, %v", entries, err)
+		}
+		if changes, err := r.Changes(t.Context(), commit); err != nil || len(changes) > 0 {
+			t.Errorf("changes are %v, %v", changes, err)
+		}
 	}
 }
 

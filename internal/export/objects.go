@@ -12,6 +12,8 @@ import (
 	"hash"
 	"io"
 	"os"
+	"path"
+	"slices"
 	"strings"
 
 	"formal/internal/proc"
@@ -129,4 +131,25 @@ func (o *objects) entries(tree string) ([]entry, error) {
 		content = rest[idSize:]
 	}
 	return entries, nil
+}
+
+// submodules returns the paths that the .gitmodules of a commit's tree lists.
+func (o *objects) submodules(tree string) (map[string]bool, error) {
+	entries, err := o.entries(tree)
+	at := slices.IndexFunc(entries, func(e entry) bool { return e.name == ".gitmodules" && strings.HasPrefix(e.mode, "100") })
+	if at < 0 {
+		return nil, err
+	}
+	// Git takes the blob on trust, so its hash is checked first.
+	if _, err := o.copy(io.Discard, "blob", entries[at].id, maxListingSize); err != nil {
+		return nil, err
+	}
+	settings, err := o.repo.output(o.ctx, "config", "--no-includes", "--null", "--list", "--blob", entries[at].id)
+	paths := map[string]bool{}
+	for setting := range strings.SplitSeq(settings, "\x00") {
+		if key, value, _ := strings.Cut(setting, "\n"); strings.HasPrefix(key, "submodule.") && strings.HasSuffix(key, ".path") {
+			paths[path.Clean(value)] = true
+		}
+	}
+	return paths, err
 }

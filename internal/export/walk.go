@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // A small commit can unfold into a huge tree, by naming one folder many times.
@@ -19,7 +20,8 @@ const (
 
 var errTooLarge = errors.New("the commit is too large: the limits are 1,000,000 files and folders, 16 GiB, and 4,096 bytes for a path")
 
-// A walker visits each source file of a commit and of its submodules.
+// A walker visits each source file of a commit and of its submodules, and each
+// gitlink that .gitmodules does not list, for which a clone has an empty folder.
 type walker struct {
 	visit   func(o *objects, file string, e entry) error
 	entries int
@@ -36,10 +38,10 @@ func (w *walker) commit(ctx context.Context, r *Repository, commit, prefix strin
 	if err != nil {
 		return err
 	}
-	return w.tree(o, tree, prefix, "")
+	return w.tree(o, sync.OnceValues(func() (map[string]bool, error) { return o.submodules(tree) }), tree, prefix, "")
 }
 
-func (w *walker) tree(o *objects, tree, prefix, folder string) error {
+func (w *walker) tree(o *objects, submodules func() (map[string]bool, error), tree, prefix, folder string) error {
 	entries, err := o.entries(tree)
 	if err != nil {
 		return err
@@ -47,13 +49,19 @@ func (w *walker) tree(o *objects, tree, prefix, folder string) error {
 	for _, e := range entries {
 		file := path.Join(folder, e.name)
 		w.entries++
+		var listed map[string]bool
+		if e.mode == submoduleMode {
+			if listed, err = submodules(); err != nil {
+				return err
+			}
+		}
 		switch {
 		case w.entries > maxEntries || len(prefix)+len(file) > maxPathLength:
 			err = errTooLarge
 		case isOutput(e.name):
 		case e.mode == folderMode:
-			err = w.tree(o, e.id, prefix, file)
-		case e.mode == submoduleMode:
+			err = w.tree(o, submodules, e.id, prefix, file)
+		case listed[file]:
 			err = w.submodule(o.ctx, o.repo, e.id, prefix, file)
 		default:
 			err = w.visit(o, path.Join(prefix, file), e)
