@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"formal/allowlist"
 	"formal/internal/facts"
 	"formal/internal/lake"
 	"formal/internal/leanname"
@@ -60,6 +61,9 @@ func (e *Engine) Add(ctx context.Context, options AddOptions) (*AddResult, error
 			return nil, err
 		}
 		modules, named, err := a.scope(ctx)
+		if err == nil {
+			err = a.findAdmitted(ctx, modules)
+		}
 		if err == nil && len(modules) > 0 {
 			err = e.consult(ctx, need{modules: modules, reads: true}, func(s *facts.Session) error { return a.run(ctx, e.guide(s), modules, named) })
 		}
@@ -69,8 +73,12 @@ func (e *Engine) Add(ctx context.Context, options AddOptions) (*AddResult, error
 		if len(a.result.Findings) > 0 {
 			return &AddResult{Findings: a.result.Findings}, nil
 		}
+		others, err := a.otherSeals(ctx)
+		if err != nil {
+			return nil, err
+		}
 		a.result.Record = d.recordName()
-		return &a.result, d.commit(a.seals)
+		return &a.result, d.commit(a.seals, others)
 	})
 }
 
@@ -140,6 +148,58 @@ func (a *adding) seek(ctx context.Context, modules, names []leanname.Name) (decl
 	return append(decls, found...), err
 }
 
+// findAdmitted requires each new admission to name an axiom that the modules, the rows or the package can reach.
+func (a *adding) findAdmitted(ctx context.Context, modules []leanname.Name) error {
+	given := append([]string{allowlist.NativeEvaluation}, allowlist.Standard...)
+	for _, admission := range a.draft.admissions {
+		if slices.Contains(given, admission.Assumption) {
+			continue
+		}
+		name, err := leanname.Parse(admission.Assumption)
+		if err != nil {
+			return err
+		}
+		// The modules whose text has the name are few, and usually enough.
+		found, err := a.locateByText(ctx, []leanname.Name{name})
+		if err != nil {
+			return err
+		} else if slices.ContainsFunc(found[0], declaresAxiom) {
+			continue
+		}
+		all, err := a.libraryModules(ctx)
+		if err != nil {
+			return err
+		}
+		all = lake.SortedSet(slices.Concat(all, modules, mapped(a.draft.before.Rows, func(row inventory.Row) leanname.Name { return row.Module })))
+		if err := a.consult(ctx, need{modules: all}, func(s *facts.Session) error { return findAxiom(ctx, a.guide(s), all, name, given) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func declaresAxiom(d leanrpc.Decl) bool { return d.Kind == "axiom" }
+
+// findAxiom looks in the modules and their imports. Near names are among the modules' own axioms and those given.
+func findAxiom(ctx context.Context, g *guide, modules []leanname.Name, name leanname.Name, given []string) error {
+	usable, failures := buildFindings(g, modules)
+	found, err := g.Locate(ctx, usable, []leanname.Name{name})
+	if err != nil || slices.ContainsFunc(found[0], declaresAxiom) {
+		return err
+	}
+	declared, err := g.Declarations(ctx, usable)
+	if err != nil {
+		return err
+	}
+	axioms := append(mapped(where(slices.Concat(declared...), declaresAxiom), nameOf), given...)
+	err = &UnknownName{Kind: "axiom", Name: name.String(), Near: suggest.Near(name.String(), sortedSet(axioms)),
+		Unbuilt: mapped(failures, func(f Finding) string { return f.Cause })}
+	if len(found[0]) > 0 {
+		err = fmt.Errorf("%w\n  the %s of that name needs no admission; `formal why %s` lists the axioms under it", err, found[0][0].Kind, shellWord(name.String()))
+	}
+	return err
+}
+
 func (a *adding) run(ctx context.Context, g *guide, modules []leanname.Name, named []leanrpc.Ref) error {
 	modules, failures := buildFindings(g, modules)
 	if a.fail(failures...); len(a.result.Findings) > 0 {
@@ -159,6 +219,36 @@ func (a *adding) run(ctx context.Context, g *guide, modules []leanname.Name, nam
 	a.result.Findings = toolchainDrift(a.origin(ctx).Toolchain, a.project.Toolchain.Dir)
 	a.seals = sealRows(g, rows)
 	return nil
+}
+
+// otherSeals returns what the lock's other rows mean now. That takes a build, so it
+// is asked only if a row changed its meaning, and may have left a definition unused.
+func (a *adding) otherSeals(ctx context.Context) (seals map[string]rowSeal, err error) {
+	p, changed := a.draft.before, false
+	if p.lock == nil {
+		return nil, nil
+	}
+	var others []int
+	for i, row := range p.Rows {
+		was, sealed := p.lock.Rows[row.Name.String()]
+		if seal, ours := a.seals[row.Name.String()]; sealed && ours {
+			changed = changed || !seal.MeansAs(was)
+		} else if sealed {
+			others = append(others, i)
+		}
+	}
+	if !changed || len(others) == 0 {
+		return nil, nil
+	}
+	rows := p.rowFacts(others)
+	err = a.consult(ctx, need{modules: rowModules(rows), reads: true}, func(s *facts.Session) error {
+		if err := gather(ctx, s, rows); err != nil {
+			return err
+		}
+		seals = sealRows(a.guide(s), where(rows, func(r *rowFacts) bool { return r.Decl != nil }))
+		return nil
+	})
+	return seals, err
 }
 
 func (a *adding) fail(findings ...Finding) {
@@ -208,6 +298,9 @@ func (a *adding) choose(ctx context.Context, g *guide, modules []leanname.Name, 
 
 var leavesOpen = regexp.MustCompile(`(?s)(?:^|\n\s*\n)\s*(Leaves open:.*?)(?:\n\s*\n|$)`)
 
+// namesNegative reports whether Negative is meant for the rows named, and is not a fallback for a whole module.
+func (a *adding) namesNegative() bool { return a.Negative != "" && len(a.Names) > 0 }
+
 // draftRows writes a row for each constant that has none, and with Update, brings the others up to date.
 func (a *adding) draftRows(ctx context.Context, g *guide, decls []leanrpc.Decl) error {
 	before := a.draft.before
@@ -232,11 +325,15 @@ func (a *adding) draftRows(ctx context.Context, g *guide, decls []leanrpc.Decl) 
 		}
 		row, exists := before.rowNamed(key)
 		change := func(field, value string) { edits = append(edits, inventory.Edit{Key: key, Field: field, Value: value}) }
+		blank := strings.TrimSpace(row.Negative) == ""
 		switch {
 		case !exists:
 			rows = append(rows, inventory.Row{Name: d.Name.UserFacing(), Module: d.Module, Statement: text, Negative: negative})
 			continue
 		case !a.Update:
+			if blank && a.namesNegative() {
+				change("negative", negative)
+			}
 			continue
 		case !s.Agrees && text != "":
 			change("statement", text)
@@ -247,7 +344,7 @@ func (a *adding) draftRows(ctx context.Context, g *guide, decls []leanrpc.Decl) 
 		if row.Module != d.Module {
 			change("module", d.Module.String())
 		}
-		if negative != row.Negative && (a.Negative != "" && len(a.Names) > 0 || strings.TrimSpace(row.Negative) == "") {
+		if negative != row.Negative && (a.namesNegative() || blank) {
 			change("negative", negative)
 		}
 	}
@@ -289,6 +386,8 @@ func (a *adding) judgeDraft(ctx context.Context, g *guide, decls []leanrpc.Decl)
 			a.fail(inTermsOfAdd(c, existed)...)
 		case len(drift) > 0 && !a.Update:
 			a.fail(drift...)
+		case a.namesNegative() && oneLine(r.row.Negative) != oneLine(a.Negative):
+			return nil, fmt.Errorf("the row of `%s` has another negative\n  it says %q; --update replaces it", c.Name, oneLine(r.row.Negative))
 		default:
 			sealable = append(sealable, r)
 			a.record(c, drift, existed, was.Digest() != r.row.Digest())
@@ -305,7 +404,7 @@ func driftOfRow(g *guide, p *promises, r *rowFacts, was inventory.Row) []Finding
 	if p.lock == nil {
 		return drift
 	}
-	if sealed, ok := p.lock.Rows[r.row.Name.String()]; ok && sealed.Row != was.Digest() {
+	if sealed, ok := p.lock.Rows[r.row.Name.String()]; ok && sealed.Row != was.Digest() && sealed.Row != r.row.Digest() {
 		drift = append(drift, Finding{Code: CodeInventorySealBroken, Constant: r.row.Key, Location: p.at(was.Line),
 			Message: fmt.Sprintf("the row of `%s` was edited or removed since the seal", r.row.Key), Hint: "accept that with --update"})
 	}

@@ -9,7 +9,9 @@
 package differential
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"hash/maphash"
 	"strings"
@@ -28,6 +30,8 @@ const (
 	batchLines = 2048
 	// mostDistinct is where the count of distinct decisions stops.
 	mostDistinct = 1000
+	// grace is how long past the budget the deciders have to finish what they were sent.
+	grace = 3 * time.Second
 )
 
 // Options are what a command line adds to a suite.
@@ -64,7 +68,7 @@ func (r *Result) Summary() string {
 	text := fmt.Sprintf("%s agreed on %s (%d well-formed, %d boundary, %d malformed) and %d from the corpus; seed %d",
 		strings.Join(r.Deciders, ", "), what, r.Classes[casegen.WellFormed], r.Classes[casegen.Boundary], r.Classes[casegen.Malformed], r.Replayed, r.Seed)
 	if r.DistinctDecisions == 1 && r.Cases > 1 && len(r.Findings) == 0 {
-		text += "; every decision was the same, so check that the schema fits the deciders"
+		text += "; every decision was the same, so check that the schema fits the deciders, and that `ignore` leaves something to compare"
 	}
 	return text
 }
@@ -82,6 +86,8 @@ type run struct {
 	result    *Result
 	hashing   maphash.Seed
 	distinct  map[uint64]bool
+	// first is the first decision on a fresh case.
+	first string
 }
 
 // Run builds the suite's deciders and compares them. An error means that it
@@ -98,12 +104,12 @@ func Run(ctx context.Context, w outcome.Workspace, suite config.Differential, op
 	}
 	start := time.Now()
 	r.deadline = start.Add(suite.Budget)
-	// The budget is checked between batches. The grace lets a hang in the last one show as a hang.
-	bounded, cancel := context.WithDeadline(ctx, r.deadline.Add(3*suite.Timeout))
+	bounded, cancel := context.WithDeadline(ctx, r.deadline.Add(grace))
 	defer cancel()
 	found, err := r.search(bounded)
 	r.result.Seconds = time.Since(start).Seconds()
 	r.result.CasesPerSecond, r.result.DistinctDecisions = float64(r.result.Cases)/r.result.Seconds, len(r.distinct)
+	var silent unanswered
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
@@ -111,6 +117,9 @@ func Run(ctx context.Context, w outcome.Workspace, suite config.Differential, op
 		r.report(ctx, found)
 	case err != nil && bounded.Err() == nil:
 		return nil, err
+	case errors.As(err, &silent):
+		r.result.GiveUp("the budget of %s ran out after %s, with %v\n  if that is a hang, a `timeout` well below `budget` finds its case; else raise `budget`",
+			suite.Budget, outcome.Count(r.result.Cases, "case"), silent)
 	case err != nil || r.result.Cases < max(suite.Cases, 1):
 		r.result.GiveUp("the budget of %s ran out after %s\n  raise `budget`, or lower `cases`", suite.Budget, outcome.Count(r.result.Cases, "case"))
 	}
@@ -180,11 +189,19 @@ func (r *run) search(ctx context.Context) (*suspect, error) {
 	if r.Isolate {
 		ask = p.askLast
 	}
-	from := 0
+	// pace is what a case of the last batch took.
+	from, pace := 0, time.Duration(0)
 	next, drawErr := r.cases(from, r.batchEnd(from))
 	for (r.suite.Cases == 0 || r.result.Cases < r.suite.Cases) && time.Now().Before(r.deadline) {
 		if drawErr != nil {
 			return nil, drawErr
+		}
+		// Batches dwindle as the budget ends, so that a slow decider is not cut off like one that hangs.
+		began, left := time.Now(), time.Until(r.deadline)
+		if r.suite.Cases == 0 && r.result.Cases > 0 && pace > left+grace/2 {
+			break
+		} else if pace > 0 {
+			next = next[:min(len(next), max(1, int(left/2/pace)))]
 		}
 		cases, to := next, from+len(next)
 		var drawing sync.WaitGroup
@@ -200,7 +217,7 @@ func (r *run) search(ctx context.Context) (*suspect, error) {
 			return r.blame(ctx, from, to, v), nil
 		}
 		r.Progress("comparing "+r.suite.Name, r.result.Cases, max(r.suite.Cases, r.result.Cases, 1))
-		from = to
+		from, pace = to, time.Since(began)/time.Duration(len(cases))
 	}
 	v, err := p.askLast(ctx, nil)
 	if err != nil || !v.failed() {
@@ -222,6 +239,11 @@ func (r *run) count(from int, agreed []casegen.Case, v *verdict) {
 		}
 	}
 	for _, decision := range v.answers[0] {
+		r.first = cmp.Or(r.first, decision)
+		// Until one differs from the first where it counts, they are all one decision.
+		if len(r.distinct) == 1 && (decision == r.first || len(differences([2]string{r.first, decision}, r.suite.Ignore)) == 0) {
+			continue
+		}
 		if len(r.distinct) < mostDistinct {
 			r.distinct[maphash.String(r.hashing, decision)] = true
 		}

@@ -36,6 +36,17 @@ func TestEveryDigitCountsUnlessIgnored(t *testing.T) {
 	b.run("")
 }
 
+func TestIgnoredFieldsMakeNoDecisionDistinct(t *testing.T) {
+	b := newBench(t, "wrong")
+	b.suite.Deciders[0].Command = b.suite.Deciders[1].Command
+	for ignore, same := range map[string]bool{"/big": false, "/ok": true} {
+		b.suite.Ignore = []string{ignore}
+		if summary := b.run("").Summary(); strings.Contains(summary, "every decision was the same") != same {
+			t.Errorf("ignoring %s: %s", ignore, summary)
+		}
+	}
+}
+
 func TestDriftIsShrunkAndReproduced(t *testing.T) {
 	r := newBench(t, "wrong").run("ReferenceModelDrift")
 	c := r.Counterexample
@@ -140,6 +151,24 @@ func TestRunningOutOfBudgetIsNoPass(t *testing.T) {
 	b.suite.Cases = 0
 	if r := b.run(""); r.Evidence != audit.NotRefuted || r.Cases == 0 {
 		t.Errorf("with no number of cases, result = %+v", r)
+	}
+}
+
+func TestTheBudgetCutsAHangShort(t *testing.T) {
+	t.Parallel()
+	b := newBench(t, "mute")
+	b.suite.Cases, b.suite.Budget, b.suite.Timeout = 0, time.Second, time.Minute
+	if r := b.run(""); r.Evidence != audit.Unknown || !strings.Contains(r.Unfinished, "no answer from `flawed`\n") {
+		t.Errorf("result = %+v", r)
+	}
+}
+
+func TestASlowDecidersLastBatchFitsTheBudget(t *testing.T) {
+	t.Parallel()
+	b := newBench(t, "crawls")
+	b.suite.Cases, b.suite.Budget = 0, 3500*time.Millisecond
+	if r := b.run(""); r.Evidence != audit.NotRefuted {
+		t.Errorf("result = %+v", r)
 	}
 }
 
