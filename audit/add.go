@@ -166,7 +166,7 @@ func (a *adding) findAdmitted(ctx context.Context, modules []leanname.Name) erro
 		} else if slices.ContainsFunc(found[0], declaresAxiom) {
 			continue
 		}
-		all, err := a.libraryModules(ctx)
+		all, err := a.packageModules(ctx)
 		if err != nil {
 			return err
 		}

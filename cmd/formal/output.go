@@ -29,8 +29,12 @@ func bindOutput(flags *pflag.FlagSet, name, usage string) *string {
 func mayReplace(path string) error {
 	// Even a new file of such a name would be read as a part of the package.
 	inputs := append([]string{inventory.FileName, inventory.LockFileName, inventory.BaselineFileName, config.FileName, lake.ManifestFile, "lean-toolchain"}, lake.Lakefiles...)
-	if name := strings.ToLower(filepath.Base(path)); slices.Contains(inputs, name) || filepath.Ext(name) == ".lean" {
+	switch name := strings.ToLower(filepath.Base(path)); {
+	case slices.Contains(inputs, name) || filepath.Ext(name) == ".lean":
 		return errors.New("a file of that name is a part of a package\n  choose another name")
+	case filepath.Ext(name) == ".json" && !strings.HasSuffix(name, ".schema.json"):
+		// It may be a report that was damaged or reformatted.
+		return nil
 	}
 	// Whatever keeps a file from being seen shows when it is written.
 	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() > 0 && !isStream(info) && !isReport(path) && !warrant.IsAt(path) {

@@ -13,7 +13,7 @@ import (
 func TestOutputsDoNotReplaceTheUsersFiles(t *testing.T) {
 	files := map[string]string{
 		"inventory.toml": "x", "formal-baseline.toml": "x", "lakefile.toml": "x", "lake-manifest.json": "{}",
-		"docs/adr/A.md": "x", "P/A.lean": "x", "P/Empty.lean": "", "src/bound.go": "x",
+		"docs/adr/A.md": "x", "P/A.lean": "x", "P/Empty.lean": "", "src/bound.go": "x", "cases.schema.json": "{}",
 	}
 	repo := gittest.New(t)
 	repo.Write(files)
@@ -40,7 +40,11 @@ func TestWhatAnOutputMayReplace(t *testing.T) {
 	if err := os.WriteFile(empty, nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	for _, path := range []string{"", report, empty, filepath.Join(dir, "new"), os.DevNull, "/dev/stdout", "../../internal/warrant/testdata/v1.json"} {
+	damaged := filepath.Join(dir, "report.json")
+	if err := os.WriteFile(damaged, []byte("{"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for _, path := range []string{"", report, empty, damaged, filepath.Join(dir, "new"), os.DevNull, "/dev/stdout", "../../internal/warrant/testdata/v1.json"} {
 		if err := mayReplace(path); err != nil {
 			t.Errorf("%s: %v", path, err)
 		}
