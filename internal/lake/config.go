@@ -1,6 +1,7 @@
 package lake
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -46,9 +47,10 @@ type Executable struct {
 func (c *Config) Programs(root string) map[leanname.Name]string {
 	sources := map[leanname.Name]string{}
 	for _, executable := range c.Executables {
-		name, err := leanname.Parse(cmp.Or(executable.Root, executable.Name))
+		text := cmp.Or(executable.Root, executable.Name)
+		name, err := leanname.Parse(text)
 		if err != nil {
-			name = leanname.Of(executable.Name)
+			name = leanname.Of(text)
 		}
 		sources[name] = name.File(filepath.Join(root, c.SrcDir, executable.SrcDir), ".lean")
 	}
@@ -82,6 +84,16 @@ func (w *Workspace) Config(ctx context.Context) (*Config, error) {
 		return nil, fmt.Errorf("read Lake's account of the package: %w", err)
 	}
 	return config, nil
+}
+
+// QuickPrograms is Config.Programs without the cost of asking Lake, where the lakefile's own text is enough.
+func QuickPrograms(root string) (sources map[leanname.Name]string, ok bool) {
+	if text, err := os.ReadFile(filepath.Join(root, "lakefile.lean")); err == nil {
+		return nil, !bytes.Contains(text, []byte("lean_exe"))
+	}
+	var config Config
+	_, err := toml.DecodeFile(filepath.Join(root, "lakefile.toml"), &config)
+	return config.Programs(root), err == nil
 }
 
 // Modules lists the modules of a library of the package at root, whether or not anything imports them.

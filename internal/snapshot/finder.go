@@ -18,7 +18,7 @@ type finder struct {
 	// folders says which top-level folders exist, so that most candidates need no look.
 	folders map[string]bool
 	looked  map[string]bool
-	// programs holds the sources of executables' roots, once some module needs them.
+	// programs holds the sources of executables' roots.
 	programs map[leanname.Name]string
 }
 
@@ -28,7 +28,7 @@ func newFinder(layout *lake.Layout) *finder {
 
 func (f *finder) sources(module leanname.Name) []string {
 	found := f.find(f.SourceDirs, module, ".lean", f.looked)
-	if file := f.programs[module]; file != "" && len(found) == 0 {
+	if file := f.programs[module]; file != "" && !slices.Contains(found, file) {
 		if f.looked[file] = true; stamp.Of(file).Exists() {
 			found = append(found, file)
 		}

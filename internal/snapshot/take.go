@@ -51,7 +51,8 @@ func (p *Project) Take(ctx context.Context, modules []leanname.Name, reads bool)
 	}
 	t := &taking{Project: p, finder: newFinder(layout), requested: modules, reads: reads, began: began}
 	t.snapshot = &Snapshot{}
-	if slices.ContainsFunc(modules, func(m leanname.Name) bool { return len(t.sources(m)) == 0 && !t.inToolchain(m) }) {
+	var known bool
+	if t.programs, known = lake.QuickPrograms(p.Root); !known {
 		config, err := p.Config(ctx)
 		if err != nil {
 			return nil, nil, err
@@ -143,7 +144,7 @@ func (t *taking) runLake(ctx context.Context) (err error) {
 			failures[module] = lake.Failure{Reason: "has a name that Lake cannot build"}
 		case len(t.sources(module)) > 0:
 			targets = append(targets, module)
-		case !t.inToolchain(module):
+		case !stamp.Of(module.File(t.Toolchain.LibDir(), ".olean")).Exists():
 			failures[module] = lake.Failure{Reason: "has no source file"}
 		}
 	}
@@ -166,10 +167,6 @@ func (t *taking) runLake(ctx context.Context) (err error) {
 		}
 	}
 	return nil
-}
-
-func (t *taking) inToolchain(module leanname.Name) bool {
-	return stamp.Of(module.File(t.Toolchain.LibDir(), ".olean")).Exists()
 }
 
 // belongsToCheckout reports whether a target is that of a dependency that the user does not edit.
