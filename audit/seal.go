@@ -190,29 +190,25 @@ func resealed(p *promises, seals map[string]rowSeal, accepts func(name string) b
 }
 
 // definitionsUnder returns the definitions that the sealed rows may refer to. The lock does not say which
-// row reaches which, so that is known only for a row that still means what it did.
+// row reaches which, so none can go until every row is known to mean what the lock says.
 func definitionsUnder(rows map[string]inventory.SealedRow, now map[string]rowSeal, old []inventory.SealedDefinition) []inventory.SealedDefinition {
 	type version struct{ name, digest string }
-	kept := map[version]inventory.SealedDefinition{}
-	reached, underDrift := map[string]bool{}, map[string]bool{}
-	unseen, drifted := false, false
+	kept, allHold := map[version]inventory.SealedDefinition{}, true
 	for _, name := range slices.Sorted(maps.Keys(rows)) {
 		seal, seen := now[name]
-		holds := seen && seal.MeansAs(rows[name])
-		unseen, drifted = unseen || !seen, drifted || !holds
+		if !seen || !seal.MeansAs(rows[name]) {
+			allHold = false
+			continue
+		}
 		for _, d := range seal.definitions {
-			reached[d.Name] = true
-			if key := (version{d.Name, d.Digest}); !holds {
-				underDrift[d.Name] = true
-			} else if _, ok := kept[key]; !ok {
-				kept[key] = d
+			if _, ok := kept[version{d.Name, d.Digest}]; !ok {
+				kept[version{d.Name, d.Digest}] = d
 			}
 		}
 	}
 	for _, d := range old {
-		key := version{d.Name, d.Digest}
-		if _, current := kept[key]; current || unseen || underDrift[d.Name] || drifted && !reached[d.Name] {
-			kept[key] = d
+		if _, current := kept[version{d.Name, d.Digest}]; current || !allHold {
+			kept[version{d.Name, d.Digest}] = d
 		}
 	}
 	return slices.Collect(maps.Values(kept))
