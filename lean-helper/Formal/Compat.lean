@@ -125,6 +125,13 @@ unsafe def axiomTableEnv (data : ModuleData) : IO Environment := do
   let some table := (← persistentEnvExtensionsRef.get).find? (shortName ·.name == "exportedAxiomsExt") | return env
   return table.setState env (← table.addImportedFn #[entriesOf data table.name] { env, opts := {} })
 
+/-- Returns what leaves an environment only the namespaces of the modules `seen`. -/
+def keepingNamespaces (env : Environment) (seen : Array Bool) : IO (Environment → Environment) := do
+  let some extension := (← persistentEnvExtensionsRef.get).find? (shortName ·.name == "namespacesExt") | return id
+  let entries := seen.mapIdx fun id kept => if kept then extension.getModuleEntries env id else #[]
+  let state ← extension.addImportedFn entries { env, opts := {} }
+  return (extension.setState · state)
+
 /-- Extensions that hold no code, and that reading a statement needs. -/
 def dataExtensions := ["namespacesExt", "extension", "reducibilityCore", "structureExt"]
 

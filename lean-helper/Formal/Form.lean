@@ -3,7 +3,7 @@ import Lean.Meta.WHNF
 import Formal.Wire
 /-!
 The canonical form of a term. Two terms have the same form exactly when they differ only in the
-names of bound variables and universes, in embedded proofs, in generated auxiliaries, and in the place of a `panic!`.
+names of bound variables and universes, in embedded proofs, in generated auxiliaries, and in a `panic!`'s message.
 
 A form has one line for each distinct subterm, which refers to earlier lines by number, so its
 size follows the term's size with sharing.
@@ -77,13 +77,13 @@ private def binderText : BinderInfo → String
 
 private def provesSomething (e : Expr) : MetaM Bool := try isProof e catch _ => pure false
 
-/-- Whether `e` is what `panic!` writes before its message: a module, a declaration, a line and a column that mean nothing. -/
-private def isPanicPlace (e : Expr) : MetaM Bool := do
-  unless e.isAppOfArity ``panicWithPosWithDecl 6 do return false
+/-- Whether `e` is a `panic!`. Its last five arguments quote the source and its place, and mean nothing. -/
+private def isPanic (e : Expr) : MetaM Bool := do
+  unless e.isAppOfArity ``panicWithPosWithDecl 7 do return false
   -- A package that does not import `Init` can give the name another meaning.
   try forallTelescope (← inferType e.getAppFn) fun xs _ => do
     let value ← whnf (mkAppN e.getAppFn xs)
-    return (xs.extract 2 6).all (!value.containsFVar ·.fvarId!)
+    return (xs.extract 2 7).all (!value.containsFVar ·.fvarId!)
   catch _ => return false
 
 /-- `isHead` marks the function of an application that is no proof, and so is none itself. -/
@@ -97,7 +97,7 @@ private partial def node (e : Expr) (isHead := false) : M Nat := do
     | .mdata _ inner => node inner isHead
     | .app f a =>
       if e.isAutoParam || e.isOptParam then node f.appArg!
-      else if ← isPanicPlace e then emit s!"panic {← node (e.getBoundedAppFn 4) true}"
+      else if ← isPanic e then emit s!"panic {← node (e.getBoundedAppFn 5) true}"
       else emit s!"a {← node f true} {← node a}"
     | .lam name type body info => emit s!"fun {← node type} {← withLocalDecl name info type (under body)}"
     | .forallE name type body info =>

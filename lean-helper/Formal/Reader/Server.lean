@@ -1,4 +1,5 @@
 import Lean.Meta.Native
+import Formal.Reader.Print
 import Formal.Reader.Sight
 /-! The reader's methods. It loads the package's notation, so nothing that it says decides a footprint. -/
 namespace Formal.Reader
@@ -67,7 +68,7 @@ private def readRow (guarded : Option View) (view : View) (row : Json) : MetaM (
   let form ← Form.of view.isWritten #[info.type]
   let text : String ← field row "text"
   let printed := (← attempt (inScope shared.root view.env (print info.type))).toOption
-  let setting := shared.sightedFor info.type (printed.toArray.push text)
+  let setting ← shared.sightedFor info.type (printed.toArray.push text)
   let mut answer := [("printed", toJson printed)]
   let mut agrees := false
   unless text.isEmpty do

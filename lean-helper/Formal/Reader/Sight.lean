@@ -1,4 +1,4 @@
-import Formal.Reader.Print
+import Formal.Reader.Read
 /-!
 A view still holds the constants of modules that are only imported for other rows. One of those could
 capture a name or a field in a text. Hiding them costs a new table of all constants, so it is done
@@ -19,13 +19,18 @@ private def receiversOf (env : Environment) (name : Name) : Array Name := Id.run
   let rec body : Expr → Expr | .lam _ _ inner _ => body inner | e => e
   return info.value?.elim #[] (head ∘ body) ++ parentsOf env name
 
+/-- The runs of characters that could be names, in strings too, since those may interpolate. -/
+private def wordsOf (text : String) : Array String :=
+  ((text.replace ".." " ").split fun c => !isIdRest c && c != '.').toStringArray
+
 /-- Whether a name or a field in `texts`, which are about `statement`, could mean a constant that is out of sight. -/
 private def Setting.meetsOthers (setting : Setting) (statement : Expr) (texts : Array String) : Bool := Id.run do
   let view := setting.view
-  let words := (Std.HashSet.ofArray (texts.flatMap tokens)).toArray
-  if words.any fun word => word == "open" || word.startsWith "«" then return true
-  let named := (words.filter (isIdFirst ·.front)).flatMap fun word => setting.scopes.flatMap fun scope =>
-    (ResolveName.resolveGlobalName view.env {} scope.namespace scope.openDecls word.toName).toArray.map (·.1)
+  let words := (Std.HashSet.ofArray (texts.flatMap wordsOf)).toArray
+  let names := (words.map (·.dropWhile (!isIdFirst ·) |>.copy)).filter (!·.isEmpty)
+  if names.contains "open" || texts.any (·.contains '«') then return true
+  let named := names.flatMap fun word => setting.scopes.flatMap fun scope =>
+    (ResolveName.resolveGlobalName view.env {} scope.namespace scope.openDecls ((word.splitOn ".").foldl .str .anonymous)).toArray.map (·.1)
   if named.any view.isOutOfSight then return true
   let fields := (words.toList.flatMap fun word => if word.contains '.' then (word.splitOn ".").drop 1 else []).eraseDups
   if fields.isEmpty then return false
@@ -45,12 +50,13 @@ private def Setting.meetsOthers (setting : Setting) (statement : Expr) (texts : 
     (capturing.flatMap members).any view.isOutOfSight
 
 /-- The setting in which the texts read as they would if the row's module were imported alone. -/
-def Setting.sightedFor (setting : Setting) (statement : Expr) (texts : Array String) : Setting := Id.run do
+def Setting.sightedFor (setting : Setting) (statement : Expr) (texts : Array String) : IO Setting := do
   let { env, sees, .. } := setting.view
   unless sees.contains false && setting.meetsOthers statement texts do return setting
   let names := (env.header.moduleData.zip sees).flatMap fun (data, seen) => if seen then data.constNames else #[]
   let map₁ := names.foldl (init := .emptyWithCapacity names.size) fun all name => (env.find? name).elim all (all.insert name)
-  let narrow (env : Environment) := Compat.withNamedConstants env { stage₁ := false, map₁ }
+  let namespaces ← Compat.keepingNamespaces env sees
+  let narrow (env : Environment) := Compat.withNamedConstants (namespaces env) { stage₁ := false, map₁ }
   let narrowView (view : View) := { view with env := narrow view.env, attempts := view.attempts.map narrow }
   return { setting with guarded := setting.guarded.map narrowView, view := narrowView setting.view }
 

@@ -135,6 +135,18 @@ private partial def confidants (viewer : Viewer) (found : Array Nat) (id : Nat) 
   if found.contains id then found else
   (viewer.base.header.moduleData[id]!.imports.filter (·.importAll) |>.map (viewer.moduleIds[·.module]!)).foldl viewer.confidants (found.push id)
 
+/-- Appends a module, and those that it imports publicly. -/
+private partial def exported (viewer : Viewer) (found : Std.HashSet Nat) (id : Nat) : Std.HashSet Nat :=
+  if found.contains id then found else
+  (viewer.base.header.moduleData[id]!.imports.filter (·.isExported) |>.map (viewer.moduleIds[·.module]!)).foldl viewer.exported (found.insert id)
+
+/-- The package's instances that the module system keeps from a module: private ones, and those behind a private import. -/
+private def unseenInstances (viewer : Viewer) (confidants own : Array Nat) : Array Name :=
+  let visible := (confidants.flatMap (viewer.imports[·]!)).foldl viewer.exported {}
+  (own.filter (!confidants.contains ·)).flatMap fun (id : Nat) =>
+    let names := (instanceExtension.ext.getModuleEntries viewer.base id).filterMap (entryValue · |>.globalName?)
+    if visible.contains id then names.filter isPrivateName else names
+
 unsafe def view (viewer : Viewer) (prepare : Environment → Environment) (module : Name) : IO View := do
   if let some view := (← viewer.views.get)[module]? then return view
   let some id := viewer.moduleIds[module]? | throw (.userError s!"module {module} is not imported")
@@ -144,7 +156,11 @@ unsafe def view (viewer : Viewer) (prepare : Environment → Environment) (modul
   let mut env := (← viewer.extendAll start own).2
   unless viewer.guarded do
     env := viewer.importedFirst macroAttribute imported (viewer.importedFirst Term.termElabAttribute imported env own) own
-  env := prepare ((Compat.withPrivateAccess env (viewer.confidants #[] id)).setMainModule module)
+  let confidants := viewer.confidants #[] id
+  if viewer.base.header.moduleData[id]!.isModule then
+    let unseen := viewer.unseenInstances confidants own
+    env := instanceExtension.modifyState env (unseen.foldl Instances.eraseCore)
+  env := prepare ((Compat.withPrivateAccess env confidants).setMainModule module)
   let instances := own.flatMap fun (id : Nat) => (instanceExtension.ext.getModuleEntries viewer.base id).map entryValue
   let entries ← viewer.entries.get
   let view ← Runtime.markPersistent {
