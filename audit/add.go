@@ -9,11 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"formal/allowlist"
 	"formal/internal/facts"
 	"formal/internal/lake"
 	"formal/internal/leanname"
-	"formal/internal/suggest"
 	"formal/inventory"
 	"formal/leanrpc"
 )
@@ -148,58 +146,6 @@ func (a *adding) seek(ctx context.Context, modules, names []leanname.Name) (decl
 	return append(decls, found...), err
 }
 
-// findAdmitted requires each new admission to name an axiom that the modules, the rows or the package can reach.
-func (a *adding) findAdmitted(ctx context.Context, modules []leanname.Name) error {
-	given := append([]string{allowlist.NativeEvaluation}, allowlist.Standard...)
-	for _, admission := range a.draft.admissions {
-		if slices.Contains(given, admission.Assumption) {
-			continue
-		}
-		name, err := leanname.Parse(admission.Assumption)
-		if err != nil {
-			return err
-		}
-		// The modules whose text has the name are few, and usually enough.
-		found, err := a.locateByText(ctx, []leanname.Name{name})
-		if err != nil {
-			return err
-		} else if slices.ContainsFunc(found[0], declaresAxiom) {
-			continue
-		}
-		all, err := a.packageModules(ctx)
-		if err != nil {
-			return err
-		}
-		all = lake.SortedSet(slices.Concat(all, modules, mapped(a.draft.before.Rows, func(row inventory.Row) leanname.Name { return row.Module })))
-		if err := a.consult(ctx, need{modules: all}, func(s *facts.Session) error { return findAxiom(ctx, a.guide(s), all, name, given) }); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func declaresAxiom(d leanrpc.Decl) bool { return d.Kind == "axiom" }
-
-// findAxiom looks in the modules and their imports. Near names are among the modules' own axioms and those given.
-func findAxiom(ctx context.Context, g *guide, modules []leanname.Name, name leanname.Name, given []string) error {
-	usable, failures := buildFindings(g, modules)
-	found, err := g.Locate(ctx, usable, []leanname.Name{name})
-	if err != nil || slices.ContainsFunc(found[0], declaresAxiom) {
-		return err
-	}
-	declared, err := g.Declarations(ctx, usable)
-	if err != nil {
-		return err
-	}
-	axioms := append(mapped(where(slices.Concat(declared...), declaresAxiom), nameOf), given...)
-	err = &UnknownName{Kind: "axiom", Name: name.String(), Near: suggest.Near(name.String(), sortedSet(axioms)),
-		Unbuilt: mapped(failures, func(f Finding) string { return f.Cause })}
-	if len(found[0]) > 0 {
-		err = fmt.Errorf("%w\n  the %s of that name needs no admission; `formal why %s` lists the axioms under it", err, found[0][0].Kind, shellWord(name.String()))
-	}
-	return err
-}
-
 func (a *adding) run(ctx context.Context, g *guide, modules []leanname.Name, named []leanrpc.Ref) error {
 	modules, failures := buildFindings(g, modules)
 	if a.fail(failures...); len(a.result.Findings) > 0 {
@@ -219,36 +165,6 @@ func (a *adding) run(ctx context.Context, g *guide, modules []leanname.Name, nam
 	a.result.Findings = toolchainDrift(a.origin(ctx).Toolchain, a.project.Toolchain.Dir)
 	a.seals = sealRows(g, rows)
 	return nil
-}
-
-// otherSeals returns what the lock's other rows mean now. That takes a build, so it
-// is asked only if a row changed its meaning, and may have left a definition unused.
-func (a *adding) otherSeals(ctx context.Context) (seals map[string]rowSeal, err error) {
-	p, changed := a.draft.before, false
-	if p.lock == nil {
-		return nil, nil
-	}
-	var others []int
-	for i, row := range p.Rows {
-		was, sealed := p.lock.Rows[row.Name.String()]
-		if seal, ours := a.seals[row.Name.String()]; sealed && ours {
-			changed = changed || !seal.MeansAs(was)
-		} else if sealed {
-			others = append(others, i)
-		}
-	}
-	if !changed || len(others) == 0 {
-		return nil, nil
-	}
-	rows := p.rowFacts(others)
-	err = a.consult(ctx, need{modules: rowModules(rows), reads: true}, func(s *facts.Session) error {
-		if err := gather(ctx, s, rows); err != nil {
-			return err
-		}
-		seals = sealRows(a.guide(s), where(rows, func(r *rowFacts) bool { return r.Decl != nil }))
-		return nil
-	})
-	return seals, err
 }
 
 func (a *adding) fail(findings ...Finding) {
@@ -350,90 +266,4 @@ func (a *adding) draftRows(ctx context.Context, g *guide, decls []leanrpc.Decl) 
 	}
 	a.draft.rows, a.draft.edits = rows, edits
 	return nil
-}
-
-// judgeDraft checks the drafted rows, drops those to skip from the draft, and returns the facts of those to seal.
-func (a *adding) judgeDraft(ctx context.Context, g *guide, decls []leanrpc.Decl) (sealable []*rowFacts, err error) {
-	before := a.draft.before
-	_, p, err := a.draft.render()
-	if err != nil {
-		return nil, err
-	}
-	rows := p.rowFacts(mapped(decls, func(d leanrpc.Decl) int { return p.places[d.Name.UserFacing()] }))
-	if err := gather(ctx, g.Session, rows); err != nil {
-		return nil, err
-	}
-	for _, r := range rows {
-		was, existed := before.rowNamed(r.row.Key)
-		if existed && !a.Update && len(a.Names) == 0 {
-			a.result.Unchanged = append(a.result.Unchanged, r.row.Key)
-			continue
-		}
-		c := judge(g, p.withoutLock(), r)
-		var drift []Finding
-		if c.Present {
-			drift = driftOfRow(g, p, r, was)
-		}
-		switch {
-		case c.Verdict == Unfinished:
-			return nil, fmt.Errorf("could not read the statement of `%s`: %w", c.Name, r.statement.Err)
-		case !c.Present && len(r.near) > 0:
-			return nil, &UnknownName{Kind: "constant", Name: c.Name, Near: suggest.Near(c.Name, r.near)}
-		case c.Verdict == CodeTheoremStatementDrift && !existed && len(c.Findings) == 1 && len(a.Names) == 0:
-			c.Findings[0].Message, c.Findings[0].Hint = fmt.Sprintf("no text was found that states `%s`", c.Name), "write its row by hand"
-			a.result.Skipped = append(a.result.Skipped, c.Findings...)
-		case c.Verdict != OK:
-			a.fail(inTermsOfAdd(c, existed)...)
-		case len(drift) > 0 && !a.Update:
-			a.fail(drift...)
-		case a.namesNegative() && oneLine(r.row.Negative) != oneLine(a.Negative):
-			return nil, fmt.Errorf("the row of `%s` has another negative\n  it says %q; --update replaces it", c.Name, oneLine(r.row.Negative))
-		default:
-			sealable = append(sealable, r)
-			a.record(c, drift, existed, was.Digest() != r.row.Digest())
-			continue
-		}
-		a.draft.withdraw(r.row)
-	}
-	return sealable, nil
-}
-
-// driftOfRow compares a row that is about to be sealed with what the lock has for its name.
-func driftOfRow(g *guide, p *promises, r *rowFacts, was inventory.Row) []Finding {
-	drift := driftSinceSeal(g, p, []*rowFacts{r})
-	if p.lock == nil {
-		return drift
-	}
-	if sealed, ok := p.lock.Rows[r.row.Name.String()]; ok && sealed.Row != was.Digest() && sealed.Row != r.row.Digest() {
-		drift = append(drift, Finding{Code: CodeInventorySealBroken, Constant: r.row.Key, Location: p.at(was.Line),
-			Message: fmt.Sprintf("the row of `%s` was edited or removed since the seal", r.row.Key), Hint: "accept that with --update"})
-	}
-	return drift
-}
-
-// inTermsOfAdd points the findings of a row that was never written at its theorem.
-func inTermsOfAdd(c Constant, existed bool) []Finding {
-	for i := range c.Findings {
-		if f := &c.Findings[i]; f.Code == CodeTheoremWithoutNegativeSpace && !existed {
-			f.Location, f.Hint = c.Location, `pass --negative TEXT, or give its docstring a paragraph that starts "Leaves open:"`
-		}
-	}
-	return c.Findings
-}
-
-func (a *adding) record(c Constant, drift []Finding, existed, edited bool) {
-	switch {
-	case !existed:
-		a.result.Added = append(a.result.Added, c.Name)
-		if c.StatementReads {
-			a.result.ReadBack++
-		}
-	case edited || len(drift) > 0:
-		a.result.Updated = append(a.result.Updated, c.Name)
-	default:
-		a.result.Unchanged = append(a.result.Unchanged, c.Name)
-	}
-	// A new statement has been shown once already, against the row's old text.
-	shown := slices.ContainsFunc(a.result.Accepted, func(f Finding) bool { return f.Constant == c.Name })
-	a.result.Accepted = append(a.result.Accepted, where(drift, func(f Finding) bool { return !shown || f.Code != CodeTheoremStatementDrift })...)
 }
