@@ -55,10 +55,11 @@ func (e *Engine) sourceModules(ctx context.Context) ([]sourceModule, error) {
 			l.stamps = append(l.stamps, stamp.All(config.Places(e.Root(), declared))...)
 		}
 	}
-	for name, file := range config.Programs(e.Root()) {
-		source := stamp.Of(file)
-		if l.stamps = append(l.stamps, source); source.Exists() {
-			l.modules = append(l.modules, sourceModule{name, file, true})
+	for name, files := range config.Programs(e.Root()) {
+		for _, source := range stamp.All(files) {
+			if l.stamps = append(l.stamps, source); source.Exists() {
+				l.modules = append(l.modules, sourceModule{name, source.Path, true})
+			}
 		}
 	}
 	if e.options.LongLived {

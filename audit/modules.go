@@ -10,6 +10,7 @@ import (
 	"formal/internal/facts"
 	"formal/internal/lake"
 	"formal/internal/leanname"
+	"formal/internal/stamp"
 	"formal/internal/suggest"
 	"formal/leanrpc"
 )
@@ -30,12 +31,30 @@ func (e *Engine) packageModules(ctx context.Context) ([]leanname.Name, error) {
 	return namesOf(modules), err
 }
 
+// distinctModules is packageModules, unless two files are the source of one module: Lake would build only one.
+func (e *Engine) distinctModules(ctx context.Context) ([]leanname.Name, error) {
+	modules, err := e.sourceModules(ctx)
+	files := map[leanname.Name]string{}
+	for _, m := range modules {
+		if other, taken := files[m.name]; taken && other != m.file {
+			return nil, fmt.Errorf("both %s and %s are module %s, so one would go unaudited\n  rename one, or choose modules with --module",
+				e.display(other), e.display(m.file), m.name)
+		}
+		files[m.name] = m.file
+	}
+	return namesOf(modules), err
+}
+
 // modulesUnder lists the importable modules that are, or lie under, one of the prefixes.
 func (e *Engine) modulesUnder(ctx context.Context, prefixes []string) (modules []leanname.Name, err error) {
 	if err := e.openProject(ctx); err != nil {
 		return nil, err
 	}
 	layout, err := e.project.Layout(ctx)
+	if err != nil {
+		return nil, err
+	}
+	programs, err := e.project.Programs(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -48,11 +67,14 @@ func (e *Engine) modulesUnder(ctx context.Context, prefixes []string) (modules [
 		for _, dir := range layout.SourceDirs {
 			found = append(found, lake.ModulesUnder(dir, prefix, ".lean")...)
 		}
+		for root, files := range programs {
+			if root.HasPrefix(prefix) && slices.ContainsFunc(stamp.All(files), stamp.Stamp.Exists) {
+				found = append(found, root)
+			}
+		}
 		if len(found) == 0 {
 			known, _ := e.packageModules(ctx)
-			if found = where(known, func(m leanname.Name) bool { return m.HasPrefix(prefix) }); len(found) == 0 {
-				return nil, &UnknownName{Kind: "module", Name: text, Near: suggest.Near(text, mapped(known, leanname.Name.String))}
-			}
+			return nil, &UnknownName{Kind: "module", Name: text, Near: suggest.Near(text, mapped(known, leanname.Name.String))}
 		}
 		modules = append(modules, found...)
 	}

@@ -81,7 +81,7 @@ func (e *Engine) scanScope(ctx context.Context, prefixes []string) ([]leanname.N
 	if len(prefixes) > 0 {
 		return e.modulesUnder(ctx, prefixes)
 	}
-	modules, err := e.packageModules(ctx)
+	modules, err := e.distinctModules(ctx)
 	if err == nil && len(modules) == 0 {
 		err = errors.New("nothing to scan: the package's libraries and executables have no module\n  declare a `lean_lib`, or name modules with --module")
 	}

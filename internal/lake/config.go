@@ -44,15 +44,15 @@ type Executable struct {
 }
 
 // Programs returns where the source of each executable's root module belongs. Lake's search path leaves those out.
-func (c *Config) Programs(root string) map[leanname.Name]string {
-	sources := map[leanname.Name]string{}
+func (c *Config) Programs(root string) map[leanname.Name][]string {
+	sources := map[leanname.Name][]string{}
 	for _, executable := range c.Executables {
 		text := cmp.Or(executable.Root, executable.Name)
 		name, err := leanname.Parse(text)
 		if err != nil {
 			name = leanname.Of(text)
 		}
-		sources[name] = name.File(filepath.Join(root, c.SrcDir, executable.SrcDir), ".lean")
+		sources[name] = append(sources[name], name.File(filepath.Join(root, c.SrcDir, executable.SrcDir), ".lean"))
 	}
 	return sources
 }
@@ -87,7 +87,7 @@ func (w *Workspace) Config(ctx context.Context) (*Config, error) {
 }
 
 // QuickPrograms is Config.Programs without the cost of asking Lake, where the lakefile's own text is enough.
-func QuickPrograms(root string) (sources map[leanname.Name]string, ok bool) {
+func QuickPrograms(root string) (sources map[leanname.Name][]string, ok bool) {
 	if text, err := os.ReadFile(filepath.Join(root, "lakefile.lean")); err == nil {
 		return nil, !bytes.Contains(text, []byte("lean_exe"))
 	}

@@ -6,6 +6,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -46,6 +48,10 @@ type Dependency struct {
 	Dir  string
 	// ByPath says that it is a folder of the user's, and not a checkout of Lake's.
 	ByPath bool
+	// Lakefiles are where its configuration is looked for: after any override, and through any link.
+	Lakefiles []string
+	// Overridden says that Lake takes it from elsewhere than the manifest says.
+	Overridden bool
 }
 
 // Variables loads the workspace, which fetches any dependency that is missing, and returns what Lake sets for the programs that it runs.
@@ -105,11 +111,25 @@ func (w *Workspace) dependencies() ([]Dependency, error) {
 	if err != nil {
 		return nil, err
 	}
+	overrides, err := readManifest(w.Root, OverridesFile)
+	if err != nil {
+		return nil, err
+	}
+	dirOf := func(p ManifestEntry) string {
+		if p.Type == "path" {
+			return w.absolute(p.Dir)
+		}
+		return filepath.Join(w.absolute(manifest.PackagesDir), p.PlainName(), p.SubDir)
+	}
 	var all []Dependency
 	for _, p := range manifest.Packages {
-		d := Dependency{Name: p.PlainName(), Dir: w.absolute(p.Dir), ByPath: p.Type == "path"}
-		if !d.ByPath {
-			d.Dir = filepath.Join(w.absolute(manifest.PackagesDir), d.Name, p.SubDir)
+		d := Dependency{Name: p.PlainName(), Dir: dirOf(p), ByPath: p.Type == "path"}
+		if at := slices.IndexFunc(overrides.Packages, func(o ManifestEntry) bool { return o.PlainName() == d.Name }); at >= 0 {
+			p, d.Overridden = overrides.Packages[at], true
+		}
+		d.Lakefiles = lakefilesIn(dirOf(p))
+		if p.ConfigFile != "" {
+			d.Lakefiles = append(d.Lakefiles, filepath.Join(dirOf(p), p.ConfigFile))
 		}
 		// Lake gives the paths of sources with their links resolved.
 		if resolved, err := filepath.EvalSymlinks(d.Dir); err == nil {
@@ -123,10 +143,16 @@ func (w *Workspace) dependencies() ([]Dependency, error) {
 // ConfigFiles returns every file, existing or not, that the layout and the build options depend on.
 func (w *Workspace) ConfigFiles(layout *Layout) []string {
 	files := []string{filepath.Join(w.Root, ManifestFile), filepath.Join(w.Root, OverridesFile)}
-	for _, d := range append([]Dependency{{Dir: w.Root}}, layout.Dependencies...) {
-		for _, name := range Lakefiles {
-			files = append(files, filepath.Join(d.Dir, name))
-		}
+	for i, d := range append([]Dependency{{Lakefiles: lakefilesIn(w.Root)}}, layout.Dependencies...) {
+		// Lake keeps each package's compiled lakefile.lean, which `lake -R` replaces.
+		files = append(append(files, d.Lakefiles...), filepath.Join(w.Root, ".lake", "config", strconv.Itoa(i), "lakefile.olean.trace"))
+	}
+	return files
+}
+
+func lakefilesIn(dir string) (files []string) {
+	for _, name := range Lakefiles {
+		files = append(files, filepath.Join(dir, name))
 	}
 	return files
 }

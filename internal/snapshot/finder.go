@@ -19,7 +19,7 @@ type finder struct {
 	folders map[string]bool
 	looked  map[string]bool
 	// programs holds the sources of executables' roots.
-	programs map[leanname.Name]string
+	programs map[leanname.Name][]string
 }
 
 func newFinder(layout *lake.Layout) *finder {
@@ -28,8 +28,8 @@ func newFinder(layout *lake.Layout) *finder {
 
 func (f *finder) sources(module leanname.Name) []string {
 	found := f.find(f.SourceDirs, module, ".lean", f.looked)
-	if file := f.programs[module]; file != "" && !slices.Contains(found, file) {
-		if f.looked[file] = true; stamp.Of(file).Exists() {
+	for _, file := range f.programs[module] {
+		if f.looked[file] = true; !slices.Contains(found, file) && stamp.Of(file).Exists() {
 			found = append(found, file)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"formal/internal/cache"
 	"formal/internal/lake"
+	"formal/internal/leanname"
 	"formal/internal/stamp"
 	"formal/leanrpc"
 
@@ -83,6 +84,18 @@ func (p *Project) Config(ctx context.Context) (*lake.Config, error) {
 		config, err := locked(ctx, p.Root, func() (*lake.Config, error) { return p.Workspace.Config(ctx) })
 		return config, p.ConfigFiles(&lake.Layout{}), err
 	})
+}
+
+// Programs returns where the sources of the package's executables belong, by root module.
+func (p *Project) Programs(ctx context.Context) (map[leanname.Name][]string, error) {
+	if programs, known := lake.QuickPrograms(p.Root); known {
+		return programs, nil
+	}
+	config, err := p.Config(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return config.Programs(p.Root), nil
 }
 
 // FindToolchain is lake.FindToolchain, without running Lean where the store knows it.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -20,6 +21,9 @@ import (
 
 // A build can fail by accident, so a failure is believed only for this long.
 const failureLife = 30 * time.Second
+
+// nativeJob matches Lake's own jobs that compile or link modules, and so have no input besides.
+var nativeJob = regexp.MustCompile(`:(b?c\.o|shared|static|dynlib)( \(.*\))?$`)
 
 // ErrMoved says that compiled files changed during an audit, which must then begin again.
 var ErrMoved = errors.New("compiled files kept changing during the audit\n  wait for the other build to finish, then run this again")
@@ -51,13 +55,8 @@ func (p *Project) Take(ctx context.Context, modules []leanname.Name, reads bool)
 	}
 	t := &taking{Project: p, finder: newFinder(layout), requested: modules, reads: reads, began: began}
 	t.snapshot = &Snapshot{}
-	var known bool
-	if t.programs, known = lake.QuickPrograms(p.Root); !known {
-		config, err := p.Config(ctx)
-		if err != nil {
-			return nil, nil, err
-		}
-		t.programs = config.Programs(p.Root)
+	if t.programs, err = p.Programs(ctx); err != nil {
+		return nil, nil, err
 	}
 	snapshot, err := locked(ctx, p.Root, func() (*Snapshot, error) { return t.snapshot, t.run(ctx) })
 	if err != nil {
@@ -157,7 +156,7 @@ func (t *taking) runLake(ctx context.Context) (err error) {
 	for _, job := range t.build.Jobs {
 		if module, ok := t.locate(ctx, job); ok {
 			t.built[module.Name] = module
-		} else if !strings.Contains(job, ":") && !t.belongsToCheckout(job) {
+		} else if !nativeJob.MatchString(job) && !t.belongsToCheckout(job) {
 			t.hasOwnTargets = true
 		}
 	}
@@ -171,7 +170,9 @@ func (t *taking) runLake(ctx context.Context) (err error) {
 
 // belongsToCheckout reports whether a target is that of a dependency that the user does not edit.
 func (t *taking) belongsToCheckout(job string) bool {
-	return slices.ContainsFunc(t.Dependencies, func(d lake.Dependency) bool { return !d.ByPath && strings.HasPrefix(job, d.Name+"/") })
+	return slices.ContainsFunc(t.Dependencies, func(d lake.Dependency) bool {
+		return !d.ByPath && !d.Overridden && (strings.HasPrefix(job, d.Name+"/") || strings.HasPrefix(job, d.Name+":"))
+	})
 }
 
 // locate finds the files of the module that a job built, if it was a module's.
