@@ -207,9 +207,9 @@ func TestFaultTruncation(t *testing.T) {
 		}
 		for _, file := range files {
 			info, _ := os.Stat(file)
-			if info.Size() > 0 && (os.Chmod(file, 0o755) != nil || os.Truncate(file, random.Int64N(info.Size())) != nil) {
-				t.Fatal("cannot truncate", file)
-			}
+			size := random.Int64N(max(1, info.Size()))
+			// The helper's file is busy until the kernel has taken its last process down.
+			leantest.Await(t, "a truncation of "+file, func() bool { return os.Chmod(file, 0o755) == nil && os.Truncate(file, size) == nil })
 		}
 		v.assertRight(holed)
 	}
