@@ -19,10 +19,11 @@ demo: build
 test:
 	$(WITH_LEAN) GORACE=atexit_sleep_ms=0 go test -race -timeout 30m -tags '$(TAGS)' ./...
 
+# The linter's cache holds paths, so it stays with the checkout.
 lint:
 	go vet -tags frontends ./...
 	CGO_ENABLED=0 GOOS=windows go build ./...
-	golangci-lint run --build-tags frontends
+	GOLANGCI_LINT_CACHE='$(CURDIR)/bin/lint-cache' golangci-lint run --build-tags frontends
 	cd lean-helper && bin=$$(../.ci/lean-bin) && PATH="$$bin:$$PATH" lake build --wfail
 
 vsix:
