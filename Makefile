@@ -1,6 +1,6 @@
 # Targets that need Lean find or install it through .ci/lean-bin.
 WITH_LEAN = bin=$$(.ci/lean-bin) && PATH="$$bin:$$PATH"
-VERSION = $(shell sed -n 's/^const Release = "\(.*\)"/\1/p' internal/version/version.go)
+VERSION = $(shell sed -n 's/^const Release = "\(.*\)"/\1/p' internal/sys/version/version.go)
 PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 DIST = dist
 # TAGS=frontends adds the tests that need Chromium, Neovim, zsh, fish and actionlint.
@@ -30,13 +30,13 @@ vsix:
 	cd editors/vscode && npm ci --no-audit --no-fund && npx tsc --noEmit && npm run package
 
 soak:
-	$(WITH_LEAN) go test -timeout 2h -count 1 -v ./internal/e2e -run Fault -soak
+	$(WITH_LEAN) go test -timeout 2h -count 1 -v ./internal/dev/e2e -run Fault -soak
 
 mutate:
-	$(WITH_LEAN) go test -timeout 3h -count 1 -v ./internal/e2e -run Mutants -mutate
+	$(WITH_LEAN) go test -timeout 3h -count 1 -v ./internal/dev/e2e -run Mutants -mutate
 
 bench: build
-	$(WITH_LEAN) go run ./internal/bench $(BENCH)
+	$(WITH_LEAN) go run ./internal/dev/bench $(BENCH)
 
 dist:
 	rm -rf '$(DIST)' && mkdir -p '$(DIST)'

@@ -5,7 +5,7 @@ package allowlist
 import (
 	"slices"
 
-	"formal/internal/leanname"
+	"formal/internal/lean/leanname"
 	"formal/inventory"
 )
 

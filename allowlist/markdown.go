@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode"
 
-	"formal/internal/markdown"
-	"formal/internal/textfile"
+	"formal/internal/text/markdown"
+	"formal/internal/text/textfile"
 	"formal/inventory"
 
 	"github.com/yuin/goldmark/ast"

@@ -13,8 +13,8 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"formal/internal/suggest"
-	"formal/internal/textfile"
+	"formal/internal/text/suggest"
+	"formal/internal/text/textfile"
 	"formal/inventory"
 )
 

@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"formal/internal/facts"
-	"formal/internal/lake"
-	"formal/internal/leanname"
+	"formal/internal/engine/facts"
+	"formal/internal/lean/decl"
+	"formal/internal/lean/lake"
+	"formal/internal/lean/leanname"
 	"formal/inventory"
-	"formal/leanrpc"
 )
 
 // AddOptions say which theorems to promise.
@@ -90,7 +90,7 @@ type adding struct {
 }
 
 // scope returns the modules to build, and the constants named, if any.
-func (a *adding) scope(ctx context.Context) (modules []leanname.Name, named []leanrpc.Ref, err error) {
+func (a *adding) scope(ctx context.Context) (modules []leanname.Name, named []decl.Ref, err error) {
 	if len(a.Modules) > 0 {
 		if modules, err = a.modulesUnder(ctx, a.Modules); err != nil {
 			return nil, nil, err
@@ -106,7 +106,7 @@ func (a *adding) scope(ctx context.Context) (modules []leanname.Name, named []le
 			return nil, nil, err
 		}
 		if row, ok := a.draft.before.rowNamed(text); ok && modules == nil && !a.Update {
-			named = append(named, leanrpc.Ref{Name: name, Module: row.Module})
+			named = append(named, decl.Ref{Name: name, Module: row.Module})
 		} else {
 			sought = append(sought, name)
 		}
@@ -115,11 +115,11 @@ func (a *adding) scope(ctx context.Context) (modules []leanname.Name, named []le
 	for _, d := range decls {
 		named = append(named, d.Ref)
 	}
-	return lake.SortedSet(mapped(named, func(ref leanrpc.Ref) leanname.Name { return ref.Module })), named, err
+	return lake.SortedSet(mapped(named, func(ref decl.Ref) leanname.Name { return ref.Module })), named, err
 }
 
 // seek finds each name among the modules, or if there are none, anywhere; a row's own module comes first.
-func (a *adding) seek(ctx context.Context, modules, names []leanname.Name) (decls []leanrpc.Decl, err error) {
+func (a *adding) seek(ctx context.Context, modules, names []leanname.Name) (decls []decl.Decl, err error) {
 	var unplaced []leanname.Name
 	for _, name := range names {
 		among := modules
@@ -130,7 +130,7 @@ func (a *adding) seek(ctx context.Context, modules, names []leanname.Name) (decl
 		if err != nil {
 			return nil, err
 		}
-		switch own := where(found[0], func(d leanrpc.Decl) bool { return slices.Contains(among, d.Module) }); {
+		switch own := where(found[0], func(d decl.Decl) bool { return slices.Contains(among, d.Module) }); {
 		case len(own) > 0:
 			decls = append(decls, own[0])
 		case modules != nil:
@@ -146,7 +146,7 @@ func (a *adding) seek(ctx context.Context, modules, names []leanname.Name) (decl
 	return append(decls, found...), err
 }
 
-func (a *adding) run(ctx context.Context, g *guide, modules []leanname.Name, named []leanrpc.Ref) error {
+func (a *adding) run(ctx context.Context, g *guide, modules []leanname.Name, named []decl.Ref) error {
 	modules, failures := buildFindings(g, modules)
 	if a.fail(failures...); len(a.result.Findings) > 0 {
 		return nil
@@ -176,19 +176,19 @@ func (a *adding) fail(findings ...Finding) {
 }
 
 // choose returns the constants named, or else the modules' theorems; one for each name.
-func (a *adding) choose(ctx context.Context, g *guide, modules []leanname.Name, named []leanrpc.Ref) ([]leanrpc.Decl, error) {
+func (a *adding) choose(ctx context.Context, g *guide, modules []leanname.Name, named []decl.Ref) ([]decl.Decl, error) {
 	written, err := writtenIn(ctx, g, modules)
 	if err != nil {
 		return nil, err
 	}
-	decls := where(written, func(d leanrpc.Decl) bool { return d.Kind == "theorem" && !d.Projection })
+	decls := where(written, func(d decl.Decl) bool { return d.Kind == "theorem" && !d.Projection })
 	if named != nil {
-		decls = mapped(named, func(ref leanrpc.Ref) leanrpc.Decl {
-			at := slices.IndexFunc(written, func(d leanrpc.Decl) bool {
+		decls = mapped(named, func(ref decl.Ref) decl.Decl {
+			at := slices.IndexFunc(written, func(d decl.Decl) bool {
 				return d.Module == ref.Module && d.Name.UserFacing() == ref.Name.UserFacing()
 			})
 			if at < 0 {
-				return leanrpc.Decl{Ref: ref}
+				return decl.Decl{Ref: ref}
 			}
 			return written[at]
 		})
@@ -196,7 +196,7 @@ func (a *adding) choose(ctx context.Context, g *guide, modules []leanname.Name, 
 		return nil, fmt.Errorf("no theorem is written in %s", strings.Join(a.Modules, " or "))
 	}
 	owners := map[leanname.Name]leanname.Name{}
-	return where(decls, func(d leanrpc.Decl) bool {
+	return where(decls, func(d decl.Decl) bool {
 		name := d.Name.UserFacing()
 		owner, taken := owners[name]
 		if row, ok := a.draft.before.rowNamed(name.String()); ok && !taken && row.Module != d.Module && (named == nil || !a.Update) {
@@ -218,11 +218,11 @@ var leavesOpen = regexp.MustCompile(`(?s)(?:^|\n\s*\n)\s*(Leaves open:.*?)(?:\n\
 func (a *adding) namesNegative() bool { return a.Negative != "" && len(a.Names) > 0 }
 
 // draftRows writes a row for each constant that has none, and with Update, brings the others up to date.
-func (a *adding) draftRows(ctx context.Context, g *guide, decls []leanrpc.Decl) error {
+func (a *adding) draftRows(ctx context.Context, g *guide, decls []decl.Decl) error {
 	before := a.draft.before
-	queries := mapped(decls, func(d leanrpc.Decl) leanrpc.Query {
+	queries := mapped(decls, func(d decl.Decl) decl.Query {
 		row, _ := before.rowNamed(nameOf(d))
-		return leanrpc.Query{Ref: leanrpc.Ref{Name: d.Name.UserFacing(), Module: d.Module}, Text: row.Statement, Open: row.Open, Offer: true}
+		return decl.Query{Ref: decl.Ref{Name: d.Name.UserFacing(), Module: d.Module}, Text: row.Statement, Open: row.Open, Offer: true}
 	})
 	statements, err := g.Statements(ctx, queries)
 	if err != nil {

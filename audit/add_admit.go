@@ -6,12 +6,12 @@ import (
 	"slices"
 
 	"formal/allowlist"
-	"formal/internal/facts"
-	"formal/internal/lake"
-	"formal/internal/leanname"
-	"formal/internal/suggest"
+	"formal/internal/engine/facts"
+	"formal/internal/lean/decl"
+	"formal/internal/lean/lake"
+	"formal/internal/lean/leanname"
+	"formal/internal/text/suggest"
 	"formal/inventory"
-	"formal/leanrpc"
 )
 
 // findAdmitted requires each new admission to name an axiom that the modules, the rows or the package can reach.
@@ -44,7 +44,7 @@ func (a *adding) findAdmitted(ctx context.Context, modules []leanname.Name) erro
 	return nil
 }
 
-func declaresAxiom(d leanrpc.Decl) bool { return d.Kind == "axiom" }
+func declaresAxiom(d decl.Decl) bool { return d.Kind == "axiom" }
 
 // findAxiom looks in the modules and their imports. Near names are among the modules' own axioms and those given.
 func findAxiom(ctx context.Context, g *guide, modules []leanname.Name, name leanname.Name, given []string) error {

@@ -5,20 +5,20 @@ import (
 	"fmt"
 	"slices"
 
-	"formal/internal/facts"
-	"formal/internal/suggest"
+	"formal/internal/engine/facts"
+	"formal/internal/lean/decl"
+	"formal/internal/text/suggest"
 	"formal/inventory"
-	"formal/leanrpc"
 )
 
 // judgeDraft checks the drafted rows, drops those to skip from the draft, and returns the facts of those to seal.
-func (a *adding) judgeDraft(ctx context.Context, g *guide, decls []leanrpc.Decl) (sealable []*rowFacts, err error) {
+func (a *adding) judgeDraft(ctx context.Context, g *guide, decls []decl.Decl) (sealable []*rowFacts, err error) {
 	before := a.draft.before
 	_, p, err := a.draft.render()
 	if err != nil {
 		return nil, err
 	}
-	rows := p.rowFacts(mapped(decls, func(d leanrpc.Decl) int { return p.places[d.Name.UserFacing()] }))
+	rows := p.rowFacts(mapped(decls, func(d decl.Decl) int { return p.places[d.Name.UserFacing()] }))
 	if err := gather(ctx, g.Session, rows); err != nil {
 		return nil, err
 	}

@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"formal/allowlist"
-	"formal/internal/atomicfile"
+	"formal/internal/sys/atomicfile"
 	"formal/inventory"
 )
 

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"formal/internal/facts"
-	"formal/internal/leanname"
-	"formal/leanrpc"
+	"formal/internal/engine/facts"
+	"formal/internal/lean/decl"
+	"formal/internal/lean/leanname"
 )
 
 // Footprints returns the footprint of each declaration that is written in a source file of the package,
@@ -38,7 +38,7 @@ func (e *Engine) Footprints(ctx context.Context, file string) ([]Footprint, erro
 			}
 			g := e.guide(s)
 			decls := where(bySource(declared[0]), g.isListed)
-			rows := mapped(decls, func(d leanrpc.Decl) *rowFacts { return p.factsFor(d.Ref) })
+			rows := mapped(decls, func(d decl.Decl) *rowFacts { return p.factsFor(d.Ref) })
 			if err := gather(ctx, s, rows); err != nil {
 				return err
 			}
@@ -50,7 +50,7 @@ func (e *Engine) Footprints(ctx context.Context, file string) ([]Footprint, erro
 }
 
 // isListed reports whether a declaration has a footprint of its own in an editor.
-func (g *guide) isListed(d leanrpc.Decl) bool {
+func (g *guide) isListed(d decl.Decl) bool {
 	return g.isWritten(d) && !d.Projection && d.Kind != "constructor"
 }
 
@@ -136,14 +136,14 @@ func (e *Engine) Declarations(ctx context.Context) ([]Declaration, error) {
 			g := e.guide(s)
 			usable, _ := buildFindings(g, modules)
 			decls, err := writtenIn(ctx, g, usable)
-			all = mapped(decls, func(d leanrpc.Decl) Declaration { return Declaration{g.step(d), d.Kind} })
+			all = mapped(decls, func(d decl.Decl) Declaration { return Declaration{g.step(d), d.Kind} })
 			return err
 		})
 		return all, err
 	})
 }
 
-func writtenIn(ctx context.Context, g *guide, modules []leanname.Name) (written []leanrpc.Decl, err error) {
+func writtenIn(ctx context.Context, g *guide, modules []leanname.Name) (written []decl.Decl, err error) {
 	declared, err := g.Declarations(ctx, modules)
 	for _, decls := range declared {
 		written = append(written, where(bySource(decls), g.isWritten)...)

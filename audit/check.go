@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"formal/allowlist"
-	"formal/internal/facts"
-	"formal/internal/leanname"
+	"formal/internal/engine/facts"
+	"formal/internal/lean/leanname"
 	"formal/inventory"
 )
 

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"slices"
 
-	"formal/internal/facts"
-	"formal/internal/lake"
-	"formal/internal/leanname"
-	"formal/internal/snapshot"
-	"formal/internal/stamp"
+	"formal/internal/engine/facts"
+	"formal/internal/engine/snapshot"
+	"formal/internal/lean/lake"
+	"formal/internal/lean/leanname"
+	"formal/internal/sys/stamp"
 	"formal/leanrpc"
 )
 

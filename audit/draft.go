@@ -12,9 +12,9 @@ import (
 	"strings"
 
 	"formal/allowlist"
-	"formal/internal/atomicfile"
-	"formal/internal/leanname"
-	"formal/internal/textfile"
+	"formal/internal/lean/leanname"
+	"formal/internal/sys/atomicfile"
+	"formal/internal/text/textfile"
 	"formal/inventory"
 )
 

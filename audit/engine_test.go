@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"formal/audit"
-	"formal/internal/leantest"
+	"formal/internal/dev/leantest"
 	"formal/leanrpc"
 )
 

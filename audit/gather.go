@@ -6,12 +6,12 @@ import (
 	"slices"
 
 	"formal/allowlist"
-	"formal/internal/facts"
-	"formal/internal/lake"
-	"formal/internal/leanname"
-	"formal/internal/suggest"
+	"formal/internal/engine/facts"
+	"formal/internal/lean/decl"
+	"formal/internal/lean/lake"
+	"formal/internal/lean/leanname"
+	"formal/internal/text/suggest"
 	"formal/inventory"
-	"formal/leanrpc"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -22,27 +22,27 @@ type rowFacts struct {
 	policy allowlist.Policy
 	// failure is set if the row's module cannot be used.
 	failure *lake.Failure
-	leanrpc.Constant
+	decl.Constant
 	// elsewhere and near help to find a constant that the module does not declare.
-	elsewhere []leanrpc.Decl
+	elsewhere []decl.Decl
 	near      []string
 
 	grounds    []ground
 	statement  facts.Statement
-	hypotheses []leanrpc.Hypothesis
+	hypotheses []decl.Hypothesis
 
 	meaning facts.Meaning
 	// admitted lists every axiom that the row admits and can see, so that editing a proof changes no digest.
-	admitted []leanrpc.Ref
+	admitted []decl.Ref
 	// beneath lists the definitions under the statement.
 	beneath                   []*facts.Reached
 	termDigest, meaningDigest string
 }
 
-func (r *rowFacts) ref() leanrpc.Ref { return leanrpc.Ref{Name: r.row.Name, Module: r.row.Module} }
+func (r *rowFacts) ref() decl.Ref { return decl.Ref{Name: r.row.Name, Module: r.row.Module} }
 
 // sealableAxioms returns the admitted axioms that the row reaches and that count by content, not by name.
-func (r *rowFacts) sealableAxioms() (axioms []leanrpc.Ref) {
+func (r *rowFacts) sealableAxioms() (axioms []decl.Ref) {
 	for _, on := range r.grounds {
 		if on.isAxiom() && !on.inToolchain && r.policy.Admits(on.axiom()) && allowlist.Classify(on.axiom()) == allowlist.ClassOther {
 			axioms = append(axioms, on.Decl.Ref)
@@ -74,8 +74,8 @@ func gather(ctx context.Context, s *facts.Session, rows []*rowFacts, ahead ...le
 	rows = where(rows, func(r *rowFacts) bool { return r.failure == nil })
 	group, together := errgroup.WithContext(ctx)
 	group.Go(func() error {
-		statements, err := s.Statements(together, mapped(rows, func(r *rowFacts) leanrpc.Query {
-			return leanrpc.Query{Ref: r.ref(), Text: r.row.Statement, Open: r.row.Open, Offer: r.row.Statement != ""}
+		statements, err := s.Statements(together, mapped(rows, func(r *rowFacts) decl.Query {
+			return decl.Query{Ref: r.ref(), Text: r.row.Statement, Open: r.row.Open, Offer: r.row.Statement != ""}
 		}), ahead...)
 		for i := range statements {
 			rows[i].statement = statements[i]
@@ -97,13 +97,13 @@ func gather(ctx context.Context, s *facts.Session, rows []*rowFacts, ahead ...le
 }
 
 func inspect(ctx context.Context, s *facts.Session, rows []*rowFacts) error {
-	constants, err := s.Constants(ctx, mapped(rows, func(r *rowFacts) leanrpc.Target {
-		return leanrpc.Target{Ref: r.ref(), Quiet: quietAxioms(r.policy)}
+	constants, err := s.Constants(ctx, mapped(rows, func(r *rowFacts) decl.Target {
+		return decl.Target{Ref: r.ref(), Quiet: quietAxioms(r.policy)}
 	}))
 	if err != nil {
 		return err
 	}
-	var uses []leanrpc.Ref
+	var uses []decl.Ref
 	for i, r := range rows {
 		r.Constant = constants[i]
 		uses = append(uses, s.Outside(r.Uses)...)
@@ -157,7 +157,7 @@ func gatherAdmitted(ctx context.Context, s *facts.Session, rows []*rowFacts) err
 		}
 	}
 	found, err := s.Locate(ctx, rowModules(rows), names)
-	axioms := where(slices.Concat(found...), func(d leanrpc.Decl) bool { return d.Kind == "axiom" && !s.InToolchain(d.Module) })
+	axioms := where(slices.Concat(found...), func(d decl.Decl) bool { return d.Kind == "axiom" && !s.InToolchain(d.Module) })
 	for _, r := range rows {
 		r.admitted = r.sealableAxioms()
 		for _, axiom := range axioms {
@@ -173,7 +173,7 @@ func gatherMeaning(ctx context.Context, s *facts.Session, rows []*rowFacts) erro
 	if err := gatherAdmitted(ctx, s, rows); err != nil {
 		return err
 	}
-	var roots []leanrpc.Ref
+	var roots []decl.Ref
 	for _, r := range rows {
 		roots = append(append(roots, s.Outside(r.Uses)...), r.admitted...)
 	}

@@ -7,27 +7,27 @@ import (
 	"strings"
 
 	"formal/allowlist"
-	"formal/internal/facts"
-	"formal/internal/leanname"
-	"formal/leanrpc"
+	"formal/internal/engine/facts"
+	"formal/internal/lean/decl"
+	"formal/internal/lean/leanname"
 )
 
 // A ground is something that a constant rests on.
 type ground struct {
-	leanrpc.Cause
+	decl.Cause
 	// inToolchain says that Lean's own library declares it.
 	inToolchain bool
 	// refuted says why an admitted native assumption did not come out true.
 	refuted string
 	// replaced is the package's code that runs in place of a definition when it is evaluated.
-	replaced []leanrpc.Decl
+	replaced []decl.Decl
 }
 
 func (g ground) axiom() allowlist.Axiom {
 	return allowlist.Axiom{Name: g.Decl.Name.UserFacing(), Toolchain: g.inToolchain, Minted: g.Minter != nil && g.refuted == ""}
 }
 
-func (g ground) isAxiom() bool { return g.Kind == leanrpc.CauseAxiom }
+func (g ground) isAxiom() bool { return g.Kind == decl.CauseAxiom }
 
 // quietAxioms names those of the toolchain to which a policy needs no path.
 func quietAxioms(policy allowlist.Policy) []leanname.Name {
@@ -43,16 +43,16 @@ func quietAxioms(policy allowlist.Policy) []leanname.Name {
 // grounds returns the causes in a fixed order. Where the policy admits native
 // evaluation, each such assumption is evaluated again, and what the lemmas that
 // rewrite its code rest on is added.
-func grounds(ctx context.Context, s *facts.Session, causes []leanrpc.Cause, policy allowlist.Policy) ([]ground, error) {
+func grounds(ctx context.Context, s *facts.Session, causes []decl.Cause, policy allowlist.Policy) ([]ground, error) {
 	all := make([]ground, 0, len(causes))
-	add := func(c leanrpc.Cause) { all = append(all, ground{Cause: c, inToolchain: s.InToolchain(c.Decl.Module)}) }
+	add := func(c decl.Cause) { all = append(all, ground{Cause: c, inToolchain: s.InToolchain(c.Decl.Module)}) }
 	for _, c := range causes {
 		add(c)
 	}
 	sortGrounds(all)
 	admitsNative := slices.Contains(policy.Admitted, allowlist.NativeEvaluation)
 	for i := 0; admitsNative && i < len(all); i++ {
-		if all[i].Minter == nil && all[i].Kind != leanrpc.CauseEvaluates {
+		if all[i].Minter == nil && all[i].Kind != decl.CauseEvaluates {
 			continue
 		}
 		lemmas, err := vet(ctx, s, &all[i], policy)
@@ -86,7 +86,7 @@ func sortGrounds(all []ground) {
 }
 
 // vet evaluates a native assumption again, and returns the lemmas that may rewrite its code.
-func vet(ctx context.Context, s *facts.Session, g *ground, policy allowlist.Policy) ([]leanrpc.Constant, error) {
+func vet(ctx context.Context, s *facts.Session, g *ground, policy allowlist.Policy) ([]decl.Constant, error) {
 	evaluation, err := s.Evaluate(ctx, g.Decl.Ref)
 	if err != nil {
 		return nil, err
@@ -94,14 +94,14 @@ func vet(ctx context.Context, s *facts.Session, g *ground, policy allowlist.Poli
 	if !evaluation.Holds {
 		g.refuted = cmp.Or(evaluation.Reason, "it does not come out true")
 	}
-	code, err := s.Code(ctx, []leanrpc.Ref{g.Decl.Ref})
+	code, err := s.Code(ctx, []decl.Ref{g.Decl.Ref})
 	if err != nil {
 		return nil, err
 	}
-	g.replaced = slices.DeleteFunc(slices.Clone(code[0].Replaced), func(d leanrpc.Decl) bool { return !s.InRepository(d.Module) })
-	var targets []leanrpc.Target
+	g.replaced = slices.DeleteFunc(slices.Clone(code[0].Replaced), func(d decl.Decl) bool { return !s.InRepository(d.Module) })
+	var targets []decl.Target
 	for _, lemma := range code[0].Lemmas {
-		targets = append(targets, leanrpc.Target{Ref: lemma.Ref, Quiet: quietAxioms(policy)})
+		targets = append(targets, decl.Target{Ref: lemma.Ref, Quiet: quietAxioms(policy)})
 	}
 	return s.Constants(ctx, targets)
 }

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
-	"formal/internal/lake"
-	"formal/internal/leanname"
-	"formal/internal/snapshot"
-	"formal/internal/stamp"
+	"formal/internal/engine/snapshot"
+	"formal/internal/lean/lake"
+	"formal/internal/lean/leanname"
+	"formal/internal/sys/stamp"
 )
 
 // Inputs stands for the files behind an engine's answers so far, those whose absence matters included.

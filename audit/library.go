@@ -5,9 +5,9 @@ import (
 	"path/filepath"
 	"time"
 
-	"formal/internal/lake"
-	"formal/internal/leanname"
-	"formal/internal/stamp"
+	"formal/internal/lean/lake"
+	"formal/internal/lean/leanname"
+	"formal/internal/sys/stamp"
 )
 
 // A long-lived engine keeps this many bytes of source, to search without reading.

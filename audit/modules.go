@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"formal/internal/facts"
-	"formal/internal/lake"
-	"formal/internal/leanname"
-	"formal/internal/stamp"
-	"formal/internal/suggest"
-	"formal/leanrpc"
+	"formal/internal/engine/facts"
+	"formal/internal/lean/decl"
+	"formal/internal/lean/lake"
+	"formal/internal/lean/leanname"
+	"formal/internal/sys/stamp"
+	"formal/internal/text/suggest"
 )
 
 func namesOf(modules []sourceModule) []leanname.Name {
@@ -102,7 +102,7 @@ func (u *UnknownName) Error() string {
 }
 
 // locateByText looks for constants in the modules whose text has the last word of a name, so that few are built.
-func (e *Engine) locateByText(ctx context.Context, names []leanname.Name) ([][]leanrpc.Decl, error) {
+func (e *Engine) locateByText(ctx context.Context, names []leanname.Name) ([][]decl.Decl, error) {
 	modules, err := e.sourceModules(ctx)
 	if err != nil {
 		return nil, err
@@ -117,9 +117,9 @@ func (e *Engine) locateByText(ctx context.Context, names []leanname.Name) ([][]l
 	return e.locateIn(ctx, namesOf(modules), names)
 }
 
-func (e *Engine) locateIn(ctx context.Context, modules, names []leanname.Name) (found [][]leanrpc.Decl, err error) {
+func (e *Engine) locateIn(ctx context.Context, modules, names []leanname.Name) (found [][]decl.Decl, err error) {
 	if len(modules) == 0 {
-		return make([][]leanrpc.Decl, len(names)), nil
+		return make([][]decl.Decl, len(names)), nil
 	}
 	err = e.consult(ctx, need{modules: modules}, func(s *facts.Session) error {
 		usable, _ := buildFindings(e.guide(s), modules)
@@ -130,24 +130,24 @@ func (e *Engine) locateIn(ctx context.Context, modules, names []leanname.Name) (
 }
 
 // locate finds the one declaration that each name means, in the package or in anything that it imports.
-func (e *Engine) locate(ctx context.Context, names []leanname.Name) ([]leanrpc.Decl, error) {
+func (e *Engine) locate(ctx context.Context, names []leanname.Name) ([]decl.Decl, error) {
 	found, err := e.locateByText(ctx, names)
 	if err != nil {
 		return nil, err
 	}
 	all, err := e.packageModules(ctx)
-	if err == nil && slices.ContainsFunc(found, func(decls []leanrpc.Decl) bool { return len(decls) == 0 }) {
+	if err == nil && slices.ContainsFunc(found, func(decls []decl.Decl) bool { return len(decls) == 0 }) {
 		found, err = e.locateIn(ctx, all, names)
 	}
 	if err != nil {
 		return nil, err
 	}
-	decls := make([]leanrpc.Decl, len(names))
+	decls := make([]decl.Decl, len(names))
 	for i, copies := range found {
 		// Lean generates some lemmas in every module that needs them; any copy of those will do.
-		if written := where(copies, func(d leanrpc.Decl) bool { return d.Author.IsZero() && e.session.InRepository(d.Module) }); len(written) > 1 {
+		if written := where(copies, func(d decl.Decl) bool { return d.Author.IsZero() && e.session.InRepository(d.Module) }); len(written) > 1 {
 			return nil, fmt.Errorf("`%s` is declared in several modules: %s\n  choose one with --module", names[i],
-				strings.Join(mapped(written, func(d leanrpc.Decl) string { return d.Module.String() }), ", "))
+				strings.Join(mapped(written, func(d decl.Decl) string { return d.Module.String() }), ", "))
 		} else if len(written) == 1 {
 			copies = written
 		}

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"formal/internal/lake"
-	"formal/internal/proc"
+	"formal/internal/lean/lake"
+	"formal/internal/sys/proc"
 )
 
 // origin says what is being audited. Call it after the build, which may create files.

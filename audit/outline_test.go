@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"formal/audit"
-	"formal/internal/leantest"
+	"formal/internal/dev/leantest"
 )
 
 func TestATextIsReadAgainOnlyIfMoreThanProofsChanged(t *testing.T) {

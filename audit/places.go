@@ -4,12 +4,12 @@ import (
 	"path/filepath"
 	"strings"
 
-	"formal/internal/facts"
-	"formal/internal/lake"
-	"formal/internal/leanname"
-	"formal/internal/textfile"
+	"formal/internal/engine/facts"
+	"formal/internal/lean/decl"
+	"formal/internal/lean/lake"
+	"formal/internal/lean/leanname"
+	"formal/internal/text/textfile"
 	"formal/inventory"
-	"formal/leanrpc"
 )
 
 // display returns a path as a Location holds it.
@@ -52,7 +52,7 @@ func (g *guide) file(module leanname.Name) string {
 	return file
 }
 
-func (g *guide) location(d leanrpc.Decl) Location {
+func (g *guide) location(d decl.Decl) Location {
 	file, r := g.file(d.Module), d.Selection
 	if file == "" {
 		return Location{}
@@ -60,11 +60,11 @@ func (g *guide) location(d leanrpc.Decl) Location {
 	return Location{File: file, Line: r[0], Column: r[1], EndLine: r[2], EndColumn: r[3]}
 }
 
-func (g *guide) step(d leanrpc.Decl) Step {
+func (g *guide) step(d decl.Decl) Step {
 	return Step{Name: nameOf(d), Module: d.Module.String(), Location: g.location(d)}
 }
 
-func (g *guide) path(decls []leanrpc.Decl) []Step {
+func (g *guide) path(decls []decl.Decl) []Step {
 	steps := make([]Step, len(decls))
 	for i, d := range decls {
 		steps[i] = g.step(d)
@@ -72,10 +72,10 @@ func (g *guide) path(decls []leanrpc.Decl) []Step {
 	return steps
 }
 
-func nameOf(d leanrpc.Decl) string { return d.Name.UserFacing().String() }
+func nameOf(d decl.Decl) string { return d.Name.UserFacing().String() }
 
 // authorOf names the declaration that a reader will find in the source.
-func authorOf(d leanrpc.Decl) string {
+func authorOf(d decl.Decl) string {
 	if d.Author.IsZero() {
 		return nameOf(d)
 	}
@@ -83,7 +83,7 @@ func authorOf(d leanrpc.Decl) string {
 }
 
 // text returns a range of a module's source. It is for showing, and decides no verdict.
-func (g *guide) text(module leanname.Name, r leanrpc.Range) string {
+func (g *guide) text(module leanname.Name, r decl.Range) string {
 	lines, known := g.lines[module]
 	if m := g.Module(module); !known && m != nil {
 		lines = strings.Split(textfile.Text(g.engine.readSource(m.Source)), "\n")
@@ -101,7 +101,7 @@ func (g *guide) text(module leanname.Name, r leanrpc.Range) string {
 }
 
 // source returns a declaration as it is written, or "" for a generated one.
-func (g *guide) source(d leanrpc.Decl) string {
+func (g *guide) source(d decl.Decl) string {
 	if !d.Author.IsZero() {
 		return ""
 	}
@@ -110,7 +110,7 @@ func (g *guide) source(d leanrpc.Decl) string {
 
 // isWritten reports whether the declaration's name stands in the source, where Lean says that it does.
 // Lean also gives places to what attributes and deriving handlers generate.
-func (g *guide) isWritten(d leanrpc.Decl) bool {
+func (g *guide) isWritten(d decl.Decl) bool {
 	text := g.text(d.Module, d.Selection)
 	written, err := leanname.Parse(strings.TrimPrefix(text, "_root_."))
 	return text == "instance" || err == nil && d.Author.IsZero() && d.Range != d.Selection && strings.HasSuffix("."+nameOf(d), "."+written.String())

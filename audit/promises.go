@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"formal/allowlist"
-	"formal/internal/leanname"
-	"formal/internal/stamp"
+	"formal/internal/lean/leanname"
+	"formal/internal/sys/stamp"
 	"formal/inventory"
 )
 

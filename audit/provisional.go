@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"formal/allowlist"
-	"formal/internal/facts"
-	"formal/internal/lake"
-	"formal/internal/leanname"
-	"formal/internal/snapshot"
-	"formal/leanrpc"
+	"formal/internal/engine/facts"
+	"formal/internal/engine/snapshot"
+	"formal/internal/lean/decl"
+	"formal/internal/lean/lake"
+	"formal/internal/lean/leanname"
 )
 
 // A Buffer is what Lean made of a module's unsaved text. The text's own code had a hand in these facts.
@@ -21,7 +21,7 @@ type Buffer struct {
 	// Sources holds the file of the module, and of each import that is not the toolchain's.
 	Sources map[leanname.Name]string
 	// Constants are those that the text declares.
-	Constants []leanrpc.Constant
+	Constants []decl.Constant
 }
 
 // Provisional judges what the declarations written in a buffer rest on, and nothing else:
@@ -33,14 +33,14 @@ func (e *Engine) Provisional(ctx context.Context, b *Buffer) ([]Footprint, error
 			return nil, err
 		}
 		g := e.bufferGuide(b)
-		constants := where(b.Constants, func(c leanrpc.Constant) bool { return g.isListed(*c.Decl) })
-		slices.SortFunc(constants, func(a, b leanrpc.Constant) int { return slices.Compare(a.Decl.Selection[:], b.Decl.Selection[:]) })
+		constants := where(b.Constants, func(c decl.Constant) bool { return g.isListed(*c.Decl) })
+		slices.SortFunc(constants, func(a, b decl.Constant) int { return slices.Compare(a.Decl.Selection[:], b.Decl.Selection[:]) })
 		for _, c := range constants {
 			r := p.factsFor(c.Decl.Ref)
 			inventoried := r.row.Statement != ""
 			// A row that promises no statement is judged by its footprint alone.
 			r.Constant, r.row.Statement, r.row.OfferedAs, r.policy = c, "", "", allowlist.Of(r.policy.Admitted...)
-			r.grounds = mapped(c.Causes, func(c leanrpc.Cause) ground { return ground{Cause: c, inToolchain: g.Module(c.Decl.Module) == nil} })
+			r.grounds = mapped(c.Causes, func(c decl.Cause) ground { return ground{Cause: c, inToolchain: g.Module(c.Decl.Module) == nil} })
 			sortGrounds(r.grounds)
 			findings := slices.Concat(unsafeFindings(r), footprintFindings(g, p.orNone(), r))
 			f := Footprint{

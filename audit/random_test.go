@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"formal/audit"
-	"formal/internal/leantest"
+	"formal/internal/dev/leantest"
 )
 
 // A planted package is a random graph of declarations whose footprints are known by construction.

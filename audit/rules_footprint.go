@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"formal/allowlist"
+	"formal/internal/lean/decl"
 	"formal/inventory"
-	"formal/leanrpc"
 )
 
 // A fault is a ground that nothing may rest on. Its Message is a noun phrase, such as "a `sorry` in `f`".
@@ -18,11 +18,11 @@ type fault = Finding
 func faultOf(g *guide, on ground, policy allowlist.Policy, trusted []string) (f fault, faulty bool) {
 	f = fault{Cause: authorOf(on.Decl), Location: g.location(on.Decl), Path: g.path(on.Path)}
 	switch {
-	case on.Kind == leanrpc.CauseRejected || on.Kind == leanrpc.CauseEvaluates && on.refuted != "":
+	case on.Kind == decl.CauseRejected || on.Kind == decl.CauseEvaluates && on.refuted != "":
 		f.Code, f.Cause, f.Detail = CodeKernelRejectedDeclaration, nameOf(on.Decl), cmp.Or(on.Reason, on.refuted)
 		f.Message = fmt.Sprintf("`%s`, which the kernel refuses", f.Cause)
 		f.Hint = "find what added it unchecked (`debug.skipKernelTC`, a metaprogram), and prove it"
-	case on.Kind == leanrpc.CauseHole:
+	case on.Kind == decl.CauseHole:
 		f.Code, f.Assumption = CodeProofHoleAssumption, allowlist.Hole
 		f.Path = append(f.Path, Step{Name: allowlist.Hole})
 		f.Message = fmt.Sprintf("a `sorry` in `%s`", f.Cause)
@@ -90,7 +90,7 @@ func faultsOf(g *guide, all []ground, policy allowlist.Policy, trusted []string,
 
 // withoutBareHole drops sorryAx itself where the declarations that use it are known.
 func withoutBareHole(all []ground) []ground {
-	if !slices.ContainsFunc(all, func(on ground) bool { return on.Kind == leanrpc.CauseHole }) {
+	if !slices.ContainsFunc(all, func(on ground) bool { return on.Kind == decl.CauseHole }) {
 		return all
 	}
 	return where(all, func(on ground) bool { return !on.isAxiom() || allowlist.Classify(on.axiom()) != allowlist.ClassHole })
@@ -98,8 +98,8 @@ func withoutBareHole(all []ground) []ground {
 
 func minterOf(on ground) string { return authorOf(*cmp.Or(on.Minter, &on.Decl)) }
 
-func untrusted(replaced []leanrpc.Decl, trusted []string) []leanrpc.Decl {
-	return slices.DeleteFunc(slices.Clone(replaced), func(d leanrpc.Decl) bool { return lists(trusted, nameOf(d)) })
+func untrusted(replaced []decl.Decl, trusted []string) []decl.Decl {
+	return slices.DeleteFunc(slices.Clone(replaced), func(d decl.Decl) bool { return lists(trusted, nameOf(d)) })
 }
 
 // lists reports whether a list that a user typed holds name, in any spelling.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"formal/internal/leanname"
-	"formal/leanrpc"
+	"formal/internal/lean/decl"
+	"formal/internal/lean/leanname"
 )
 
 // mediation is the one kind that has a rule of its own.
@@ -22,7 +22,7 @@ func kindFindings(g *guide, p *promises, r *rowFacts) (findings []Finding) {
 		message := fmt.Sprintf("`%s` is offered as %s, but ", key, offered) + fmt.Sprintf(format, args...)
 		findings = append(findings, Finding{Code: code, Message: message, Location: p.at(r.row.LineOf("offered_as")), Hint: hint})
 	}
-	isReachability := func(h leanrpc.Hypothesis) bool {
+	isReachability := func(h decl.Hypothesis) bool {
 		if len(kind.Reachability) > 0 {
 			return slices.Contains(kind.Reachability, h.Name.UserFacing())
 		}

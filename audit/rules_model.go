@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"formal/internal/lake"
-	"formal/internal/leanname"
-	"formal/leanrpc"
+	"formal/internal/lean/decl"
+	"formal/internal/lean/lake"
+	"formal/internal/lean/leanname"
 )
 
 // dependencyFindings holds the package's requires to the model's list.
@@ -47,15 +47,15 @@ func totalityFindings(ctx context.Context, g *guide, modules []leanname.Name) ([
 }
 
 // isDerived reports whether Lean generated d: for a `deriving` clause, whose instances it names inst…, or as a member of a type.
-func isDerived(g *guide, d leanrpc.Decl) bool {
+func isDerived(g *guide, d decl.Decl) bool {
 	if d.Projection || d.Kind == "constructor" {
 		return true
 	}
 	return !g.isWritten(d) && slices.ContainsFunc(d.Name.UserFacing().Components(), func(part string) bool { return strings.HasPrefix(part, "inst") })
 }
 
-func bySource(decls []leanrpc.Decl) []leanrpc.Decl {
-	return slices.SortedFunc(slices.Values(decls), func(a, b leanrpc.Decl) int {
+func bySource(decls []decl.Decl) []decl.Decl {
+	return slices.SortedFunc(slices.Values(decls), func(a, b decl.Decl) int {
 		if order := slices.Compare(a.Selection[:], b.Selection[:]); order != 0 {
 			return order
 		}

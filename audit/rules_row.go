@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"formal/internal/textfile"
-	"formal/leanrpc"
+	"formal/internal/lean/decl"
+	"formal/internal/text/textfile"
 )
 
 // judge turns the facts of a row into its verdict. A row with no statement stands for a constant that has none in the inventory.
@@ -131,7 +131,7 @@ func trustedBase(g *guide, r *rowFacts) (base []TrustedCode) {
 	return base
 }
 
-func firstTrait(d leanrpc.Decl, traits ...string) string {
+func firstTrait(d decl.Decl, traits ...string) string {
 	if at := slices.IndexFunc(traits, func(trait string) bool { return slices.Contains(d.Traits, trait) }); at >= 0 {
 		return traits[at]
 	}

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"formal/internal/facts"
+	"formal/internal/engine/facts"
+	"formal/internal/lean/decl"
 	"formal/inventory"
-	"formal/leanrpc"
 )
 
 // A row names at most this many changed definitions; the rest follow from them or come next time.
@@ -108,14 +108,14 @@ func sealedRowFindings(g *guide, p *promises, r *rowFacts) (findings []Finding) 
 		findings = append(findings, f)
 	}
 	changed := sealed.Term == r.termDigest && sealed.Meaning != r.meaningDigest
-	findings = append(findings, definitionFindings(g, p, r, r.beneath, changed, []leanrpc.Decl{*r.Decl})...)
+	findings = append(findings, definitionFindings(g, p, r, r.beneath, changed, []decl.Decl{*r.Decl})...)
 	for _, ref := range r.admitted {
-		var lead []leanrpc.Decl
+		var lead []decl.Decl
 		if at := slices.IndexFunc(r.grounds, func(on ground) bool { return on.Decl.Ref == ref }); at >= 0 {
 			lead = r.grounds[at].Path[:max(0, len(r.grounds[at].Path)-1)]
 		}
 		changed := !isSealed(r.meaning[ref], sealed, p.lock)
-		findings = append(findings, definitionFindings(g, p, r, g.Reach(r.meaning, []leanrpc.Ref{ref}), changed, lead)...)
+		findings = append(findings, definitionFindings(g, p, r, g.Reach(r.meaning, []decl.Ref{ref}), changed, lead)...)
 	}
 	seen := map[string]bool{}
 	return where(findings, func(f Finding) bool { repeated := seen[f.Message]; seen[f.Message] = true; return !repeated })
@@ -131,7 +131,7 @@ func isSealed(axiom *facts.Definition, row inventory.SealedRow, lock *inventory.
 }
 
 // axiomKey is the axiom's key among a row's sealed ones. Same-named axioms that differ are numbered.
-func axiomKey(axiom leanrpc.Decl, deep string, sealed map[string]string) string {
+func axiomKey(axiom decl.Decl, deep string, sealed map[string]string) string {
 	key := nameOf(axiom)
 	for n := 2; sealed[key] != "" && sealed[key] != deep; n++ {
 		key = fmt.Sprintf("%s #%d", nameOf(axiom), n)
@@ -171,7 +171,7 @@ func sealedForm(g *guide, d *facts.Definition) inventory.SealedDefinition {
 
 // definitionFindings names the definitions that changed. The row's own digest
 // decides that something did; the lock's list of definitions says which.
-func definitionFindings(g *guide, p *promises, r *rowFacts, beneath []*facts.Reached, changed bool, lead []leanrpc.Decl) []Finding {
+func definitionFindings(g *guide, p *promises, r *rowFacts, beneath []*facts.Reached, changed bool, lead []decl.Decl) []Finding {
 	others := func(d *facts.Reached) (versions []inventory.SealedDefinition, listed bool) {
 		all, digest := versionsOf(p.lock, nameOf(d.Decl)), sealedForm(g, d.Definition).Digest
 		versions = where(all, func(v inventory.SealedDefinition) bool { return v.Digest != digest })
@@ -189,7 +189,7 @@ func definitionFindings(g *guide, p *promises, r *rowFacts, beneath []*facts.Rea
 		culprits = written
 	}
 	findings := mapped(culprits[:min(len(culprits), mostDefinitionsNamed)], func(d *facts.Reached) Finding {
-		var path []leanrpc.Decl
+		var path []decl.Decl
 		for at := d; at != nil; at = at.From {
 			path = append(path, at.Decl)
 		}
@@ -204,7 +204,7 @@ func definitionFindings(g *guide, p *promises, r *rowFacts, beneath []*facts.Rea
 	return findings
 }
 
-func definitionFinding(g *guide, r *rowFacts, d *facts.Reached, sealed []inventory.SealedDefinition, path []leanrpc.Decl) Finding {
+func definitionFinding(g *guide, r *rowFacts, d *facts.Reached, sealed []inventory.SealedDefinition, path []decl.Decl) Finding {
 	name := nameOf(d.Decl)
 	f := Finding{Code: CodeDefinitionDrift, Cause: name, Location: g.location(d.Decl), Path: g.path(path), Hint: acceptHint(r.row.Key)}
 	f.Message = fmt.Sprintf("`%s` depends on %s `%s`, which changed since the seal", r.row.Key, cmp.Or(map[string]string{"axiom": "the admitted axiom"}[d.Kind], "the definition of"), name)

@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"formal/allowlist"
-	"formal/internal/cache"
-	"formal/internal/facts"
-	"formal/internal/leanname"
-	"formal/leanrpc"
+	"formal/internal/engine/cache"
+	"formal/internal/engine/facts"
+	"formal/internal/lean/decl"
+	"formal/internal/lean/leanname"
 )
 
 // ScanOptions say what to scan, and what to tolerate.
@@ -104,15 +104,15 @@ func scanModules(ctx context.Context, g *guide, modules []leanname.Name, policy 
 		report.Assumptions = append(report.Assumptions, assumptionsOf(all)...)
 		faultsOf(g, all, policy, trusted, func(f fault, on ground) {
 			cause := Cause{Finding: f, What: f.Message, Module: on.Decl.Module.String()}
-			cause.Tainted = mapped(on.Tainted, func(d leanrpc.Decl) Tainted {
+			cause.Tainted = mapped(on.Tainted, func(d decl.Decl) Tainted {
 				return Tainted{Step: g.step(d), Kind: d.Kind, Author: d.Author.UserFacing().String()}
 			})
 			report.Causes = append(report.Causes, cause)
 		})
 	}
 	twins, err := g.Twins(ctx, modules)
-	for _, copies := range where(twins, func(copies []leanrpc.Decl) bool { return len(copies) > 1 }) {
-		homes := strings.Join(mapped(copies, func(d leanrpc.Decl) string { return d.Module.String() }), ", ")
+	for _, copies := range where(twins, func(copies []decl.Decl) bool { return len(copies) > 1 }) {
+		homes := strings.Join(mapped(copies, func(d decl.Decl) string { return d.Module.String() }), ", ")
 		report.Notes = append(report.Notes, Note{"SameNamedTwins",
 			fmt.Sprintf("`%s` is declared in each of %s; Lean silently keeps one on import, so every copy was audited", nameOf(copies[0]), homes),
 			g.location(copies[0])})

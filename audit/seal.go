@@ -5,9 +5,9 @@ import (
 	"maps"
 	"slices"
 
-	"formal/internal/atomicfile"
-	"formal/internal/lake"
-	"formal/internal/suggest"
+	"formal/internal/lean/lake"
+	"formal/internal/sys/atomicfile"
+	"formal/internal/text/suggest"
 	"formal/inventory"
 )
 

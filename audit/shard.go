@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"formal/internal/leanname"
+	"formal/internal/lean/leanname"
 	"formal/inventory"
 )
 

@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"formal/allowlist"
-	"formal/internal/facts"
-	"formal/internal/leanname"
+	"formal/internal/engine/facts"
+	"formal/internal/lean/decl"
+	"formal/internal/lean/leanname"
 	"formal/inventory"
-	"formal/leanrpc"
 )
 
 // Footprint says what any constant states and rests on. module may be empty unless several declare the name.
@@ -25,13 +25,13 @@ func (e *Engine) Why(ctx context.Context, name, module string) (*Explanation, er
 		x := &Explanation{Footprint: footprintOf(g, p, r), ReadingList: readingList(g, r), TrustedBase: orEmpty(trustedBase(g, r)), Routes: []Route{}}
 		// A policy that admits none of the standard axioms gets a path to each.
 		loud := allowlist.Of(where(r.policy.Admitted, func(word string) bool { return !slices.Contains(allowlist.Standard, word) })...)
-		constants, err := g.Constants(ctx, []leanrpc.Target{{Ref: r.ref(), Quiet: quietAxioms(loud)}})
+		constants, err := g.Constants(ctx, []decl.Target{{Ref: r.ref(), Quiet: quietAxioms(loud)}})
 		if err != nil {
 			return nil, err
 		}
 		all, err := grounds(ctx, g.Session, constants[0].Causes, loud)
 		for _, on := range withoutBareHole(all) {
-			if on.Kind == leanrpc.CauseHole {
+			if on.Kind == decl.CauseHole {
 				x.Routes = append(x.Routes, Route{Assumption: allowlist.Hole, Path: append(g.path(on.Path), Step{Name: allowlist.Hole})})
 			} else if on.isAxiom() {
 				x.Routes = append(x.Routes, Route{Assumption: nameOf(on.Decl), Native: allowlist.Classify(on.axiom()) == allowlist.ClassNative, Path: g.path(on.Path)})
@@ -102,7 +102,7 @@ func (e *Engine) ahead() []leanname.Name {
 }
 
 // resolve finds the module of a constant: the one given, else its row's, else the one that declares it.
-func (e *Engine) resolve(ctx context.Context, p *promises, name, module string) (ref leanrpc.Ref, err error) {
+func (e *Engine) resolve(ctx context.Context, p *promises, name, module string) (ref decl.Ref, err error) {
 	if ref.Name, err = leanname.Parse(name); err != nil {
 		return ref, err
 	}
@@ -122,7 +122,7 @@ func (e *Engine) resolve(ctx context.Context, p *promises, name, module string) 
 }
 
 // factsFor begins the facts of a constant: with its row if it has one, else with a row that promises nothing.
-func (p *promises) factsFor(ref leanrpc.Ref) *rowFacts {
+func (p *promises) factsFor(ref decl.Ref) *rowFacts {
 	if at, ok := p.rowOf(ref.Name.UserFacing()); ok && p.Rows[at].Module == ref.Module {
 		return p.rowFacts([]int{at})[0]
 	}
@@ -147,9 +147,9 @@ func footprintOf(g *guide, p *promises, r *rowFacts) Footprint {
 
 // readingList returns the repository's written definitions under a statement, each after those that it uses.
 func readingList(g *guide, r *rowFacts) []Reading {
-	list, seen := []Reading{}, map[leanrpc.Ref]bool{}
-	var visit func([]leanrpc.Ref)
-	visit = func(refs []leanrpc.Ref) {
+	list, seen := []Reading{}, map[decl.Ref]bool{}
+	var visit func([]decl.Ref)
+	visit = func(refs []decl.Ref) {
 		for _, ref := range refs {
 			if seen[ref] || !g.InRepository(ref.Module) {
 				continue

@@ -11,11 +11,11 @@ import (
 	"testing"
 
 	"formal/audit"
-	"formal/internal/atomicfile"
-	"formal/internal/config"
-	"formal/internal/differential"
-	"formal/internal/explore"
-	"formal/internal/outcome"
+	"formal/internal/model/config"
+	"formal/internal/model/differential"
+	"formal/internal/model/explore"
+	"formal/internal/report/outcome"
+	"formal/internal/sys/atomicfile"
 
 	"go.uber.org/zap"
 )

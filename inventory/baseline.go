@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"formal/internal/tomldoc"
+	"formal/internal/text/tomldoc"
 )
 
 // A Baseline lists the holes and assumptions that a scan tolerates.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"formal/internal/leanname"
+	"formal/internal/lean/leanname"
 )
 
 func manyRows(n int) []Row {

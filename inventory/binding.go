@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"formal/internal/declared"
-	"formal/internal/textfile"
+	"formal/internal/text/declared"
+	"formal/internal/text/textfile"
 )
 
 // A Binding ties a row to the code that it models: `path::item [via path::item] [; test path::name]`.

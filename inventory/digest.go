@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"formal/internal/leanname"
-	"formal/internal/textfile"
+	"formal/internal/lean/leanname"
+	"formal/internal/text/textfile"
 )
 
 // A Field is one key of a table, in the form that is the same whatever the file's layout.

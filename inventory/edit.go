@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"formal/internal/leanname"
-	"formal/internal/textfile"
-	"formal/internal/tomldoc"
-	"formal/internal/tomlform"
+	"formal/internal/lean/leanname"
+	"formal/internal/text/textfile"
+	"formal/internal/text/tomldoc"
+	"formal/internal/text/tomlform"
 )
 
 // An Edit sets one text field of a row, adding the field if the row lacks it.

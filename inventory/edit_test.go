@@ -5,8 +5,8 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"formal/internal/leanname"
-	"formal/internal/textfile"
+	"formal/internal/lean/leanname"
+	"formal/internal/text/textfile"
 )
 
 var layouts = []struct{ before, after string }{

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"sort"
 
-	"formal/internal/leanname"
-	"formal/internal/tomlform"
+	"formal/internal/lean/leanname"
+	"formal/internal/text/tomlform"
 )
 
 // The files, which sit beside the lakefile.

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"formal/internal/textfile"
-	"formal/internal/tomldoc"
+	"formal/internal/text/textfile"
+	"formal/internal/text/tomldoc"
 )
 
 // formatVersion is the version of the lock and of the baseline.

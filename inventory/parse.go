@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"formal/internal/tomldoc"
-	"formal/internal/tomlform"
+	"formal/internal/text/tomldoc"
+	"formal/internal/text/tomlform"
 )
 
 // Load reads the inventory at path. If there is none, the error is fs.ErrNotExist.

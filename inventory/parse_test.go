@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"formal/internal/leanname"
+	"formal/internal/lean/leanname"
 )
 
 func sample(t testing.TB) string {

@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"formal/internal/textfile"
-	"formal/internal/tomldoc"
-	"formal/internal/tomlform"
+	"formal/internal/text/textfile"
+	"formal/internal/text/tomldoc"
+	"formal/internal/text/tomlform"
 )
 
 type node = tomldoc.Node

@@ -12,9 +12,9 @@ import (
 	"strings"
 	"time"
 
-	"formal/internal/cache"
-	"formal/internal/lake"
-	"formal/internal/proc"
+	"formal/internal/engine/cache"
+	"formal/internal/lean/lake"
+	"formal/internal/sys/proc"
 	leanhelper "formal/lean-helper"
 
 	"github.com/gofrs/flock"

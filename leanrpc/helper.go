@@ -16,8 +16,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"formal/internal/framing"
-	"formal/internal/proc"
+	"formal/internal/sys/framing"
+	"formal/internal/sys/proc"
 
 	"github.com/sourcegraph/jsonrpc2"
 )

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"sync"
 
-	"formal/internal/lake"
-	"formal/internal/leanname"
+	"formal/internal/lean/lake"
+	"formal/internal/lean/leanname"
 )
 
 // A Supervisor hands out helper processes for one toolchain. Its user closes each.

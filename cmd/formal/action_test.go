@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"formal/internal/atomicfile"
-	"formal/internal/textfile"
+	"formal/internal/sys/atomicfile"
+	"formal/internal/text/textfile"
 )
 
 // actionlint reads only workflows, so it gets one that uses the action, and one made of the action's own steps.

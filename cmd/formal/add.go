@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"formal/audit"
-	"formal/internal/render"
+	"formal/internal/report/render"
 
 	"github.com/spf13/pflag"
 )

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"formal/internal/cache"
+	"formal/internal/engine/cache"
 
 	"github.com/spf13/pflag"
 )

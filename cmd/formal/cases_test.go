@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"formal/audit"
-	"formal/internal/leantest"
+	"formal/internal/dev/leantest"
 	"formal/inventory"
 
 	"github.com/rogpeppe/go-internal/txtar"

@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 
 	"formal/audit"
-	"formal/internal/atomicfile"
-	"formal/internal/daemon"
-	"formal/internal/render"
+	"formal/internal/live/daemon"
+	"formal/internal/report/render"
+	"formal/internal/sys/atomicfile"
 
 	"github.com/spf13/pflag"
 )

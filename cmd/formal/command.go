@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"formal/internal/suggest"
+	"formal/internal/text/suggest"
 
 	"github.com/spf13/pflag"
 )

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 
-	"formal/internal/lake"
-	"formal/internal/render"
-	"formal/internal/review"
+	"formal/internal/lean/lake"
+	"formal/internal/report/render"
+	"formal/internal/report/review"
 
 	"github.com/spf13/pflag"
 )

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"formal/internal/gittest"
-	"formal/internal/render"
+	"formal/internal/dev/gittest"
+	"formal/internal/report/render"
 )
 
 func TestDiffExitsAlikeInEveryFormat(t *testing.T) {

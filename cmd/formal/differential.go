@@ -4,9 +4,9 @@ import (
 	"context"
 	"math/rand/v2"
 
-	"formal/internal/config"
-	"formal/internal/differential"
-	"formal/internal/gate"
+	"formal/internal/model/config"
+	"formal/internal/model/differential"
+	"formal/internal/model/gate"
 
 	"github.com/spf13/pflag"
 )

@@ -3,8 +3,8 @@ package main
 import (
 	"context"
 
-	"formal/internal/config"
-	"formal/internal/gate"
+	"formal/internal/model/config"
+	"formal/internal/model/gate"
 
 	"github.com/spf13/pflag"
 )

@@ -7,12 +7,12 @@ import (
 	"path/filepath"
 
 	"formal/audit"
-	"formal/internal/config"
-	"formal/internal/differential"
-	"formal/internal/gate"
-	"formal/internal/lake"
-	"formal/internal/outcome"
-	"formal/internal/render"
+	"formal/internal/lean/lake"
+	"formal/internal/model/config"
+	"formal/internal/model/differential"
+	"formal/internal/model/gate"
+	"formal/internal/report/outcome"
+	"formal/internal/report/render"
 
 	"github.com/spf13/pflag"
 )

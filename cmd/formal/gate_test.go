@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"formal/internal/atomicfile"
+	"formal/internal/sys/atomicfile"
 )
 
 // gatedRepository makes the working folder a repository whose packages are

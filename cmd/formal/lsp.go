@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"os"
 
-	"formal/internal/lsp"
-	"formal/internal/rpc"
+	"formal/internal/live/lsp"
+	"formal/internal/live/rpc"
 
 	"github.com/spf13/pflag"
 )

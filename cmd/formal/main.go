@@ -12,7 +12,7 @@ import (
 	"runtime/debug"
 	"syscall"
 
-	"formal/internal/render"
+	"formal/internal/report/render"
 
 	"github.com/spf13/pflag"
 )

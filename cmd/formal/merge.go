@@ -7,9 +7,9 @@ import (
 	"fmt"
 
 	"formal/audit"
-	"formal/internal/lake"
-	"formal/internal/render"
-	"formal/internal/textfile"
+	"formal/internal/lean/lake"
+	"formal/internal/report/render"
+	"formal/internal/text/textfile"
 
 	"github.com/spf13/pflag"
 )

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"formal/internal/config"
-	"formal/internal/lake"
-	"formal/internal/warrant"
+	"formal/internal/lean/lake"
+	"formal/internal/model/config"
+	"formal/internal/untrusted/warrant"
 	"formal/inventory"
 
 	"github.com/spf13/pflag"

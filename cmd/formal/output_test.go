@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"formal/audit"
-	"formal/internal/gittest"
+	"formal/internal/dev/gittest"
 )
 
 func TestOutputsDoNotReplaceTheUsersFiles(t *testing.T) {
@@ -44,7 +44,7 @@ func TestWhatAnOutputMayReplace(t *testing.T) {
 	if err := os.WriteFile(damaged, []byte("{"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	for _, path := range []string{"", report, empty, damaged, filepath.Join(dir, "new"), os.DevNull, "/dev/stdout", "../../internal/warrant/testdata/v1.json"} {
+	for _, path := range []string{"", report, empty, damaged, filepath.Join(dir, "new"), os.DevNull, "/dev/stdout", "../../internal/untrusted/warrant/testdata/v1.json"} {
 		if err := mayReplace(path); err != nil {
 			t.Errorf("%s: %v", path, err)
 		}

@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"formal/audit"
-	"formal/internal/lake"
-	"formal/internal/recheck"
-	"formal/internal/render"
-	"formal/internal/warrant"
+	"formal/internal/lean/lake"
+	"formal/internal/report/render"
+	"formal/internal/untrusted/recheck"
+	"formal/internal/untrusted/warrant"
 
 	"github.com/spf13/pflag"
 )

@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"formal/audit"
-	"formal/internal/render"
+	"formal/internal/report/render"
 
 	"github.com/spf13/pflag"
 )

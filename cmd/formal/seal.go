@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"formal/audit"
-	"formal/internal/render"
+	"formal/internal/report/render"
 	"formal/inventory"
 
 	"github.com/spf13/pflag"

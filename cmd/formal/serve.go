@@ -7,10 +7,10 @@ import (
 	"os"
 	"time"
 
-	"formal/internal/daemon"
-	"formal/internal/lake"
-	"formal/internal/render"
-	"formal/internal/rpc"
+	"formal/internal/lean/lake"
+	"formal/internal/live/daemon"
+	"formal/internal/live/rpc"
+	"formal/internal/report/render"
 
 	"github.com/spf13/pflag"
 )

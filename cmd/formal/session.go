@@ -5,7 +5,7 @@ import (
 	"os"
 	"sync"
 
-	"formal/internal/progress"
+	"formal/internal/sys/progress"
 
 	"github.com/spf13/pflag"
 	"go.uber.org/zap"

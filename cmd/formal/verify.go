@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"formal/internal/export"
-	"formal/internal/lake"
-	"formal/internal/warrant"
+	"formal/internal/lean/lake"
+	"formal/internal/untrusted/export"
+	"formal/internal/untrusted/warrant"
 
 	"github.com/spf13/pflag"
 )

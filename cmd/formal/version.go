@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"runtime"
 
-	"formal/internal/version"
+	"formal/internal/sys/version"
 
 	"github.com/spf13/pflag"
 )

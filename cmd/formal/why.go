@@ -5,8 +5,8 @@ import (
 	"errors"
 
 	"formal/audit"
-	"formal/internal/daemon"
-	"formal/internal/render"
+	"formal/internal/live/daemon"
+	"formal/internal/report/render"
 
 	"github.com/spf13/pflag"
 )

@@ -1,0 +1,69 @@
+//go:build unix
+
+package e2e
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"testing"
+
+	"formal/internal/dev/leantest"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+var (
+	soak = flag.Bool("soak", false, "run the whole of the fault tests, and not a quick slice")
+	// formal is the built command.
+	formal string
+)
+
+func TestMain(m *testing.M) {
+	dir, err := os.MkdirTemp("", "formal-e2e-")
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(dir)
+	formal = filepath.Join(dir, "formal")
+	if output, err := exec.Command("go", "build", "-o", formal, "formal/cmd/formal").CombinedOutput(); err != nil {
+		panic(fmt.Sprintf("%v\n%s", err, output))
+	}
+	m.Run()
+}
+
+func TestScripts(t *testing.T) {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		t.Fatal(err)
+	}
+	testscript.Run(t, testscript.Params{
+		Dir: "../../../testdata/script", RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			leantest.Furnish(t, env.WorkDir, true)
+			env.Setenv("PATH", filepath.Dir(formal)+string(os.PathListSeparator)+env.Getenv("PATH"))
+			// The compiled helper is shared with the other tests.
+			env.Setenv("XDG_CACHE_HOME", cache)
+			for _, role := range []string{"AUTHOR", "COMMITTER"} {
+				env.Setenv("GIT_"+role+"_NAME", "test")
+				env.Setenv("GIT_"+role+"_EMAIL", "test@example.com")
+			}
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+	})
+}
+
+// exits is `exits STATUS COMMAND…`, since `! exec` cannot tell findings from a failure to audit.
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	status := 0
+	if exit, ok := ts.Exec(args[1], args[2:]...).(*exec.ExitError); ok { //nolint:errorlint // Exec does not wrap
+		status = exit.ExitCode()
+	}
+	if strconv.Itoa(status) != args[0] {
+		ts.Fatalf("exit %d, not %s", status, args[0])
+	}
+}

@@ -1,0 +1,160 @@
+package facts
+
+import (
+	"context"
+	"slices"
+
+	"formal/internal/engine/cache"
+	"formal/internal/engine/snapshot"
+	"formal/internal/lean/decl"
+	"formal/internal/lean/leanname"
+	"formal/leanrpc"
+)
+
+// A Definition is something outside the toolchain that gives statements their meaning.
+// Its digests are stored in locks, so how they are made is part of the lock's format.
+type Definition struct {
+	decl.Decl
+	// Mentions are the constants in its terms, and Uses the definitions behind them.
+	Mentions []leanname.Name
+	Uses     []decl.Ref
+	Family   []decl.Ref
+	// Digest covers its own terms; Deep also every definition beneath it.
+	Digest, Deep string
+}
+
+// A Meaning holds the definitions beneath some terms: all of the repository's,
+// and those of dependencies that they use directly.
+type Meaning map[decl.Ref]*Definition
+
+// InRepository reports whether a module's definitions are sealed one by one.
+func (s *Session) InRepository(module leanname.Name) bool {
+	m := s.Module(module)
+	return m != nil && m.Origin <= snapshot.Repository
+}
+
+// InToolchain reports whether a module is of Lean's own library.
+func (s *Session) InToolchain(module leanname.Name) bool {
+	m := s.Module(module)
+	return m != nil && m.Origin == snapshot.Toolchain
+}
+
+// Outside drops the toolchain's constants, which count by name, and those that nothing declares.
+func (s *Session) Outside(refs []decl.Ref) (outside []decl.Ref) {
+	for _, ref := range refs {
+		if s.Module(ref.Module) != nil && !s.InToolchain(ref.Module) {
+			outside = append(outside, ref)
+		}
+	}
+	return outside
+}
+
+// TermDigest covers a term and the names of its constants, wherever they are declared.
+func (s *Session) TermDigest(term decl.Term) string {
+	parts := []string{term.Form.Text}
+	for i, name := range term.Form.Constants {
+		origin := "package"
+		if i < len(term.Uses) && s.InToolchain(term.Uses[i].Module) {
+			origin = "toolchain"
+		}
+		parts = append(parts, origin, name.UserFacing().String())
+	}
+	return cache.Key(parts...)
+}
+
+// Meaning returns the definitions beneath roots, which must be Outside.
+func (s *Session) Meaning(ctx context.Context, roots []decl.Ref) (Meaning, error) {
+	meaning, fresh := Meaning{}, []*Definition{}
+	for frontier := slices.Clone(roots); len(frontier) > 0; {
+		var open, next []decl.Ref
+		for _, ref := range frontier {
+			if _, seen := meaning[ref]; seen {
+				continue
+			}
+			d, known := s.definitions.get(s.refKey(ref))
+			if meaning[ref] = d; !known {
+				open = append(open, ref)
+			} else if s.InRepository(ref.Module) || len(d.Family) > 1 {
+				next = append(append(next, d.Uses...), d.Family...)
+			}
+		}
+		if len(open) > 0 {
+			answers, err := askAbout(ctx, s, open, (*leanrpc.Inspector).Definitions)
+			if err != nil {
+				return nil, err
+			}
+			for i, a := range answers {
+				d := &Definition{Decl: a.Decl, Mentions: a.Form.Constants, Uses: s.Outside(a.Uses), Family: a.Family, Digest: s.TermDigest(a.Term)}
+				meaning[open[i]], fresh = d, append(fresh, d)
+				next = append(append(next, d.Uses...), d.Family...)
+			}
+		}
+		frontier = next
+	}
+	for _, d := range fresh {
+		meaning.deepen(d, map[*Definition]bool{})
+		moduleKey, question := s.refKey(d.Ref)
+		s.definitions.put(moduleKey, question, d)
+	}
+	return meaning, nil
+}
+
+// deepen computes Deep. The types of one family refer to each other, so they count together.
+func (m Meaning) deepen(d *Definition, visiting map[*Definition]bool) string {
+	// Only unsafe code, or what the kernel refuses, is otherwise circular.
+	if d.Deep != "" || visiting[d] {
+		return d.Deep
+	}
+	visiting[d] = true
+	members := d.Family
+	if len(members) == 0 {
+		members = []decl.Ref{d.Ref}
+	}
+	parts := []string{d.Digest}
+	for _, member := range members {
+		parts = append(parts, m[member].Digest)
+		for _, use := range m[member].Uses {
+			if !slices.Contains(members, use) {
+				parts = append(parts, m.deepen(m[use], visiting))
+			}
+		}
+	}
+	d.Deep = cache.Key(parts...)
+	return d.Deep
+}
+
+// DeepDigest covers a term's digest and all that is beneath the definitions that it uses.
+func (m Meaning) DeepDigest(termDigest string, uses []decl.Ref) string {
+	parts := []string{termDigest}
+	for _, use := range uses {
+		parts = append(parts, m[use].Deep)
+	}
+	return cache.Key(parts...)
+}
+
+// A Reached definition knows the one through which it was first reached; that of a root is nil.
+type Reached struct {
+	*Definition
+	From *Reached
+}
+
+// Reach lists the definitions beneath roots, the nearest first, without going beneath a dependency's.
+func (s *Session) Reach(meaning Meaning, roots []decl.Ref) []*Reached {
+	var order []*Reached
+	seen := map[decl.Ref]bool{}
+	visit := func(refs []decl.Ref, from *Reached) {
+		for _, ref := range refs {
+			if !seen[ref] {
+				seen[ref], order = true, append(order, &Reached{meaning[ref], from})
+			}
+		}
+	}
+	visit(roots, nil)
+	for i := 0; i < len(order); i++ {
+		if at := order[i]; s.InRepository(at.Module) {
+			visit(at.Uses, at)
+			visit(at.Family, at)
+		}
+	}
+	return order
+}

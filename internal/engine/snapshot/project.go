@@ -1,0 +1,133 @@
+package snapshot
+
+import (
+	"context"
+	"path/filepath"
+	"time"
+
+	"formal/internal/engine/cache"
+	"formal/internal/lean/lake"
+	"formal/internal/lean/leanname"
+	"formal/internal/sys/stamp"
+	"formal/leanrpc"
+
+	"go.uber.org/zap"
+)
+
+// A Project takes snapshots of one package. It is not safe for concurrent use.
+type Project struct {
+	lake.Workspace
+	// Top is the top of the package's repository.
+	Top      string
+	Store    *cache.Store
+	Helpers  *leanrpc.Supervisor
+	Progress func(stage string, done, total int)
+	Log      *zap.Logger
+
+	layout remembered[lake.Layout]
+	config remembered[lake.Config]
+}
+
+// A remembered answer holds while the files that it came from are unchanged.
+type remembered[T any] struct {
+	Value  *T
+	Stamps []stamp.Stamp
+}
+
+func (r *remembered[T]) get(store *cache.Store, key string, ask func() (value *T, files []string, err error)) (*T, error) {
+	if r.Value != nil && stamp.Hold(r.Stamps) {
+		return r.Value, nil
+	}
+	if *r = (remembered[T]{}); store.Get(key, r) && r.Value != nil && stamp.Hold(r.Stamps) {
+		return r.Value, nil
+	}
+	*r = remembered[T]{}
+	began := time.Now()
+	value, files, err := ask()
+	if err != nil {
+		return nil, err
+	}
+	if stamps := stamp.All(files); stamp.SettledBy(stamps, began) {
+		*r = remembered[T]{value, stamps}
+		store.Put(key, r)
+	}
+	return value, nil
+}
+
+func (p *Project) key(parts ...string) string {
+	return cache.Key(append(parts, p.Root, p.Top, p.Toolchain.Dir, p.Toolchain.Commit)...)
+}
+
+func locked[T any](ctx context.Context, root string, work func() (T, error)) (result T, err error) {
+	unlock, err := lake.Lock(ctx, root)
+	if err != nil {
+		return result, err
+	}
+	defer unlock()
+	return work()
+}
+
+// Layout returns where the workspace keeps its files.
+func (p *Project) Layout(ctx context.Context) (*lake.Layout, error) {
+	return p.layout.get(p.Store, p.key("layout"), func() (*lake.Layout, []string, error) {
+		layout, err := locked(ctx, p.Root, func() (*lake.Layout, error) { return p.Workspace.Layout(ctx) })
+		if err != nil {
+			return nil, nil, err
+		}
+		return layout, p.ConfigFiles(layout), nil
+	})
+}
+
+// Config returns what the package declares.
+func (p *Project) Config(ctx context.Context) (*lake.Config, error) {
+	return p.config.get(p.Store, p.key("config"), func() (*lake.Config, []string, error) {
+		config, err := locked(ctx, p.Root, func() (*lake.Config, error) { return p.Workspace.Config(ctx) })
+		return config, p.ConfigFiles(&lake.Layout{}), err
+	})
+}
+
+// Programs returns where the sources of the package's executables belong, by root module.
+func (p *Project) Programs(ctx context.Context) (map[leanname.Name][]string, error) {
+	if programs, known := lake.QuickPrograms(p.Root); known {
+		return programs, nil
+	}
+	config, err := p.Config(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return config.Programs(p.Root), nil
+}
+
+// FindToolchain is lake.FindToolchain, without running Lean where the store knows it.
+func FindToolchain(ctx context.Context, root string, store *cache.Store) (*lake.Toolchain, error) {
+	dir, err := lake.ToolchainDir(ctx, root)
+	if err != nil {
+		return nil, err
+	}
+	return new(remembered[lake.Toolchain]).get(store, cache.Key("toolchain", dir), func() (*lake.Toolchain, []string, error) {
+		toolchain, err := lake.OpenToolchain(ctx, dir)
+		return toolchain, []string{filepath.Join(dir, "bin", "lean"), filepath.Join(dir, "lib", "lean", "Init.olean")}, err
+	})
+}
+
+// origin says whose a source file is: that of the package with the deepest folder around it.
+func (p *Project) origin(layout *lake.Layout, source string) Origin {
+	origin, depth := Package, 0
+	if lake.Within(p.Root, source) {
+		depth = len(p.Root)
+	}
+	for _, d := range layout.Dependencies {
+		if len(d.Dir) <= depth || !lake.Within(d.Dir, source) {
+			continue
+		}
+		switch depth = len(d.Dir); {
+		case !d.ByPath:
+			origin = Dependency
+		case lake.Within(p.Top, d.Dir):
+			origin = Repository
+		default:
+			origin = Neighbour
+		}
+	}
+	return origin
+}

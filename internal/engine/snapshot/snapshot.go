@@ -1,0 +1,120 @@
+// Package snapshot builds modules and fixes which compiled files stand for
+// today's source, with a digest of each module's content and all that it imports.
+package snapshot
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"formal/internal/lean/lake"
+	"formal/internal/lean/leanname"
+	"formal/internal/sys/stamp"
+)
+
+// An Origin says whose a module is. It follows from where its file is, never from its name.
+type Origin int
+
+// The origins, from the nearest to the farthest.
+const (
+	Package Origin = iota
+	// Repository is a path dependency in the package's repository, and Neighbour one outside it.
+	Repository
+	Neighbour
+	Dependency
+	Toolchain
+)
+
+// A Module is one compiled module.
+type Module struct {
+	Name          leanname.Name
+	Origin        Origin
+	Source, Olean string
+	IsModule      bool
+	// Imports are places in Snapshot.Modules, before the module's own.
+	Imports []int
+	// Key covers the content and origin of the module and of all that it imports.
+	Key string
+	// Digest covers the declarations in the module's own files. Only the user's modules have one, and only with a store.
+	Digest string
+	// Outline is empty for the toolchain's modules; see OutlineKey.
+	Outline string
+}
+
+// OutlineKey is like Key, but an edit of a proof in the user's modules mostly leaves it alone. It covers what a text reads as.
+func (m *Module) OutlineKey() string { return cmp.Or(m.Outline, m.Key) }
+
+// Files lists the module's source and compiled files.
+func (m *Module) Files() []string { return append(outputsOf(m.Olean), m.Source) }
+
+// A Snapshot is immutable.
+type Snapshot struct {
+	Modules []Module
+	// Failures holds the modules asked for that cannot be used.
+	Failures map[leanname.Name]lake.Failure
+	// While Inputs and Outputs hold, Lake would have nothing to do.
+	Inputs, Outputs []stamp.Stamp
+	// Expires is set where the stamps may not show every change; it may have passed already.
+	Expires time.Time
+
+	places map[leanname.Name]int
+}
+
+// Of returns a snapshot that only says where modules are.
+func Of(modules []Module) *Snapshot {
+	s := &Snapshot{Modules: modules}
+	s.index()
+	return s
+}
+
+func (s *Snapshot) index() {
+	s.places = make(map[leanname.Name]int, len(s.Modules))
+	for i, module := range s.Modules {
+		s.places[module.Name] = i
+	}
+}
+
+// Module returns a usable module, or nil.
+func (s *Snapshot) Module(name leanname.Name) *Module {
+	if _, failed := s.Failures[name]; !failed {
+		if i, ok := s.places[name]; ok {
+			return &s.Modules[i]
+		}
+	}
+	return nil
+}
+
+// Current reports whether the snapshot still stands for the files on disk.
+func (s *Snapshot) Current() bool {
+	return (s.Expires.IsZero() || time.Now().Before(s.Expires)) && stamp.Hold(s.Inputs) && stamp.Hold(s.Outputs)
+}
+
+// Imports reports whether module is other, or imports it, directly or not.
+func (s *Snapshot) Imports(module, other leanname.Name) bool {
+	return slices.ContainsFunc(s.Closure(module), func(m *Module) bool { return m.Name == other })
+}
+
+// Closure returns the roots and all that they import, each after its imports.
+func (s *Snapshot) Closure(roots ...leanname.Name) []*Module {
+	needed, count := make([]bool, len(s.Modules)), 0
+	for _, root := range roots {
+		if i, ok := s.places[root]; ok {
+			needed[i] = true
+		}
+	}
+	for i := len(needed) - 1; i >= 0; i-- {
+		if needed[i] {
+			count++
+			for _, imported := range s.Modules[i].Imports {
+				needed[imported] = true
+			}
+		}
+	}
+	closure := make([]*Module, 0, count)
+	for i := range s.Modules {
+		if needed[i] {
+			closure = append(closure, &s.Modules[i])
+		}
+	}
+	return closure
+}

@@ -1,0 +1,260 @@
+package snapshot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"formal/internal/lean/lake"
+	"formal/internal/lean/leanname"
+	"formal/internal/sys/stamp"
+	"formal/leanrpc"
+
+	"go.uber.org/zap"
+	"golang.org/x/sync/errgroup"
+)
+
+// A build can fail by accident, so a failure is believed only for this long.
+const failureLife = 30 * time.Second
+
+// nativeJob matches Lake's own jobs that compile or link modules, and so have no input besides.
+var nativeJob = regexp.MustCompile(`:(b?c\.o|shared|static|dynlib)( \(.*\))?$`)
+
+// ErrMoved says that compiled files changed during an audit, which must then begin again.
+var ErrMoved = errors.New("compiled files kept changing during the audit\n  wait for the other build to finish, then run this again")
+
+// Known returns a current snapshot of the modules, if the store has one.
+func (p *Project) Known(modules []leanname.Name) *Snapshot {
+	if stored := new(Snapshot); p.Store.Get(p.request(modules), stored) && stored.Current() {
+		stored.index()
+		return stored
+	}
+	return nil
+}
+
+func (p *Project) request(modules []leanname.Name) string {
+	parts := []string{"snapshot"}
+	for _, module := range modules {
+		parts = append(parts, module.String())
+	}
+	return p.key(parts...)
+}
+
+// Take builds the modules, which must be sorted. It also returns an inspector that has read them.
+// reads says that statements will be read, so that outlines are worth their cost.
+func (p *Project) Take(ctx context.Context, modules []leanname.Name, reads bool) (*Snapshot, *leanrpc.Inspector, error) {
+	began := time.Now()
+	layout, err := p.Layout(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	t := &taking{Project: p, finder: newFinder(layout), requested: modules, reads: reads, began: began}
+	t.snapshot = &Snapshot{}
+	if t.programs, err = p.Programs(ctx); err != nil {
+		return nil, nil, err
+	}
+	snapshot, err := locked(ctx, p.Root, func() (*Snapshot, error) { return t.snapshot, t.run(ctx) })
+	if err != nil {
+		if t.inspector != nil {
+			t.inspector.Close()
+		}
+		return nil, nil, err
+	}
+	if snapshot.Expires.IsZero() {
+		p.Store.Put(p.request(modules), snapshot)
+	}
+	return snapshot, t.inspector, nil
+}
+
+// A taking is one snapshot in the making.
+type taking struct {
+	*Project
+	*finder
+	requested []leanname.Name
+	reads     bool
+	began     time.Time
+	snapshot  *Snapshot
+	inspector *leanrpc.Inspector
+	build     *lake.Build
+	// built holds the workspace's modules that Lake vouches for.
+	built map[leanname.Name]Module
+	// hasOwnTargets says that the build has inputs that only Lake knows.
+	hasOwnTargets bool
+}
+
+func (t *taking) run(ctx context.Context) error {
+	digests := t.knownDigests()
+	if err := t.buildAndStart(ctx); err != nil {
+		return err
+	}
+	t.Log.Debug("built", zap.Duration("after", time.Since(t.began)))
+	for repaired := false; ; repaired = true {
+		damaged, err := t.read(ctx, digests)
+		if err != nil {
+			return err
+		}
+		if len(damaged) == 0 {
+			break
+		}
+		if repaired {
+			return fmt.Errorf("%s is not what Lake built, even after a rebuild\n  run `lake clean`, and clear Lake's artifact cache if it is on", damaged[0])
+		}
+		if err := t.runLake(ctx); err != nil {
+			return err
+		}
+	}
+	t.keyModules(ctx, digests)
+	t.stampInputs()
+	t.Log.Debug("loaded", zap.Int("modules", len(t.snapshot.Modules)), zap.Duration("after", time.Since(t.began)))
+	return nil
+}
+
+// read loads and digests the outputs, side by side, unless it finds some damaged.
+func (t *taking) read(ctx context.Context, digests digestMemo) (damaged []string, err error) {
+	t.stampOutputs()
+	var fresh []*fileDigest
+	var digesting errgroup.Group
+	digesting.Go(func() (err error) {
+		fresh, err = t.digestOutputs(ctx, digests)
+		return err
+	})
+	if damaged, err = t.removeDamaged(ctx, digests); err == nil && len(damaged) == 0 {
+		err = t.load(ctx)
+	}
+	if digestErr := digesting.Wait(); err != nil || len(damaged) > 0 {
+		return damaged, err
+	} else if digestErr != nil {
+		return nil, digestErr
+	}
+	return nil, t.keepDigests(digests, fresh)
+}
+
+func (t *taking) runLake(ctx context.Context) (err error) {
+	failures := map[leanname.Name]lake.Failure{}
+	var targets []leanname.Name
+	for _, module := range t.requested {
+		switch {
+		case strings.ContainsAny(module.String(), `:/\@`) || slices.Contains(module.Components(), ".."):
+			failures[module] = lake.Failure{Reason: "has a name that Lake cannot build"}
+		case len(t.sources(module)) > 0:
+			targets = append(targets, module)
+		case !stamp.Of(module.File(t.Toolchain.LibDir(), ".olean")).Exists():
+			failures[module] = lake.Failure{Reason: "has no source file"}
+		}
+	}
+	t.build, err = t.Build(ctx, targets, func(done, total int) { t.Progress("building", done, total) })
+	if err != nil {
+		return err
+	}
+	maps.Copy(failures, t.build.Failures)
+	t.snapshot.Failures, t.built = failures, map[leanname.Name]Module{}
+	for _, job := range t.build.Jobs {
+		if module, ok := t.locate(ctx, job); ok {
+			t.built[module.Name] = module
+		} else if !nativeJob.MatchString(job) && !t.belongsToCheckout(job) {
+			t.hasOwnTargets = true
+		}
+	}
+	for _, module := range targets {
+		if _, failed := failures[module]; !failed && t.built[module].Olean == "" {
+			return fmt.Errorf("found no compiled file for %s, though Lake built it\n  this release of Lake may not be supported; %s is", module, leanrpc.TestedRelease)
+		}
+	}
+	return nil
+}
+
+// belongsToCheckout reports whether a target is that of a dependency that the user does not edit.
+func (t *taking) belongsToCheckout(job string) bool {
+	return slices.ContainsFunc(t.Dependencies, func(d lake.Dependency) bool {
+		return !d.ByPath && !d.Overridden && (strings.HasPrefix(job, d.Name+"/") || strings.HasPrefix(job, d.Name+":"))
+	})
+}
+
+// locate finds the files of the module that a job built, if it was a module's.
+func (t *taking) locate(ctx context.Context, job string) (module Module, ok bool) {
+	name, err := leanname.Parse(job)
+	if err != nil {
+		return module, false
+	}
+	module.Name = name
+	switch sources, oleans := t.sources(name), t.oleans(name); {
+	case len(sources) == 0 || len(oleans) == 0:
+		return module, false
+	case len(sources) == 1 && len(oleans) == 1:
+		module.Source, module.Olean, ok = sources[0], oleans[0], true
+	default:
+		// A leftover output may shadow the real one.
+		module.Source, module.Olean, ok = t.Locate(ctx, name)
+	}
+	module.Origin = t.origin(t.finder.Layout, module.Source)
+	return module, ok
+}
+
+// load has the inspector read the modules, and fails those with an import that cannot be used.
+func (t *taking) load(ctx context.Context) error {
+	s := t.snapshot
+	files := map[leanname.Name]string{}
+	for name, module := range t.built {
+		files[name] = module.Olean
+	}
+	roots := slices.DeleteFunc(slices.Clone(t.requested), func(name leanname.Name) bool { _, failed := s.Failures[name]; return failed })
+	loaded, err := t.inspector.Load(ctx, t.Toolchain.LibDir(), files, roots)
+	if err != nil {
+		return fmt.Errorf("read the compiled modules: %w\n  if a file is damaged, `lake clean` mends it", err)
+	}
+	unusable := make([]string, len(loaded))
+	for i, l := range loaded {
+		module, built := t.built[l.Name]
+		if !built {
+			module = Module{Name: l.Name, Origin: Toolchain, Olean: l.Name.File(t.Toolchain.LibDir(), ".olean")}
+		}
+		switch {
+		case l.Error != "" && built:
+			return fmt.Errorf("read %s: %s\n  run `lake clean`", module.Olean, l.Error)
+		case l.Error != "":
+			unusable[i] = fmt.Sprintf("imports %s, which no library of the workspace builds from source", l.Name)
+		}
+		for _, imported := range l.Imports {
+			if imported < 0 || imported >= i {
+				return &leanrpc.Failure{Code: leanrpc.HelperCrashed, Detail: "the helper listed a module before its imports"}
+			}
+			if unusable[imported] != "" {
+				unusable[i] = unusable[imported]
+			}
+		}
+		if unusable[i] != "" {
+			s.Failures[l.Name] = lake.Failure{Reason: unusable[i]}
+		}
+		module.IsModule, module.Imports = l.IsModule, l.Imports
+		s.Modules = append(s.Modules, module)
+	}
+	s.index()
+	return nil
+}
+
+// stampInputs notes every file whose change would give Lake work, those that do not exist included.
+func (t *taking) stampInputs() {
+	s := t.snapshot
+	for _, module := range s.Modules {
+		t.sources(module.Name)
+	}
+	files := append(t.ConfigFiles(t.finder.Layout), t.consulted()...)
+	if len(t.build.Failures) > 0 {
+		// What a module that failed imports is unknown, so any source may matter.
+		files = append(files, t.neighbours(slices.Concat(t.requested, t.build.Broken))...)
+	}
+	s.Inputs = stamp.All(files)
+	// A stamp does not say when an absent file went.
+	lostSource := slices.ContainsFunc(s.Modules, func(m Module) bool { return m.Source != "" && !stamp.Of(m.Source).Exists() })
+	switch {
+	case t.hasOwnTargets || lostSource || !stamp.SettledBy(s.Inputs, t.began):
+		s.Expires = t.began
+	case len(s.Failures) > 0:
+		s.Expires = time.Now().Add(failureLife)
+	}
+}

@@ -1,0 +1,103 @@
+// Package decl holds the facts that an audit gathers about declarations, as plain values.
+package decl
+
+import "formal/internal/lean/leanname"
+
+// A Ref is a declaration: names alone are not unique.
+type Ref struct {
+	Name   leanname.Name `json:"name"`
+	Module leanname.Name `json:"module"`
+}
+
+// A Range is start line, start column, end line and end column, as Lean counts them.
+type Range [4]int
+
+// A Decl describes a declaration.
+type Decl struct {
+	Ref
+	Kind string
+	// Range spans the declaration and Selection its name. Both are zero if it has no place in the source.
+	Range, Selection Range
+	// Author is the declaration that this one was generated for, and whose place it has.
+	Author leanname.Name
+	// Traits holds "partial", "unsafe", "opaque", "extern", "implemented_by" and "noncomputable", where asked for.
+	Traits []string
+	// Doc is set by Declarations; Projection by Definitions too.
+	Doc        string
+	Projection bool
+}
+
+// A Form is a term up to bound names, proofs and generated auxiliaries.
+type Form struct {
+	Text      string
+	Constants []leanname.Name
+}
+
+// A Term is a form with the declaration behind each of its constants.
+type Term struct {
+	Form Form
+	Uses []Ref
+}
+
+// The kinds of Cause.
+const (
+	CauseAxiom     = "axiom"
+	CauseHole      = "hole"
+	CauseRejected  = "rejected"
+	CauseEvaluates = "evaluates"
+)
+
+// A Cause is something that a constant rests on: an axiom, a declaration with
+// a hole, one that the kernel refused, or one that makes the kernel run code.
+type Cause struct {
+	Kind string
+	Decl Decl
+	// Path is a shortest one, from the constant to Decl. A quiet axiom has none.
+	Path []Decl
+	// Minter is set for an axiom with the name and shape of native evaluation.
+	Minter *Decl
+	Reason string
+	// Tainted is set by Scan.
+	Tainted []Decl
+}
+
+// A Target is a constant to inspect.
+type Target struct {
+	Ref
+	// Quiet names the toolchain's axioms for which no path is wanted.
+	Quiet []leanname.Name `json:"quiet"`
+}
+
+// A Constant holds the facts about a Target. Decl is nil if the module does not declare it.
+type Constant struct {
+	Decl   *Decl
+	Unsafe bool
+	Term
+	Causes []Cause
+}
+
+// A ModuleScan holds what the usable declarations of one module rest on.
+type ModuleScan struct {
+	Declarations int
+	Causes       []Cause
+}
+
+// A Definition is what a definition, an inductive type or an axiom says.
+type Definition struct {
+	Decl
+	Term
+	// Family holds the inductive types that were declared with it.
+	Family []Ref
+}
+
+// A Hypothesis is a predicate that a statement assumes of its variables.
+type Hypothesis struct {
+	Ref
+	Recursive bool
+}
+
+// Code is what evaluating a declaration can run.
+type Code struct {
+	// Lemmas may rewrite the code. Replaced are the definitions in whose place other code runs.
+	Lemmas, Replaced []Decl
+}

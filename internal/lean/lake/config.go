@@ -1,0 +1,181 @@
+package lake
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"formal/internal/lean/leanname"
+
+	"github.com/BurntSushi/toml"
+)
+
+// A Config is what the root package declares.
+type Config struct {
+	SrcDir         string       `toml:"srcDir"`
+	DefaultTargets []string     `toml:"defaultTargets"`
+	Libraries      []Library    `toml:"lean_lib"`
+	Executables    []Executable `toml:"lean_exe"`
+	Requires       []struct {
+		Name string `toml:"name"`
+	} `toml:"require"`
+}
+
+// A Library is a lean_lib.
+type Library struct {
+	Name   string   `toml:"name"`
+	SrcDir string   `toml:"srcDir"`
+	Roots  []string `toml:"roots"`
+	// Globs is one string or a list of them.
+	Globs globs `toml:"globs"`
+}
+
+// An Executable is a lean_exe.
+type Executable struct {
+	Name   string `toml:"name"`
+	SrcDir string `toml:"srcDir"`
+	Root   string `toml:"root"`
+}
+
+// Programs returns where the source of each executable's root module belongs. Lake's search path leaves those out.
+func (c *Config) Programs(root string) map[leanname.Name][]string {
+	sources := map[leanname.Name][]string{}
+	for _, executable := range c.Executables {
+		text := cmp.Or(executable.Root, executable.Name)
+		name, err := leanname.Parse(text)
+		if err != nil {
+			name = leanname.Of(text)
+		}
+		sources[name] = append(sources[name], name.File(filepath.Join(root, c.SrcDir, executable.SrcDir), ".lean"))
+	}
+	return sources
+}
+
+type globs []string
+
+// UnmarshalTOML implements toml.Unmarshaler.
+func (g *globs) UnmarshalTOML(value any) error {
+	list, isList := value.([]any)
+	if !isList {
+		list = []any{value}
+	}
+	for _, glob := range list {
+		*g = append(*g, fmt.Sprint(glob))
+	}
+	return nil
+}
+
+// Config asks Lake for the package's configuration, in either form of lakefile. The caller holds the Lock.
+func (w *Workspace) Config(ctx context.Context) (*Config, error) {
+	path := filepath.Join(w.Root, ".lake", "formal-config.toml")
+	_ = os.Remove(path)
+	defer os.Remove(path)
+	if _, err := w.ask(ctx, "translate-config", "toml", path); err != nil {
+		return nil, fmt.Errorf("the package's configuration does not load: %w", err)
+	}
+	config := &Config{}
+	if _, err := toml.DecodeFile(path, config); err != nil {
+		return nil, fmt.Errorf("read Lake's account of the package: %w", err)
+	}
+	return config, nil
+}
+
+// QuickPrograms is Config.Programs without the cost of asking Lake, where the lakefile's own text is enough.
+func QuickPrograms(root string) (sources map[leanname.Name][]string, ok bool) {
+	if text, err := os.ReadFile(filepath.Join(root, "lakefile.lean")); err == nil {
+		return nil, !bytes.Contains(text, []byte("lean_exe"))
+	}
+	var config Config
+	_, err := toml.DecodeFile(filepath.Join(root, "lakefile.toml"), &config)
+	return config.Programs(root), err == nil
+}
+
+// Modules lists the modules of a library of the package at root, whether or not anything imports them.
+func (c *Config) Modules(root string, library Library) []leanname.Name {
+	dir := filepath.Join(root, c.SrcDir, library.SrcDir)
+	roots := library.roots()
+	var modules []leanname.Name
+	for _, glob := range slices.Concat(roots, library.Globs) {
+		stem := stemOf(glob)
+		name, err := leanname.Parse(stem)
+		if err != nil {
+			continue
+		}
+		// Lake builds what a glob matches, and all under a root that a glob matches.
+		matched := library.Globs == nil || slices.Contains(library.Globs, stem) || slices.Contains(library.Globs, stem+".*")
+		for _, module := range ModulesUnder(dir, name, ".lean") {
+			if module == name && matched || module != name && (glob != stem || matched && slices.Contains(roots, stem)) {
+				modules = append(modules, module)
+			}
+		}
+	}
+	return SortedSet(modules)
+}
+
+func (l Library) roots() []string {
+	if l.Roots == nil {
+		return []string{l.Name}
+	}
+	return l.Roots
+}
+
+func stemOf(glob string) string { return strings.TrimSuffix(strings.TrimSuffix(glob, ".*"), ".+") }
+
+// Places lists the sources that Modules looks at, and every file and folder, existing or not, where another could appear.
+func (c *Config) Places(root string, library Library) []string {
+	dir := filepath.Join(root, c.SrcDir, library.SrcDir)
+	var places []string
+	for _, glob := range slices.Concat(library.roots(), library.Globs) {
+		if name, err := leanname.Parse(stemOf(glob)); err == nil {
+			walkModules(dir, name, ".lean", func(module leanname.Name) { places = append(places, module.File(dir, ".lean")) },
+				func(folder string) { places = append(places, folder) })
+			places = append(places, name.File(dir, ".lean"))
+		}
+	}
+	slices.Sort(places)
+	return slices.Compact(places)
+}
+
+// ModulesUnder lists the module name and those under it that have a file with the extension in dir.
+func ModulesUnder(dir string, name leanname.Name, extension string) (modules []leanname.Name) {
+	walkModules(dir, name, extension, func(module leanname.Name) { modules = append(modules, module) }, func(string) {})
+	return SortedSet(modules)
+}
+
+func walkModules(dir string, name leanname.Name, extension string, found func(leanname.Name), listed func(folder string)) {
+	if exists(name.File(dir, extension)) {
+		found(name)
+	}
+	folder := name.File(dir, "")
+	listed(folder)
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		stem, isFile := strings.CutSuffix(entry.Name(), extension)
+		switch {
+		case strings.HasPrefix(entry.Name(), "."):
+		case isFile && !entry.IsDir():
+			found(name.Append(stem))
+		case entry.IsDir() || entry.Type()&fs.ModeSymlink != 0 && !leadsBack(folder, entry.Name()):
+			walkModules(dir, name.Append(entry.Name()), extension, found, listed)
+		}
+	}
+}
+
+// leadsBack reports whether a link in folder points at the folder or above it.
+func leadsBack(folder, link string) bool {
+	real, err1 := filepath.EvalSymlinks(folder)
+	target, err2 := filepath.EvalSymlinks(filepath.Join(folder, link))
+	return cmp.Or(err1, err2) != nil || Within(target, real)
+}
+
+// SortedSet sorts names in place and drops repeats.
+func SortedSet(names []leanname.Name) []leanname.Name {
+	slices.SortFunc(names, leanname.Compare)
+	return slices.Compact(names)
+}

@@ -1,0 +1,128 @@
+package lake
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"formal/internal/sys/proc"
+)
+
+// A Toolchain is one installed Lean.
+type Toolchain struct {
+	Dir     string // holds bin/lean
+	Version string // "4.33.0"
+	Commit  string
+}
+
+var versionLine = regexp.MustCompile(`version ([^\s,)]+)(?:.*commit ([0-9a-f]+))?`)
+
+// FindToolchain resolves the Lean that `lake` would use in root: through elan
+// where `lean` is elan's proxy, else the one on PATH.
+func FindToolchain(ctx context.Context, root string) (*Toolchain, error) {
+	dir, err := ToolchainDir(ctx, root)
+	if err != nil {
+		return nil, err
+	}
+	return OpenToolchain(ctx, dir)
+}
+
+// ToolchainDir returns the folder of the toolchain that FindToolchain finds.
+func ToolchainDir(ctx context.Context, root string) (string, error) {
+	lean, err := exec.LookPath("lean")
+	if err != nil {
+		lean, err = exec.LookPath(filepath.Join(ElanHome(), "bin", "lean"))
+	}
+	if err != nil {
+		return "", fmt.Errorf("no Lean toolchain: `lean` is not on PATH and elan is not installed\n  install elan and run `elan toolchain install %s`, or put a Lean's bin folder on PATH", orLatest(Pin(root)))
+	}
+	if real, err := filepath.EvalSymlinks(lean); err == nil {
+		if dir := filepath.Dir(filepath.Dir(real)); exists(filepath.Join(dir, "lib", "lean", "Init.olean")) {
+			return dir, nil
+		}
+	}
+	cmd := exec.Command(lean, "--print-prefix")
+	cmd.Dir = root
+	prefix, err := output(ctx, cmd)
+	if err != nil {
+		return "", fmt.Errorf("no usable Lean toolchain: %w\n  run `elan toolchain install %s`", err, orLatest(Pin(root)))
+	}
+	return filepath.EvalSymlinks(strings.TrimSpace(prefix))
+}
+
+// OpenToolchain describes the Lean installed in dir.
+func OpenToolchain(ctx context.Context, dir string) (*Toolchain, error) {
+	t := &Toolchain{Dir: dir}
+	line, err := output(ctx, exec.Command(t.Tool("lean"), "--version"))
+	if err != nil {
+		return nil, err
+	}
+	m := versionLine.FindStringSubmatch(line)
+	if m == nil {
+		return nil, fmt.Errorf("%s printed no version: %q", t.Tool("lean"), line)
+	}
+	t.Version, t.Commit = m[1], m[2]
+	return t, nil
+}
+
+// ElanHome is where elan keeps its proxies and toolchains.
+func ElanHome() string {
+	if dir := os.Getenv("ELAN_HOME"); dir != "" {
+		return dir
+	}
+	home, _ := os.UserHomeDir()
+	return filepath.Join(home, ".elan")
+}
+
+// Pin returns what root's lean-toolchain names, or "" if there is none.
+func Pin(root string) string {
+	data, _ := os.ReadFile(filepath.Join(root, "lean-toolchain"))
+	return strings.TrimSpace(strings.TrimPrefix(string(data), "\ufeff"))
+}
+
+func orLatest(pin string) string {
+	if pin == "" {
+		return "stable"
+	}
+	return pin
+}
+
+// Tool returns the path of one of the toolchain's programs.
+func (t *Toolchain) Tool(name string) string { return filepath.Join(t.Dir, "bin", name) }
+
+// LibDir holds the toolchain's own compiled modules.
+func (t *Toolchain) LibDir() string { return filepath.Join(t.Dir, "lib", "lean") }
+
+// Command prepares program to run in dir with this toolchain, whatever the
+// caller's variables say of another.
+func (t *Toolchain) Command(dir, program string, args ...string) *exec.Cmd {
+	cmd := exec.Command(program, args...)
+	cmd.Dir = dir
+	for _, variable := range os.Environ() {
+		switch name, _, _ := strings.Cut(variable, "="); name {
+		case "LEAN", "LEAN_PATH", "LEAN_SRC_PATH", "LEAN_SYSROOT", "LEAN_GITHASH", "LAKE", "LAKE_HOME", "LAKE_OVERRIDE_LEAN":
+		default:
+			cmd.Env = append(cmd.Env, variable)
+		}
+	}
+	cmd.Env = append(cmd.Env,
+		"PATH="+filepath.Join(t.Dir, "bin")+string(os.PathListSeparator)+os.Getenv("PATH"),
+		// With the artifact cache on, outputs would otherwise not be in the build folder.
+		"LAKE_RESTORE_ARTIFACTS=true")
+	return cmd
+}
+
+// output runs cmd and returns its standard output; a failure carries what it printed.
+func output(ctx context.Context, cmd *exec.Cmd) (string, error) {
+	var stdout, stderr bytes.Buffer
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if err := proc.Run(ctx, cmd); err != nil {
+		return "", fmt.Errorf("`%s`: %w\n%s", strings.Join(cmd.Args, " "), err, strings.TrimSpace(stdout.String()+stderr.String()))
+	}
+	return stdout.String(), nil
+}

@@ -1,0 +1,102 @@
+package daemon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+
+	"formal/audit"
+	"formal/internal/engine/cache"
+	"formal/internal/engine/snapshot"
+	"formal/internal/sys/version"
+
+	"go.uber.org/zap"
+)
+
+// DialLike connects to a daemon only if it would answer as the engine does.
+func DialLike(ctx context.Context, engine *audit.Engine, listeners Listeners) (*Client, error) {
+	c, err := Dial(ctx, engine.Root(), listeners)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.resembles(ctx, engine); err != nil {
+		c.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *Client) resembles(ctx context.Context, engine *audit.Engine) error {
+	switch status, err := c.Status(ctx); {
+	case err != nil:
+		return err
+	case status.Build != version.Build() || status.Root != engine.Root():
+		return fmt.Errorf("the daemon is of another build, %s", status.Build)
+	case status.Settings != settingsOf(engine):
+		return fmt.Errorf("the daemon has other options, %+v", status.Settings)
+	}
+	var store *cache.Store
+	if !engine.Options().NoCache {
+		store = cache.Open(version.Build())
+	}
+	ours, err := snapshot.FindToolchain(ctx, engine.Root(), store)
+	if err != nil {
+		return err
+	}
+	theirs, err := ask[toolchain](ctx, c, methodToolchain, params{})
+	if err == nil && *theirs != toolchainOf(ours) {
+		return fmt.Errorf("the daemon has another toolchain, %s", theirs.Dir)
+	}
+	return err
+}
+
+// An Auditor is an engine, or a client of a daemon.
+type Auditor interface {
+	Check(ctx context.Context) (*audit.Report, error)
+	Why(ctx context.Context, name, module string) (*audit.Explanation, error)
+}
+
+// Ask puts a request to a running daemon that is like the engine, and otherwise to the engine.
+func Ask[T any](ctx context.Context, engine *audit.Engine, request func(Auditor) (T, error)) (T, error) {
+	options := engine.Options()
+	c, err := DialLike(ctx, engine, Listeners{Progress: options.Progress})
+	if err == nil {
+		defer c.Close()
+		options.Log.Debug("asking the daemon")
+		var result T
+		if result, err = request(c); !errors.Is(err, ErrGone) {
+			return result, err
+		}
+	}
+	options.Log.Debug("working without a daemon", zap.String("reason", err.Error()))
+	return request(engine)
+}
+
+// Attach connects to a running daemon that is like the engine. Otherwise it runs one in this
+// process until the client is closed, and shares it on the package's socket if that is free.
+func Attach(ctx context.Context, engine *audit.Engine, listeners Listeners) (*Client, error) {
+	if c, err := DialLike(ctx, engine, listeners); err == nil {
+		return c, nil
+	}
+	d, err := Start(ctx, engine.Options())
+	if err != nil {
+		return nil, err
+	}
+	ours, theirs := net.Pipe()
+	go d.Serve(theirs)
+	c := NewClient(ours, listeners)
+	c.release = d.Close
+	if socket, err := Listen(engine.Root()); err == nil {
+		ended := make(chan struct{})
+		go func() {
+			defer close(ended)
+			d.Run(socket, 0)
+		}()
+		c.release = func() {
+			d.stop()
+			<-ended
+		}
+	}
+	return c, nil
+}

@@ -1,0 +1,170 @@
+package daemon
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"io/fs"
+	"net"
+	"path/filepath"
+	"time"
+
+	"formal/audit"
+	"formal/internal/live/rpc"
+)
+
+const promptness = 3 * time.Second
+
+var errSilent = errors.New("the daemon does not answer\n  it may be suspended: resume its process, or end it")
+
+// A Client talks to a daemon. It is safe for concurrent use. A request fails with an *Error, or with ErrGone.
+type Client struct {
+	peer      *rpc.Peer
+	listeners Listeners
+	// release ends the daemon, if the client runs it.
+	release func()
+}
+
+// Listeners receive a daemon's notifications, in order. Any may be nil; none may make a request.
+type Listeners struct {
+	VerdictsChanged func(VerdictsChanged)
+	// Refreshed is called once a change of files has been dealt with.
+	Refreshed func()
+	Progress  func(stage string, done, total int)
+}
+
+// Dial connects to the daemon of the package at root.
+func Dial(ctx context.Context, root string, listeners Listeners) (*Client, error) {
+	path := socketPath(root)
+	if err := checkPrivate(filepath.Dir(path)); errors.Is(err, fs.ErrNotExist) {
+		return nil, ErrGone
+	} else if err != nil {
+		return nil, err
+	}
+	link, err := new(net.Dialer).DialContext(ctx, "unix", path)
+	if err != nil {
+		return nil, ErrGone
+	}
+	return NewClient(link, listeners), nil
+}
+
+// NewClient talks to the daemon at the other end of a link.
+func NewClient(link io.ReadWriteCloser, listeners Listeners) *Client {
+	c := &Client{listeners: listeners, release: func() {}}
+	c.peer = rpc.Connect(context.Background(), link, maxAnswerSize, c.hear)
+	return c
+}
+
+func (c *Client) hear(_ *rpc.Peer, method string, raw json.RawMessage) (any, error) {
+	switch l := c.listeners; {
+	case method == methodRefreshed && l.Refreshed != nil:
+		l.Refreshed()
+	case method == methodVerdictsChanged && l.VerdictsChanged != nil:
+		if news, err := rpc.Decode[VerdictsChanged](raw); err == nil {
+			l.VerdictsChanged(news)
+		}
+	case method == methodProgress && l.Progress != nil:
+		if p, err := rpc.Decode[progress](raw); err == nil {
+			l.Progress(p.Stage, p.Done, p.Total)
+		}
+	}
+	return nil, rpc.NoMethod(method)
+}
+
+// Close ends the connection.
+func (c *Client) Close() {
+	c.peer.Close()
+	c.release()
+}
+
+// Done is closed once the connection has ended.
+func (c *Client) Done() <-chan struct{} { return c.peer.Done() }
+
+func (c *Client) call(ctx context.Context, method string, p params, result any) error {
+	p.Progress, p.Watching = c.listeners.Progress != nil, c.listeners.VerdictsChanged != nil || c.listeners.Refreshed != nil
+	return fromWire(ctx, c.peer.Call(ctx, method, p, result))
+}
+
+// callPromptly is for the requests that a daemon answers without waiting for anything.
+func (c *Client) callPromptly(ctx context.Context, method string, result any) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, promptness, errSilent)
+	defer cancel()
+	return c.call(ctx, method, params{}, result)
+}
+
+func ask[T any](ctx context.Context, c *Client, method string, p params) (*T, error) {
+	result := new(T)
+	if err := c.call(ctx, method, p, result); err != nil {
+		return nil, err
+	}
+	return result, nil
+}
+
+// revise returns the current form of an answer, which may be last itself; last may be nil.
+func revise[T any](ctx context.Context, c *Client, method, file string, last *Revised[T]) (*Revised[T], error) {
+	p := params{File: file}
+	if last != nil {
+		p.Known = last.Revision
+	}
+	now, err := ask[Revised[T]](ctx, c, method, p)
+	if err == nil && now.Revision == p.Known {
+		return last, nil
+	}
+	return now, err
+}
+
+// Status describes the daemon.
+func (c *Client) Status(ctx context.Context) (*Status, error) {
+	status := new(Status)
+	return status, c.callPromptly(ctx, methodStatus, status)
+}
+
+// Footprint is audit.Engine.Footprint.
+func (c *Client) Footprint(ctx context.Context, name, module string) (*audit.Footprint, error) {
+	return ask[audit.Footprint](ctx, c, methodFootprint, params{Name: name, Module: module})
+}
+
+// Why is audit.Engine.Why.
+func (c *Client) Why(ctx context.Context, name, module string) (*audit.Explanation, error) {
+	return ask[audit.Explanation](ctx, c, methodWhy, params{Name: name, Module: module})
+}
+
+// Check is audit.Engine.Check.
+func (c *Client) Check(ctx context.Context) (*audit.Report, error) {
+	report, err := ask[audit.Report](ctx, c, methodCheck, params{})
+	if failure, ok := errors.AsType[*Error](err); ok {
+		report = failure.Report
+	}
+	return report, err
+}
+
+// Verdicts returns what a check finds wrong.
+func (c *Client) Verdicts(ctx context.Context, last *Revised[Verdicts]) (*Revised[Verdicts], error) {
+	return revise(ctx, c, methodVerdicts, "", last)
+}
+
+// File is audit.Engine.Footprints.
+func (c *Client) File(ctx context.Context, file string, last *Revised[[]audit.Footprint]) (*Revised[[]audit.Footprint], error) {
+	return revise(ctx, c, methodFile, file, last)
+}
+
+// References is audit.Engine.References.
+func (c *Client) References(ctx context.Context, file string, last *Revised[[]audit.Reference]) (*Revised[[]audit.Reference], error) {
+	return revise(ctx, c, methodReferences, file, last)
+}
+
+// Declarations is audit.Engine.Declarations.
+func (c *Client) Declarations(ctx context.Context, last *Revised[[]audit.Declaration]) (*Revised[[]audit.Declaration], error) {
+	return revise(ctx, c, methodDeclarations, "", last)
+}
+
+// Add promises a theorem; with update, it accepts the drift of the theorem's row.
+func (c *Client) Add(ctx context.Context, name, module string, update bool) (*Edit, error) {
+	return ask[Edit](ctx, c, methodAdd, params{Name: name, Module: module, Update: update})
+}
+
+// Accept seals the changes of one row, table or cited section.
+func (c *Client) Accept(ctx context.Context, name string) (*Edit, error) {
+	return ask[Edit](ctx, c, methodAccept, params{Name: name})
+}

@@ -1,0 +1,253 @@
+package lsp
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"formal/allowlist"
+	"formal/audit"
+	"formal/internal/live/daemon"
+	"formal/inventory"
+)
+
+const (
+	source            = "formal"
+	provisionalSource = "formal (provisional)"
+	maxRelated        = 40
+)
+
+// A sheet gathers the diagnostics of a package at one moment.
+type sheet struct {
+	*project
+	daemon.Verdicts
+	failure *daemon.Error
+	// views and texts are by path. A file's diagnostics are placed in its text.
+	views map[string]*view
+	texts map[string]*text
+	// unsaved holds the files in which a place that was found on disk means nothing.
+	unsaved map[string]bool
+
+	files map[string][]*diagnostic
+	drawn map[mark]*diagnostic
+}
+
+// A mark is one diagnostic. The findings that share a root cause share one.
+type mark struct {
+	at            audit.Location
+	code          audit.Code
+	cause, detail string
+}
+
+// A subject is a constant with findings.
+type subject struct {
+	name, module string
+	at           audit.Location
+	findings     []audit.Finding
+	promised     bool
+	// draft is the unsaved file that the findings are of, if any.
+	draft string
+}
+
+func (p *project) newSheet() *sheet {
+	s := &sheet{
+		project: p, views: map[string]*view{}, texts: map[string]*text{}, unsaved: map[string]bool{},
+		files: map[string][]*diagnostic{}, drawn: map[mark]*diagnostic{},
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if s.failure = p.failure; p.verdicts != nil {
+		s.Verdicts = p.verdicts.Value
+	}
+	for path, d := range p.opened {
+		s.texts[path] = d.text
+		if v := d.shown(); v != nil {
+			s.views[path], s.texts[path] = v, v.text
+		}
+	}
+	return s
+}
+
+func (s *sheet) draw() map[string]publication {
+	versions := map[string]*int{}
+	for path, t := range s.texts {
+		s.unsaved[path], versions[path] = !t.isSaved(path), &t.version
+	}
+	subjects := s.subjects()
+	for _, subject := range subjects {
+		for _, f := range subject.findings {
+			s.add(subject, f, mark{subject.at, f.Code, f.Cause, cmp.Or(f.Assumption, f.Message)})
+		}
+	}
+	for _, subject := range subjects {
+		for _, f := range subject.findings {
+			if f.Location != subject.at && s.pathOf(f.Location) != s.inventoryPath() {
+				s.add(subject, f, mark{f.Location, f.Code, f.Cause, f.Assumption})
+			}
+		}
+	}
+	s.drawInventory()
+	for path := range s.views {
+		s.files[path] = append([]*diagnostic{}, s.files[path]...)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	publications := map[string]publication{}
+	for path, diagnostics := range s.files {
+		publications[s.uriOf(path)] = publication{s.uriOf(path), versions[path], diagnostics}
+	}
+	return publications
+}
+
+// subjects takes the constants of each open file from its view, and the rest from the last check.
+func (s *sheet) subjects() (subjects []subject) {
+	for _, path := range slices.Sorted(maps.Keys(s.views)) {
+		for _, f := range s.views[path].footprints {
+			one := subject{name: f.Name, module: f.Module, at: f.Location, findings: f.Findings, promised: f.Inventoried}
+			if s.views[path].provisional {
+				one.draft = path
+				one.findings = slices.Concat(f.Findings, s.driftAsSaved(f))
+			}
+			// Lean's standard axioms are a fault only in what is promised.
+			one.findings = slices.DeleteFunc(slices.Clone(one.findings), func(found audit.Finding) bool {
+				return !f.Inventoried && found.Code == audit.CodeAssumptionOutsideAllowlist && slices.Contains(allowlist.Standard, found.Assumption) && found.Detail == ""
+			})
+			subjects = append(subjects, one)
+		}
+	}
+	for _, c := range s.Failing {
+		if s.views[s.pathOf(c.Location)] == nil {
+			subjects = append(subjects, subject{name: c.Name, module: c.Module, at: c.Location, findings: c.Findings, promised: true})
+		}
+	}
+	return subjects
+}
+
+// driftAsSaved returns what only a check can find, moved to where the constant is now.
+func (s *sheet) driftAsSaved(f audit.Footprint) (findings []audit.Finding) {
+	for _, c := range s.Failing {
+		if c.Name != f.Name || !f.Inventoried || !c.Present {
+			continue
+		}
+		for _, found := range c.Findings {
+			if found.Assumption == "" && found.Code != audit.CodeUnsafeDeclaration {
+				found.Message, found.Location, found.Path = "as last saved, "+found.Message, f.Location, nil
+				findings = append(findings, found)
+			}
+		}
+	}
+	return findings
+}
+
+func (s *sheet) drawInventory() {
+	path := s.inventoryPath()
+	top := audit.Location{File: inventory.FileName}
+	// A finding about the inventory itself is placed in the editor's text of it.
+	edited := subject{promised: true, draft: path}
+	var rows map[string]int
+	if s.unsaved[path] {
+		inv, err := s.texts[path].rows()
+		if fault, ok := errors.AsType[*inventory.Error](err); ok {
+			f := audit.Finding{Code: daemon.CodeInventoryInvalid, Message: fault.Message, Hint: fault.Hint}
+			s.add(edited, f, mark{at: audit.Location{File: inventory.FileName, Line: fault.Line}})
+		}
+		if rows = map[string]int{}; err == nil {
+			for _, row := range inv.Rows {
+				rows[row.Key] = row.Line
+			}
+		}
+	}
+	for _, c := range s.Failing {
+		for _, f := range c.Findings {
+			row, at := subject{name: c.Name, module: c.Module, promised: true}, c.Row
+			if rows[c.Name] > 0 {
+				row.draft, at.Line, f.Message = path, rows[c.Name], "as last saved, "+f.Message
+			} else if s.pathOf(f.Location) == path {
+				at = f.Location
+			}
+			s.add(row, f, mark{at, f.Code, f.Cause, f.Message})
+		}
+	}
+	for _, f := range s.Findings {
+		s.add(subject{promised: true}, f, mark{cmp.Or(f.Location, top), f.Code, f.Cause, f.Message})
+	}
+	if e := s.failure; e != nil {
+		s.add(subject{promised: true}, audit.Finding{Code: audit.Code(e.Code), Message: e.Message}, mark{at: cmp.Or(e.Location, top)})
+	}
+}
+
+// locate finds a place in the editor's terms. It fails if the place is of another text than the editor has.
+func (s *sheet) locate(of subject, at audit.Location) (path string, where span, ok bool) {
+	path = s.pathOf(at)
+	if at.File == "" || s.unsaved[path] && of.draft != path && !s.isSavedView(path, of) {
+		return path, where, false
+	}
+	if s.texts[path] == nil {
+		s.texts[path] = readText(path)
+	}
+	return path, s.texts[path].span(at), true
+}
+
+// isSavedView reports whether the subject comes from the file's own view, whose text is at hand.
+func (s *sheet) isSavedView(path string, of subject) bool {
+	return s.views[path] != nil && s.pathOf(of.at) == path
+}
+
+func (s *sheet) add(of subject, f audit.Finding, m mark) {
+	path, where, ok := s.locate(of, m.at)
+	if !ok {
+		return
+	}
+	severity := severityWarning
+	if of.promised {
+		severity = severityError
+	}
+	if d := s.drawn[m]; d != nil {
+		d.Severity = min(d.Severity, severity)
+		s.relate(d, of, of.at, fmt.Sprintf("`%s` rests on this", of.name))
+		return
+	}
+	d := &diagnostic{Range: where, Severity: severity, Code: string(f.Code), Source: source, Message: explain(f)}
+	if of.draft != "" {
+		d.Source = provisionalSource
+	} else {
+		d.fix = s.fixOf(of, f)
+	}
+	for i, step := range f.Path {
+		if len(f.Path) > 1 && i+1 < len(f.Path) {
+			s.relate(d, of, step.Location, fmt.Sprintf("`%s` uses `%s`", step.Name, f.Path[i+1].Name))
+		} else if len(f.Path) > 1 {
+			s.relate(d, of, step.Location, "`"+step.Name+"`")
+		}
+	}
+	if len(f.Path) == 0 && f.Location != m.at {
+		s.relate(d, of, f.Location, "the place to fix")
+	}
+	s.drawn[m], s.files[path] = d, append(s.files[path], d)
+}
+
+func (s *sheet) relate(d *diagnostic, of subject, at audit.Location, message string) {
+	if len(d.Related) >= maxRelated {
+		return
+	}
+	if path, where, ok := s.locate(of, at); ok {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		d.Related = append(d.Related, related{location{s.uriOf(path), where}, message})
+	}
+}
+
+// explain writes a finding as plain text.
+func explain(f audit.Finding) string {
+	lines := []string{f.Message}
+	if len(f.Path) > 1 {
+		lines = append(lines, audit.Chain(f.Path))
+	}
+	if f.Change != nil {
+		lines = append(lines, "was: "+f.Change.Expected, "now: "+f.Change.Actual)
+	}
+	return strings.Join(slices.DeleteFunc(append(lines, f.Detail, f.Hint), func(line string) bool { return line == "" }), "\n")
+}

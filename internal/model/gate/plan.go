@@ -1,0 +1,148 @@
+// Package gate plans and runs the steps that hold a repository's packages to
+// their promises and their code, and sums them up. `formal explore` and
+// `formal differential` are gates with steps of one kind.
+package gate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"formal/audit"
+	"formal/internal/lean/lake"
+	"formal/internal/model/config"
+	"formal/internal/model/differential"
+	"formal/internal/model/explore"
+	"formal/internal/report/outcome"
+	"formal/inventory"
+)
+
+// A Kind is the command that a step stands for.
+type Kind string
+
+// The kinds, in the order in which a package's steps run.
+const (
+	Check        Kind = "check"
+	Explore      Kind = "explore"
+	Differential Kind = "differential"
+)
+
+// A Step is one thing to run.
+type Step struct {
+	// Package is the package's folder, relative to where the gate looks; it has forward slashes.
+	Package string `json:"package"`
+	Kind    Kind   `json:"kind"`
+	Name    string `json:"name,omitempty"`
+	// Intent says what the step will do.
+	Intent string `json:"intent"`
+
+	root string
+	run  func(ctx context.Context, w outcome.Workspace, done *Done) error
+}
+
+// A Checker audits the package in root. An audit that stops early may return both a report and an error.
+type Checker func(ctx context.Context, root string) (*audit.Report, error)
+
+// Packages returns the folders under top that have a formal.toml, or an
+// inventory beside a lakefile. Hidden folders and those of other people's code
+// or of test data are left out.
+func Packages(top string) (roots []string, err error) {
+	err = filepath.WalkDir(top, func(dir string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.IsDir() {
+			return err
+		}
+		if name := entry.Name(); dir != top && (strings.HasPrefix(name, ".") || slices.Contains([]string{"testdata", "node_modules", "vendor"}, name)) {
+			return filepath.SkipDir
+		}
+		holds := func(name string) bool {
+			_, err := os.Lstat(filepath.Join(dir, name))
+			return err == nil
+		}
+		switch {
+		case holds(config.FileName) && !lake.IsPackage(dir):
+			return fmt.Errorf("%s has a %s but no lakefile\n  move it beside the package's lakefile", dir, config.FileName)
+		case holds(config.FileName), holds(inventory.FileName) && lake.IsPackage(dir):
+			roots = append(roots, dir)
+		}
+		return nil
+	})
+	if err == nil && len(roots) == 0 {
+		err = fmt.Errorf("no package under %s has an %s or a %s\n  promise a theorem with `formal add NAME`, or pass --root DIR", top, inventory.FileName, config.FileName)
+	}
+	return roots, err
+}
+
+// Plan returns every step of the packages in roots, which lie under top.
+func Plan(top string, roots []string, check Checker, options differential.Options) (plan []Step, err error) {
+	for _, root := range roots {
+		name, err := filepath.Rel(top, root)
+		if err != nil {
+			return nil, err
+		}
+		file, err := config.Load(root)
+		if errors.Is(err, fs.ErrNotExist) {
+			file = &config.File{}
+		} else if err != nil {
+			return nil, fmt.Errorf("in %s: %w", name, err)
+		}
+		for _, step := range slices.Concat([]Step{checkStep(root, check)}, ExploreSteps(root, file.Explore), DifferentialSteps(root, file.Differential, options)) {
+			step.Package = filepath.ToSlash(name)
+			plan = append(plan, step)
+		}
+	}
+	return plan, nil
+}
+
+func checkStep(root string, check Checker) Step {
+	return Step{
+		Package: ".", Kind: Check, Intent: "judge every row of " + inventory.FileName, root: root,
+		run: func(ctx context.Context, _ outcome.Workspace, done *Done) error {
+			report, err := check(ctx, root)
+			if report != nil {
+				done.checked(report)
+			}
+			return err
+		},
+	}
+}
+
+// ExploreSteps returns a step for each model of the package in root.
+func ExploreSteps(root string, models []config.Explore) (steps []Step) {
+	for _, model := range models {
+		steps = append(steps, Step{
+			Package: ".", Kind: Explore, Name: model.Name, root: root,
+			Intent: fmt.Sprintf("evaluate %s on up to %d states from %s", outcome.Count(len(model.Invariants), "invariant"), model.MaxStates, model.Initial),
+			run: func(ctx context.Context, w outcome.Workspace, done *Done) error {
+				return done.searched(explore.Run(ctx, w, model))
+			},
+		})
+	}
+	return steps
+}
+
+// DifferentialSteps returns a step for each suite of the package in root.
+func DifferentialSteps(root string, suites []config.Differential, options differential.Options) (steps []Step) {
+	for _, suite := range suites {
+		var deciders []string
+		for _, d := range suite.Deciders {
+			deciders = append(deciders, d.Name)
+		}
+		extent := "on " + outcome.Count(suite.Cases, "case")
+		if suite.Cases == 0 {
+			extent = "for " + suite.Budget.String()
+		}
+		steps = append(steps, Step{
+			Package: ".", Kind: Differential, Name: suite.Name, root: root,
+			Intent: fmt.Sprintf("compare %s %s", strings.Join(deciders, ", "), extent),
+			run: func(ctx context.Context, w outcome.Workspace, done *Done) error {
+				return done.searched(differential.Run(ctx, w, suite, options))
+			},
+		})
+	}
+	return steps
+}

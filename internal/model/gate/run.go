@@ -1,0 +1,158 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"formal/audit"
+	"formal/internal/report/outcome"
+)
+
+// The versions of the JSON forms of a Report and of a plan.
+const (
+	ReportSchema = "formal-gate/1"
+	PlanSchema   = "formal-plan/1"
+)
+
+// A Status is how a step ended.
+type Status string
+
+// The statuses. Only Passed is a pass.
+const (
+	Passed     Status = "passed"
+	Failed     Status = "failed"
+	Unfinished Status = "unfinished"
+)
+
+// A Report holds a plan's steps, each with its end.
+type Report struct {
+	Schema string `json:"schema"`
+	Passed bool   `json:"passed"`
+	Steps  []Done `json:"steps"`
+}
+
+// Done is a step that has run.
+type Done struct {
+	Step
+	Status  Status `json:"status"`
+	Summary string `json:"summary"`
+	// Error says why the step is Unfinished.
+	Error string `json:"error,omitempty"`
+	// Result is an *audit.Report, an *explore.Result or a *differential.Result, if the step got that far.
+	Result any `json:"result,omitempty"`
+
+	findings []audit.Finding
+}
+
+// Run runs every step, whatever becomes of the earlier ones. It fails only if ctx ends.
+func Run(ctx context.Context, w outcome.Workspace, plan []Step) (*Report, error) {
+	report := &Report{Schema: ReportSchema, Passed: len(plan) > 0}
+	for _, step := range plan {
+		done := Done{Step: step, Status: Passed}
+		w.Root = step.root
+		if err := step.run(ctx, w, &done); ctx.Err() != nil {
+			return nil, ctx.Err()
+		} else if err != nil {
+			done.Summary, done.Error = cmp.Or(done.Summary, string(audit.Unknown)+": could not run"), err.Error()
+		}
+		if done.Error != "" {
+			done.Status = Unfinished
+		} else if len(done.findings) > 0 {
+			done.Status = Failed
+		}
+		report.Passed, report.Steps = report.Passed && done.Status == Passed, append(report.Steps, done)
+	}
+	return report, nil
+}
+
+func (d *Done) searched(result outcome.Result, err error) error {
+	if err == nil {
+		ended := result.Ended()
+		d.Result, d.findings, d.Error = result, ended.Findings, ended.Unfinished
+		d.Summary = string(ended.Evidence) + ": " + result.Summary()
+	}
+	return err
+}
+
+func (d *Done) checked(report *audit.Report) {
+	d.Result, d.findings = report, report.AllFindings()
+	var counts []string
+	for _, evidence := range slices.Sorted(maps.Keys(report.Evidence)) {
+		if count := report.Evidence[evidence]; count > 0 {
+			counts = append(counts, fmt.Sprintf("%d %s", count, evidence))
+		}
+	}
+	seal := "not sealed"
+	if report.Sealed {
+		seal = "sealed"
+	}
+	d.Summary = strings.Join(counts, ", ") + "; " + seal
+	if report.Evidence[audit.Unknown] > 0 {
+		d.Error = "some rows could not be judged"
+	}
+}
+
+// Findings returns those of every step, with their files relative to where the gate looks.
+func (r *Report) Findings() (findings []audit.Finding) {
+	for _, done := range r.Steps {
+		for _, f := range done.findings {
+			if file := f.Location.File; file != "" && !filepath.IsAbs(file) {
+				f.Location.File = path.Join(done.Package, file)
+			}
+			findings = append(findings, f)
+		}
+	}
+	return findings
+}
+
+// Err says why each unfinished step is so, or is nil if there is none.
+func (r *Report) Err() error {
+	var errs []error
+	for _, done := range r.Steps {
+		if done.Status == Unfinished {
+			errs = append(errs, fmt.Errorf("%s: %s", done.label(), done.Error))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func (s Step) label() string {
+	label := strings.TrimSpace(string(s.Kind) + " " + s.Name)
+	if s.Package == "." {
+		return label
+	}
+	return s.Package + ": " + label
+}
+
+// PlanRows returns a row of text for each step to run.
+func PlanRows(plan []Step) (rows [][]string) {
+	for _, step := range plan {
+		rows = append(rows, []string{step.label(), step.Intent})
+	}
+	return rows
+}
+
+// Rows returns a row of text for each step that ran.
+func (r *Report) Rows() (rows [][]string) {
+	for _, done := range r.Steps {
+		rows = append(rows, []string{string(done.Status), done.label(), done.Summary})
+	}
+	return rows
+}
+
+// Summary counts the steps that passed.
+func (r *Report) Summary() string {
+	passed := slices.DeleteFunc(slices.Clone(r.Steps), func(d Done) bool { return d.Status != Passed })
+	text := fmt.Sprintf("%d of %s passed", len(passed), outcome.Count(len(r.Steps), "step"))
+	if slices.ContainsFunc(passed, func(d Done) bool { return d.Kind != Check }) {
+		text += "; " + string(audit.NotRefuted) + " means that no counterexample was found, and is not a proof"
+	}
+	return text
+}

@@ -1,0 +1,235 @@
+package review
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"formal/audit"
+	"formal/internal/lean/leanname"
+	"formal/inventory"
+)
+
+// A comparison collects the differences of two snapshots, in which an absent file counts as empty.
+type comparison struct {
+	before, after snapshot
+	oldRows       map[leanname.Name]inventory.Row
+	entries       []Entry
+	// restated holds today's rows whose statement differs from the base's.
+	restated []inventory.Row
+}
+
+func compare(before, after snapshot) *comparison {
+	c := &comparison{before: before.filled(), after: after.filled(), entries: []Entry{}}
+	c.oldRows = byName(c.before.inventory)
+	if before.inventory == nil {
+		c.add(Entry{Kind: InventoryAdded, Subject: inventory.FileName}, "is new in this folder, so no earlier promise was compared")
+	}
+	if before.lock != nil && after.lock == nil {
+		c.add(Entry{Kind: LockDeleted, Subject: inventory.LockFileName, Breaks: true}, "was deleted, so nothing holds the definitions in place")
+	}
+	c.rows()
+	c.definitions()
+	c.assumptions()
+	c.tables()
+	if after.lock != nil {
+		c.seal()
+	}
+	return c
+}
+
+func (s snapshot) filled() snapshot {
+	return snapshot{cmp.Or(s.inventory, &inventory.Inventory{}), cmp.Or(s.lock, &inventory.Lock{})}
+}
+
+func byName(inv *inventory.Inventory) map[leanname.Name]inventory.Row {
+	rows := make(map[leanname.Name]inventory.Row, len(inv.Rows))
+	for _, row := range inv.Rows {
+		rows[row.Name] = row
+	}
+	return rows
+}
+
+// add records e with a message that starts with its subject.
+func (c *comparison) add(e Entry, format string, args ...any) {
+	e.Message = "`" + e.Subject + "` " + fmt.Sprintf(format, args...)
+	c.entries = append(c.entries, e)
+}
+
+func (c *comparison) rows() {
+	newRows := byName(c.after.inventory)
+	for _, old := range c.before.inventory.Rows {
+		if _, kept := newRows[old.Name]; !kept {
+			c.add(Entry{Kind: PromiseRemoved, Subject: old.Key, Breaks: true, Text: old.Statement}, "is no longer promised")
+		}
+	}
+	for _, row := range c.after.inventory.Rows {
+		if old, kept := c.oldRows[row.Name]; kept {
+			c.row(old, row)
+		} else {
+			c.add(Entry{Kind: PromiseAdded, Subject: row.Key, Line: row.Line, Text: row.Statement}, "is newly promised")
+		}
+	}
+}
+
+func (c *comparison) row(old, row inventory.Row) {
+	oldSeal, wasSealed := c.before.lock.Rows[row.Name.String()]
+	seal, isSealed := c.after.lock.Rows[row.Name.String()]
+	// A seal speaks of a row only if it was made from that row.
+	current := wasSealed && isSealed && oldSeal.Row == old.Digest() && seal.Row == row.Digest()
+	sameTerm := current && oldSeal.Term == seal.Term
+	restated := false
+	for _, edit := range edits(old.Content(), row.Content()) {
+		e := Entry{Kind: PromiseChanged, Subject: row.Key, Breaks: true, Line: row.LineOf(edit.key), Change: audit.NewChange(edit.before, edit.after)}
+		switch edit.key {
+		case "assumptions": // reported by assumption, with the allowlist
+		case "statement":
+			e.Kind, e.Change = PromiseReworded, audit.NewChange(old.Statement, row.Statement)
+			if restated = !sameTerm; restated {
+				c.add(e, "has another statement")
+			} else {
+				c.add(e, "has another text for its statement; by the lock, the term is the same")
+			}
+		case "negative":
+			e.Kind = PromiseReworded
+			c.add(e, "says otherwise what it leaves open")
+		case "module":
+			e.Kind, e.Breaks = PromiseMoved, !sameTerm
+			c.add(e, "is in another module")
+		default:
+			e.Breaks = edit.key == "open" && !sameTerm || edit.key != "open" && edit.key != "record" && !edit.grew
+			c.add(e, "has another `%s`", edit.key)
+		}
+	}
+	e := Entry{Kind: PromiseChanged, Subject: row.Key, Breaks: true, Line: row.LineOf("statement")}
+	switch {
+	case restated:
+		c.restated = append(c.restated, row)
+	case !wasSealed || !isSealed:
+	case oldSeal.Term != seal.Term:
+		e.Change = audit.NewChange(oldSeal.Statement, seal.Statement)
+		c.add(e, "reads as before, but was sealed as another term")
+	case oldSeal.Meaning != seal.Meaning:
+		c.add(e, "reads as before, but a definition or an axiom under it changed")
+	}
+}
+
+// An edit is a key whose value differs between two tables.
+type edit struct {
+	key, before, after string
+	// grew says that every earlier value is still there.
+	grew bool
+}
+
+func edits(before, after inventory.Table) (found []edit) {
+	values := func(t inventory.Table) map[string][]string {
+		m := make(map[string][]string, len(t))
+		for _, f := range t {
+			m[f.Key] = f.Values
+		}
+		return m
+	}
+	old, now := values(before), values(after)
+	for _, key := range keysOf(old, now) {
+		if !slices.Equal(old[key], now[key]) {
+			found = append(found, edit{key, strings.Join(old[key], ", "), strings.Join(now[key], ", "), len(without(old[key], now[key])) == 0})
+		}
+	}
+	return found
+}
+
+func keysOf[V any](a, b map[string]V) []string {
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+func without(items, others []string) []string {
+	return slices.DeleteFunc(slices.Clone(items), func(item string) bool { return slices.Contains(others, item) })
+}
+
+// definitions reports those sealed on both sides. One that only comes or goes does so with a row or with another definition.
+func (c *comparison) definitions() {
+	versions := func(lock *inventory.Lock) map[string][]inventory.SealedDefinition {
+		m := map[string][]inventory.SealedDefinition{}
+		for _, d := range lock.Definitions {
+			m[d.Name] = append(m[d.Name], d)
+		}
+		return m
+	}
+	onlyIn := func(these, those []inventory.SealedDefinition) int {
+		return slices.IndexFunc(these, func(d inventory.SealedDefinition) bool {
+			return !slices.ContainsFunc(those, func(other inventory.SealedDefinition) bool { return other.Digest == d.Digest })
+		})
+	}
+	resealed := false
+	for name, seal := range c.after.lock.Rows {
+		was, ok := c.before.lock.Rows[name]
+		resealed = resealed || ok && !seal.MeansAs(was)
+	}
+	old, now := versions(c.before.lock), versions(c.after.lock)
+	for _, name := range keysOf(old, now) {
+		gone, come := onlyIn(old[name], now[name]), onlyIn(now[name], old[name])
+		// Rows accept a change one by one, so a version may come before the other goes. If none did, it is a namesake.
+		halfway := resealed && gone != come && len(old[name]) > 0 && len(now[name]) > 0
+		if (gone < 0 || come < 0) && !halfway {
+			continue
+		}
+		e, before, after := Entry{Kind: DefinitionChanged, Subject: name, Breaks: true}, old[name][max(gone, 0)], now[name][max(come, 0)]
+		if before.Text != after.Text {
+			e.Change = audit.NewChange(before.Text, after.Text)
+		}
+		c.add(e, "is a sealed %s, and changed", after.Kind)
+	}
+}
+
+func (c *comparison) tables() {
+	old, now := c.before.inventory.Tables(), c.after.inventory.Tables()
+	for _, key := range keysOf(old, now) {
+		before, was := old[key]
+		after, is := now[key]
+		isAdmission := strings.HasPrefix(key, "allowlist.")
+		e := Entry{Kind: TableChanged, Subject: key, Breaks: was && !isAdmission, Line: c.after.inventory.TableLine(key)}
+		switch {
+		case was && is && before.Digest() != after.Digest():
+			e.Change = audit.NewChange(spell(before), spell(after))
+			c.add(e, "changed")
+		case was == is || isAdmission:
+		case was:
+			e.Text = spell(before)
+			c.add(e, "was removed")
+		default:
+			e.Text = spell(after)
+			c.add(e, "was added")
+		}
+	}
+	for _, citation := range slices.Sorted(maps.Keys(c.after.lock.Records)) {
+		if digest, was := c.before.lock.Records[citation]; was && digest != c.after.lock.Records[citation] {
+			c.add(Entry{Kind: RecordChanged, Subject: citation}, "is a cited record, and was edited")
+		}
+	}
+}
+
+func spell(t inventory.Table) string {
+	lines := make([]string, len(t))
+	for i, f := range t {
+		lines[i] = f.Key + " = " + cmp.Or(strings.Join(f.Values, ", "), "[]")
+	}
+	return strings.Join(lines, "\n")
+}
+
+// seal reports the rows that today's lock does not speak for.
+func (c *comparison) seal() {
+	for _, row := range c.after.inventory.Rows {
+		_, wasSealed := c.before.lock.Rows[row.Name.String()]
+		e := Entry{Kind: SealOutOfDate, Subject: row.Key, Line: row.Line}
+		if seal, isSealed := c.after.lock.Rows[row.Name.String()]; !isSealed {
+			e.Breaks = wasSealed
+			c.add(e, "is not in the lock; `formal seal` adds it")
+		} else if seal.Row != row.Digest() {
+			c.add(e, "was edited after it was sealed; `formal seal` shows how")
+		}
+	}
+}

@@ -1,0 +1,132 @@
+package review
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io/fs"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"formal/internal/lean/leanname"
+	"formal/internal/sys/proc"
+	"formal/internal/text/textfile"
+	"formal/inventory"
+)
+
+// A repository is the git history of one package.
+type repository struct {
+	root string
+	// prefix is the package's folder from the top: empty, or ending in a slash.
+	prefix string
+}
+
+func openRepository(ctx context.Context, root string) (*repository, error) {
+	repo := &repository{root: root}
+	prefix, err := repo.git(ctx, "rev-parse", "--show-prefix")
+	if err != nil {
+		return nil, fmt.Errorf("%w\n  `formal diff` reads history: install git, and run it in a repository", err)
+	}
+	repo.prefix = strings.TrimSuffix(prefix, "\n")
+	return repo, nil
+}
+
+func (r *repository) git(ctx context.Context, args ...string) (string, error) {
+	var stdout, stderr bytes.Buffer
+	cmd := exec.Command("git", append([]string{"--no-optional-locks", "-c", "core.fsmonitor=false"}, args...)...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = r.root, &stdout, &stderr
+	if err := proc.Run(ctx, cmd); err != nil {
+		return "", fmt.Errorf("git %s: %s (%w)", args[0], textfile.OneLine(stderr.String()), err)
+	}
+	return stdout.String(), nil
+}
+
+const fetchHint = "a shallow clone may lack it: fetch the history (in GitHub's checkout step, `fetch-depth: 0`)"
+
+func (r *repository) resolve(ctx context.Context, rev string, mergeBase bool) (string, error) {
+	commit, err := r.git(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", rev+"^{commit}")
+	if err != nil || strings.HasPrefix(commit, "^") {
+		return "", fmt.Errorf("%q is not a commit of this repository\n  check the spelling; %s", rev, fetchHint)
+	}
+	if mergeBase {
+		if commit, err = r.git(ctx, "merge-base", strings.TrimSpace(commit), "HEAD"); err != nil {
+			return "", fmt.Errorf("%q and HEAD have no commit in common\n  %s", rev, fetchHint)
+		}
+	}
+	return strings.TrimSpace(commit), nil
+}
+
+func (r *repository) workingTree(file string) (string, []byte, error) {
+	data, err := textfile.Read(filepath.Join(r.root, file), inventory.MaxFileSize)
+	return file, data, err
+}
+
+// at returns the package's files at a commit, or in the working tree if commit is empty.
+func (r *repository) at(ctx context.Context, commit string) source {
+	if commit == "" {
+		return r.workingTree
+	}
+	return func(file string) (string, []byte, error) {
+		name := short(commit) + ":" + file
+		listing, err := r.git(ctx, "ls-tree", "--long", commit, "--", file)
+		if err != nil {
+			return name, nil, err
+		}
+		fields := strings.Fields(listing) // mode, type, object, size, path
+		if len(fields) < 4 {
+			return name, nil, fs.ErrNotExist
+		}
+		if size, _ := strconv.Atoi(fields[3]); size > inventory.MaxFileSize {
+			return name, nil, fmt.Errorf("%s is larger than the limit of %d MiB", name, inventory.MaxFileSize>>20)
+		}
+		text, err := r.git(ctx, "cat-file", "blob", fields[2])
+		return name, []byte(text), err
+	}
+}
+
+// rowsAt returns no row where there is no valid inventory, as a commit of work in progress may have none.
+func (r *repository) rowsAt(ctx context.Context, commit string) map[leanname.Name]inventory.Row {
+	if inv, _ := read(r.at(ctx, commit), inventory.FileName, inventory.ParseDraft); inv != nil {
+		return byName(inv)
+	}
+	return nil
+}
+
+func short(commit string) string { return commit[:min(len(commit), 12)] }
+
+// A step leads from one commit to another or, if to is empty, to the working tree.
+type step struct{ from, to, name string }
+
+// steps returns the commits since base that edit the inventory, oldest first, then the uncommitted changes.
+func (r *repository) steps(ctx context.Context, base string) (steps []step, err error) {
+	log, err := r.git(ctx, "rev-list", "--reverse", "--no-merges", "--full-history", base+"..HEAD", "--", inventory.FileName)
+	if err != nil {
+		return nil, err
+	}
+	for commit := range strings.FieldsSeq(log) {
+		// The first commit of a shallow clone has no parent to compare with.
+		if parent, err := r.resolve(ctx, commit+"^", false); err == nil {
+			steps = append(steps, step{parent, commit, "commit " + short(commit)})
+		}
+	}
+	head, err := r.resolve(ctx, "HEAD", false)
+	return append(steps, step{head, "", "the uncommitted change"}), err
+}
+
+// touched returns the files that a step edits, from the repository's top.
+func (r *repository) touched(ctx context.Context, s step) ([]string, error) {
+	diff := []string{"diff", "--name-only", "--no-relative", "--no-renames", "--no-ext-diff", "-z", s.from}
+	untracked := ""
+	if s.to != "" {
+		diff = append(diff, s.to)
+	} else {
+		var err error
+		if untracked, err = r.git(ctx, "ls-files", "--others", "--exclude-standard", "--full-name", "-z", "--", "*.lean"); err != nil {
+			return nil, err
+		}
+	}
+	edited, err := r.git(ctx, append(diff, "--")...)
+	return strings.Split(edited+untracked, "\x00"), err
+}

@@ -1,0 +1,85 @@
+package recheck
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"formal/audit"
+	"formal/internal/lean/leanname"
+	"formal/internal/text/textfile"
+)
+
+const mismatchHint = "commit or discard the working tree's edits, remove stale outputs with `lake clean`, or save the report again; " +
+	"if it remains, the build does not give the same result twice"
+
+// addMismatches adds to second a finding for each constant on which the phases disagree.
+func addMismatches(first, second *audit.Report, firstName string) {
+	unmatched := map[string]audit.Constant{}
+	for _, c := range first.Constants {
+		unmatched[spelling(c.Name)] = c
+	}
+	var findings []audit.Finding
+	for _, c := range second.Constants {
+		if before, listed := unmatched[spelling(c.Name)]; listed {
+			findings = append(findings, mismatches(before, c, firstName)...)
+		} else {
+			findings = append(findings, mismatch(c, fmt.Sprintf("`%s` has a row in the commit, and none in the %s", c.Name, firstName)))
+		}
+		delete(unmatched, spelling(c.Name))
+	}
+	for _, c := range first.Constants {
+		if _, left := unmatched[spelling(c.Name)]; left {
+			findings = append(findings, mismatch(c, fmt.Sprintf("`%s` has a row in the %s, and none in the commit", c.Name, firstName)))
+		}
+	}
+	second.Add(findings...)
+}
+
+// spelling is the same for every way to write one name.
+func spelling(name string) string {
+	if parsed, err := leanname.Parse(name); err == nil {
+		return parsed.String()
+	}
+	return name
+}
+
+func mismatches(first, second audit.Constant, firstName string) (findings []audit.Finding) {
+	differ := func(what, before, after string) bool {
+		if before == after {
+			return false
+		}
+		f := mismatch(second, fmt.Sprintf("the %s of `%s` in the %s and in the rebuilt commit differ", what, second.Name, firstName))
+		width := max(len(firstName), len("commit")) + len(":")
+		f.Detail = fmt.Sprintf("%-*s %s\n%-*s %s", width, firstName+":", before, width, "commit:", after)
+		findings = append(findings, f)
+		return true
+	}
+	// Each of these changes the next, which would then say nothing new.
+	_ = differ("statements", statement(first), statement(second)) ||
+		differ("statement digests", first.StatementDigest, second.StatementDigest) ||
+		differ("digests of the definitions under the statement", first.MeaningDigest, second.MeaningDigest)
+	if first.Present && second.Present {
+		differ("assumptions", assumptions(first), assumptions(second))
+	}
+	return findings
+}
+
+func statement(c audit.Constant) string {
+	if !c.Present {
+		return "(not declared)"
+	}
+	return textfile.OneLine(c.StatementElaborated)
+}
+
+func assumptions(c audit.Constant) string {
+	return "[" + strings.Join(slices.Sorted(slices.Values(c.Assumptions)), ", ") + "]"
+}
+
+func mismatch(c audit.Constant, message string) audit.Finding {
+	f := audit.Finding{Code: audit.CodeRecheckReportMismatch, Constant: c.Name, Location: c.Location, Message: message, Hint: mismatchHint}
+	if f.Location.File == "" {
+		f.Location = c.Row
+	}
+	return f
+}

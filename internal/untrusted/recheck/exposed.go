@@ -1,0 +1,78 @@
+package recheck
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"formal/audit"
+	"formal/internal/untrusted/credentials"
+	"formal/internal/untrusted/sandbox"
+)
+
+// An ExposedError stops a recheck before it builds. errors.As finds an
+// *audit.RecheckEnvironmentCredentialed in it.
+type ExposedError struct {
+	Credentials []credentials.Credential
+	// Reachable says that they can be reached even from inside the sandbox.
+	Reachable bool
+}
+
+// Findings names each credential, and gives no value.
+func (e *ExposedError) Findings() []audit.Finding {
+	findings := make([]audit.Finding, len(e.Credentials))
+	reach, hint := "", "run where there are no credentials, or pass --scrub to go ahead once the sandbox is shown not to reach them"
+	if e.Reachable {
+		reach, hint = ", and the sandbox can reach it", "move it out of the toolchain's, the system's and the prebuilt dependencies' folders"
+	}
+	for i, c := range e.Credentials {
+		what := "variable"
+		if c.Variable == "" {
+			what = "file"
+		}
+		findings[i] = audit.Finding{
+			Code:    audit.CodeRecheckEnvironmentCredentialed,
+			Message: fmt.Sprintf("the %s `%s` holds %s%s", what, c.Name(), c.Kind, reach),
+		}
+	}
+	findings[len(findings)-1].Hint = hint
+	return findings
+}
+
+// Report holds the findings and no row, for the formats that need a report.
+func (e *ExposedError) Report() *audit.Report {
+	report := &audit.Report{Schema: audit.ReportSchema, Allowlist: []string{}, Replay: audit.ReplayNone, Constants: []audit.Constant{}}
+	report.Add(e.Findings()...)
+	return report
+}
+
+func (e *ExposedError) Unwrap() error { return audit.Join(e.Findings()) }
+func (e *ExposedError) Error() string { return e.Unwrap().Error() }
+
+// scrub checks from inside the sandbox that no credential can be reached under policy.
+func (w *workspace) scrub(ctx context.Context, policy sandbox.Policy) error {
+	if len(w.credentials) == 0 {
+		return nil
+	}
+	targets := make([]sandbox.Target, len(w.credentials))
+	for i, c := range w.credentials {
+		targets[i] = sandbox.Target{Variable: c.Variable, Path: c.Path}
+	}
+	reached, err := w.box.Reachable(ctx, policy, targets)
+	if err != nil {
+		return err
+	}
+	if len(reached) == 0 {
+		var names []string
+		for _, c := range w.credentials {
+			names = append(names, "`"+c.Name()+"`")
+		}
+		w.note("CredentialOutOfReach", "tried from inside the sandbox, and not reached: %s", strings.Join(names, ", "))
+		return nil
+	}
+	exposed := &ExposedError{Reachable: true}
+	for _, i := range reached {
+		exposed.Credentials = append(exposed.Credentials, w.credentials[i])
+	}
+	return exposed
+}
