@@ -3,6 +3,7 @@ package inventory
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -11,6 +12,16 @@ import (
 	"formal/internal/lean/leanname"
 	"formal/internal/text/textfile"
 )
+
+// Digest returns the SHA-256 of parts, each after its length and a colon, in hexadecimal.
+// Locks store it, so it can never change.
+func Digest(parts ...string) string {
+	hash := sha256.New()
+	for _, part := range parts {
+		fmt.Fprintf(hash, "%d:%s", len(part), part)
+	}
+	return hex.EncodeToString(hash.Sum(nil))
+}
 
 // A Field is one key of a table, in the form that is the same whatever the file's layout.
 type Field struct {
