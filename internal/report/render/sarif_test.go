@@ -12,13 +12,13 @@ import (
 
 	"formal/audit"
 
+	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
-	"github.com/xeipuuv/gojsonschema"
 )
 
 // sarifSchema reads the OASIS schema out of go-sarif's source. That library's own
 // validator checks its re-encoding of a log, with nulls added, and not the log's bytes.
-func sarifSchema(t *testing.T) *gojsonschema.Schema {
+func sarifSchema(t *testing.T) *jsonschema.Resolved {
 	dir, err := exec.Command("go", "list", "-f", "{{.Dir}}", reflect.TypeFor[sarif.Report]().PkgPath()).Output()
 	if err != nil {
 		t.Fatal(err)
@@ -27,11 +27,17 @@ func sarifSchema(t *testing.T) *gojsonschema.Schema {
 	if err != nil {
 		t.Fatal(err)
 	}
-	schema, err := gojsonschema.NewSchema(gojsonschema.NewStringLoader(strings.Split(string(source), "`")[1]))
+	var schema jsonschema.Schema
+	if err := json.Unmarshal([]byte(strings.Split(string(source), "`")[1]), &schema); err != nil {
+		t.Fatal(err)
+	}
+	// It is of draft 4, but uses no keyword that draft 7 reads differently.
+	schema.Schema = "http://json-schema.org/draft-07/schema#"
+	resolved, err := schema.Resolve(nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return schema
+	return resolved
 }
 
 func TestSARIF(t *testing.T) {
@@ -47,8 +53,14 @@ func TestSARIF(t *testing.T) {
 		if err := json.Unmarshal([]byte(text), &log); err != nil {
 			t.Fatal(err)
 		}
-		if result, err := schema.Validate(gojsonschema.NewStringLoader(text)); err != nil || !result.Valid() {
-			t.Errorf("%q: %v, %v", name, result, err)
+		for text, valid := range map[string]bool{text: true, strings.Replace(text, `"driver"`, `"diver"`, 1): false} {
+			var value any
+			if err := json.Unmarshal([]byte(text), &value); err != nil {
+				t.Fatal(err)
+			}
+			if err := schema.Validate(value); (err == nil) != valid {
+				t.Errorf("%q: want valid = %t, got %v", name, valid, err)
+			}
 		}
 		read[name] = log.Runs[0]
 	}

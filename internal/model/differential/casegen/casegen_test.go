@@ -1,13 +1,16 @@
 package casegen
 
 import (
+	"encoding/json"
+	"math"
+	"math/big"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
-	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/google/jsonschema-go/jsonschema"
 )
 
 const everyKeyword = `{
@@ -48,19 +51,52 @@ func draw(t *testing.T, schema string, steps int, seed uint64, n int) (cases []C
 	return cases
 }
 
+// forValidator keeps 64-bit integers exact, and keeps a fraction off the integer that a float would round it to.
+func forValidator(value any) any {
+	switch v := value.(type) {
+	case map[string]any:
+		for key := range v {
+			v[key] = forValidator(v[key])
+		}
+	case []any:
+		for i := range v {
+			v[i] = forValidator(v[i])
+		}
+	case json.Number:
+		x, _ := new(big.Rat).SetString(string(v))
+		f, _ := x.Float64()
+		switch {
+		case x.IsInt() && x.Num().IsInt64():
+			return x.Num().Int64()
+		case x.IsInt() && x.Num().IsUint64():
+			return x.Num().Uint64()
+		case !x.IsInt() && f == math.Trunc(f):
+			return math.Nextafter(f, math.Inf(x.Cmp(new(big.Rat).SetFloat64(f))))
+		}
+		return f
+	}
+	return value
+}
+
 // An independent validator judges each case.
 func TestClassesAreWhatTheyAreCalled(t *testing.T) {
-	document, _ := jsonschema.UnmarshalJSON(strings.NewReader(everyKeyword))
-	compiler := jsonschema.NewCompiler()
-	if err := compiler.AddResource("schema.json", document); err != nil {
+	// The validator holds bounds as floats, so it gets the same bound in a form that a float can hold.
+	text := strings.Replace(everyKeyword, `"maximum": 18446744073709551615`, `"exclusiveMaximum": 18446744073709551616`, 1)
+	var schema jsonschema.Schema
+	if err := json.Unmarshal([]byte(text), &schema); err != nil {
 		t.Fatal(err)
 	}
-	oracle := compiler.MustCompile("schema.json")
+	oracle, err := schema.Resolve(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
 	met, all := map[string]bool{}, map[Class]string{}
 	for _, c := range draw(t, everyKeyword, 0, 1, 3000) {
 		line := c.Lines[0]
-		value, err := jsonschema.UnmarshalJSON(strings.NewReader(line))
-		valid := err == nil && utf8.ValidString(line) && oracle.Validate(value) == nil
+		var value any
+		decoder := json.NewDecoder(strings.NewReader(line))
+		decoder.UseNumber()
+		valid := json.Valid([]byte(line)) && utf8.ValidString(line) && decoder.Decode(&value) == nil && oracle.Validate(forValidator(value)) == nil
 		inherent := c.Defect == "a repeated field" || c.Defect == "an integer past 64 bits"
 		if valid != (c.Class != Malformed) && !inherent || strings.ContainsAny(line, "\r\n") {
 			t.Fatalf("a %s case (%s) has valid = %t: %q", c.Class, c.Defect, valid, line)
