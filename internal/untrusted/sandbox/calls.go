@@ -29,6 +29,8 @@ func commonRules() []rule {
 		always(allow, unix.SYS_NEWFSTATAT, unix.SYS_STATX, unix.SYS_STATFS, unix.SYS_FACCESSAT,
 			unix.SYS_FACCESSAT2, unix.SYS_READLINKAT, unix.SYS_GETCWD, unix.SYS_CHDIR, unix.SYS_FCHDIR,
 			unix.SYS_UMASK, unix.SYS_MKDIRAT, unix.SYS_UNLINKAT, unix.SYS_RENAMEAT, unix.SYS_LINKAT),
+		// Not RENAME_WHITEOUT, which leaves a device behind.
+		oneOf(unix.SYS_RENAMEAT2, 4, 0, unix.RENAME_NOREPLACE, unix.RENAME_EXCHANGE),
 		// Landlock does not judge these, and tools give up if they fail.
 		always(pretend, unix.SYS_FCHMOD, unix.SYS_FCHMODAT, unix.SYS_FCHOWN, unix.SYS_FCHOWNAT, unix.SYS_UTIMENSAT),
 		// Waiting and time.

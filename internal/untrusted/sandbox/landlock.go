@@ -7,8 +7,9 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"unsafe"
 
+	"github.com/landlock-lsm/go-landlock/landlock"
+	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
 )
 
@@ -20,68 +21,52 @@ var systemFiles = []string{
 }
 
 const (
-	readRights = unix.LANDLOCK_ACCESS_FS_EXECUTE | unix.LANDLOCK_ACCESS_FS_READ_FILE | unix.LANDLOCK_ACCESS_FS_READ_DIR
+	readRights = ll.AccessFSExecute | ll.AccessFSReadFile | ll.AccessFSReadDir
 	// No links, pipes or devices: what a command leaves is later read from outside.
-	writeRights = readRights | unix.LANDLOCK_ACCESS_FS_WRITE_FILE | unix.LANDLOCK_ACCESS_FS_REFER |
-		unix.LANDLOCK_ACCESS_FS_MAKE_REG | unix.LANDLOCK_ACCESS_FS_MAKE_DIR |
-		unix.LANDLOCK_ACCESS_FS_REMOVE_FILE | unix.LANDLOCK_ACCESS_FS_REMOVE_DIR
+	writeRights = readRights | ll.AccessFSWriteFile | ll.AccessFSRefer |
+		ll.AccessFSMakeReg | ll.AccessFSMakeDir | ll.AccessFSRemoveFile | ll.AccessFSRemoveDir
 	// fileRights are those that apply to something other than a folder.
-	fileRights = unix.LANDLOCK_ACCESS_FS_EXECUTE | unix.LANDLOCK_ACCESS_FS_READ_FILE | unix.LANDLOCK_ACCESS_FS_WRITE_FILE
-	// firstRights are all that version 1 knows. It refuses every move between
-	// folders; version 2 adds the right that permits them.
-	firstRights = unix.LANDLOCK_ACCESS_FS_REFER - 1
+	fileRights = ll.AccessFSExecute | ll.AccessFSReadFile | ll.AccessFSWriteFile
 )
 
 func landlockVersion() (int, error) {
-	version, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)
-	switch errno {
-	case 0:
-		return int(version), nil
-	case unix.ENOSYS:
+	version, err := ll.LandlockGetABIVersion()
+	switch {
+	case err == nil:
+		return version, nil
+	case errors.Is(err, unix.ENOSYS):
 		return 0, errors.New("this kernel has no Landlock, or a container hides it")
-	case unix.EOPNOTSUPP:
+	case errors.Is(err, unix.EOPNOTSUPP):
 		return 0, errors.New("this kernel's Landlock is switched off (see `lsm=` on its command line)")
 	}
-	return 0, fmt.Errorf("asking the kernel for Landlock failed: %w", errno)
+	return 0, fmt.Errorf("asking the kernel for Landlock failed: %w", err)
 }
 
+// restrictFiles confines the calling thread. The library's RestrictPaths would confine
+// every thread, for which it opens /proc/PID/task to the command on older kernels.
 func restrictFiles(o order) error {
-	attr := unix.LandlockRulesetAttr{Handled_access_fs: firstRights}
-	if o.Landlock >= 2 {
-		attr.Handled_access_fs |= unix.LANDLOCK_ACCESS_FS_REFER
+	// Version 1 refuses every move between folders; version 2 adds the right that permits them.
+	config := landlock.V2
+	if o.Landlock < 2 {
+		config = landlock.V1
 	}
-	ruleset, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0)
-	if errno != 0 {
-		return errno
-	}
+	var rules []landlock.Rule
 	for _, path := range slices.Concat(systemFiles, o.Read) {
-		if err := grant(ruleset, path, readRights); err != nil && !errors.Is(err, os.ErrNotExist) {
-			return err
-		}
+		rules = append(rules, grant(path, readRights).IgnoreIfMissing())
 	}
 	for _, path := range append(o.Write, os.DevNull) {
-		if err := grant(ruleset, path, writeRights&attr.Handled_access_fs); err != nil {
-			return err
-		}
+		rules = append(rules, grant(path, writeRights&config.HandledAccessFS))
 	}
-	if _, _, errno := unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, ruleset, 0, 0); errno != 0 {
-		return errno
-	}
-	return nil
-}
-
-func grant(ruleset uintptr, path string, rights uint64) error {
-	file, err := os.OpenFile(path, unix.O_PATH, 0)
+	ruleset, flags, err := config.NewRulesetFD(rules...)
 	if err != nil {
 		return err
 	}
-	defer file.Close()
-	if info, err := file.Stat(); err != nil || !info.IsDir() {
+	return ll.LandlockRestrictSelf(ruleset, flags)
+}
+
+func grant(path string, rights landlock.AccessFSSet) landlock.FSRule {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		rights &= fileRights
 	}
-	rule := unix.LandlockPathBeneathAttr{Allowed_access: rights, Parent_fd: int32(file.Fd())}
-	if _, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, ruleset, unix.LANDLOCK_RULE_PATH_BENEATH, uintptr(unsafe.Pointer(&rule)), 0, 0, 0); errno != 0 {
-		return fmt.Errorf("%s: %w", path, errno)
-	}
-	return nil
+	return landlock.PathAccess(rights, path)
 }

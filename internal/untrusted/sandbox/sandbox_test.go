@@ -37,6 +37,9 @@ var attempts = map[string]func(arg string) error{
 	"hard link": func(path string) error { return os.Link(path, "link") },
 	"symlink":   func(path string) error { return os.Symlink(path, "link") },
 	"pipe":      func(path string) error { return unix.Mkfifo(path, 0o644) },
+	"rename":    renameWith(unix.RENAME_NOREPLACE, "renamed"),
+	"exchange":  renameWith(unix.RENAME_EXCHANGE, "file"),
+	"whiteout":  renameWith(unix.RENAME_WHITEOUT, "renamed"),
 	"connect": func(target string) error {
 		network, address, _ := strings.Cut(target, " ")
 		_, err := net.Dial(network, address)
@@ -58,6 +61,10 @@ var attempts = map[string]func(arg string) error{
 		time.Sleep(time.Hour)
 		return errors.New(string(held[:1]))
 	},
+}
+
+func renameWith(flags uint, target string) func(string) error {
+	return func(path string) error { return unix.Renameat2(unix.AT_FDCWD, path, unix.AT_FDCWD, target, flags) }
 }
 
 func TestMain(m *testing.M) {
@@ -121,7 +128,12 @@ func TestConfinement(t *testing.T) {
 		{"read", f.source + "/file", done},
 		{"write", f.build + "/file", done},
 		{"write", f.build + "/new", done},
-		{"remove", f.build + "/new", done},
+		{"rename", f.build + "/new", done},
+		{"exchange", f.build + "/renamed", done},
+		{"remove", f.build + "/renamed", done},
+		{"rename", f.source + "/file", denied},
+		{"exchange", f.outside + "/file", denied},
+		{"whiteout", f.build + "/file", forbidden},
 		{"read", f.outside + "/file", denied},
 		{"read", f.source + "/closed", denied}, // root has lost its capabilities
 		{"list", f.outside, denied},
