@@ -13,21 +13,18 @@ const MaxDepth = 64
 
 const tooDeep = `write a long dotted name as one quoted key: "A.b.c"`
 
-// A scanner builds the tree of keys in one pass.
+// A scanner builds the tree of keys and their offsets, with no values.
 type scanner struct {
 	data []byte
 	base int // the length of the byte-order mark
 	// line is the line at offset; both only grow.
 	offset, line int
-	// plain says that every value so far is in the tree, and that no key was
-	// dotted or met twice, so none of TOML's rules on redefinition applies.
-	plain bool
-	err   *Error
+	err          *Error
 }
 
-func scan(data []byte, base int) (root *Node, plain bool, err *Error) {
-	s := scanner{data: data, base: base, line: 1, plain: true}
-	root = &Node{Value: map[string]any(nil)}
+func scan(data []byte, base int) (*Node, *Error) {
+	s := scanner{data: data, base: base, line: 1}
+	root := &Node{}
 	table, depth := root, 0
 	var parser unstable.Parser
 	parser.Reset(data)
@@ -39,8 +36,7 @@ func scan(data []byte, base int) (root *Node, plain bool, err *Error) {
 		}
 		table, depth = s.descend(root, expr, 0)
 		if expr.Kind == unstable.ArrayTable {
-			item := &Node{Key: table.Key, Value: map[string]any(nil), Line: s.line, EndLine: s.line}
-			table.Value = []map[string]any(nil)
+			item := &Node{Key: table.Key, Line: s.line, EndLine: s.line}
 			table.list, table.Children = true, append(table.Children, item)
 			table = item
 		}
@@ -58,7 +54,7 @@ func scan(data []byte, base int) (root *Node, plain bool, err *Error) {
 			s.checkDepth(unclosed)
 		}
 	}
-	return root, s.plain && parser.Error() == nil, s.err
+	return root, s.err
 }
 
 func (s *scanner) lineAt(offset int) int {
@@ -89,13 +85,8 @@ func (s *scanner) descend(table *Node, expr *unstable.Node, depth int) (*Node, i
 			table = table.Children[len(table.Children)-1]
 		}
 		child := table.Child(string(part.Data))
-		switch {
-		case child == nil:
+		if child == nil {
 			child = table.add(string(part.Data))
-		case key.IsLast():
-			s.plain = s.plain && child.list && expr.Kind == unstable.ArrayTable
-		default:
-			s.plain = s.plain && child.IsTable()
 		}
 		if child.Line == 0 || key.IsLast() {
 			line := s.lineAt(at)
@@ -109,7 +100,7 @@ func (s *scanner) descend(table *Node, expr *unstable.Node, depth int) (*Node, i
 func (n *Node) add(key string) *Node {
 	// A row's few fields are found faster without a map.
 	const indexFrom = 12
-	child := &Node{Key: key, Value: map[string]any(nil)}
+	child := &Node{Key: key}
 	n.Children = append(n.Children, child)
 	if n.index != nil {
 		n.index[key] = child
@@ -126,10 +117,6 @@ func (s *scanner) keyValue(table *Node, expr *unstable.Node, depth int, inline b
 	n, depth := s.descend(table, expr, depth)
 	n.Inline, n.ValueStart = inline, s.base+int(expr.Value().Raw.Offset)
 	s.value(n, expr.Value(), depth)
-	if s.plain {
-		n.Value = plainValue(expr.Value())
-		s.plain = n.Value != nil && n.Start == n.KeyStart
-	}
 	end := int(expr.Raw.Offset + expr.Raw.Length)
 	n.End, n.EndLine = s.base+end, s.lineAt(end)
 	return n
@@ -152,28 +139,4 @@ func (s *scanner) value(n *Node, value *unstable.Node, depth int) {
 			}
 		}
 	}
-}
-
-// plainValue returns a string, a boolean, a digit or a list of strings, and nil for all else.
-func plainValue(value *unstable.Node) any {
-	switch value.Kind {
-	case unstable.String:
-		return string(value.Data)
-	case unstable.Bool:
-		return string(value.Data) == "true"
-	case unstable.Integer:
-		if len(value.Data) == 1 {
-			return int64(value.Data[0] - '0')
-		}
-	case unstable.Array:
-		items := []any{}
-		for item := value.Children(); item.Next(); {
-			if item.Node().Kind != unstable.String {
-				return nil
-			}
-			items = append(items, string(item.Node().Data))
-		}
-		return items
-	}
-	return nil
 }

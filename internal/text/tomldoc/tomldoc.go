@@ -1,10 +1,8 @@
 // Package tomldoc reads TOML into a tree that knows where each key stands, so
 // that messages can give lines and edits can leave the rest of a file alone.
 //
-// BurntSushi/toml is the reference for what is valid and what each value is. It
-// keeps no offsets, so those come from go-toml's scanner. A file of nothing but
-// headers and simple values, as formal writes them, needs only the scanner,
-// which is four times as fast; a fuzz test holds the two to the same answers.
+// BurntSushi/toml decides what is valid and what each value is. It keeps no
+// offsets, so those come from go-toml's scanner.
 package tomldoc
 
 import (
@@ -76,10 +74,7 @@ func Parse(data []byte) (*Node, *Error) {
 	}
 	body := bytes.TrimPrefix(data, []byte(textfile.BOM))
 	// The scan goes first because it refuses the deep nesting that would slow the decoder.
-	root, plain, scanErr := scan(body, len(data)-len(body))
-	if plain && scanErr == nil {
-		return root, nil
-	}
+	root, scanErr := scan(body, len(data)-len(body))
 	if scanErr != nil && scanErr.Hint == tooDeep {
 		return nil, scanErr
 	}
