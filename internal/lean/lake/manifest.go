@@ -46,16 +46,22 @@ func (e ManifestEntry) PlainName() string {
 }
 
 // ReadManifest returns the manifest of the package at root; with no file, it lists nothing.
-func ReadManifest(root string) (Manifest, error) { return readManifest(root, ManifestFile) }
+func ReadManifest(root string) (Manifest, error) {
+	return readManifest(root, ManifestFile, "restore it, or write it again with `lake update`")
+}
 
-func readManifest(root, file string) (Manifest, error) {
+func readOverrides(root string) (Manifest, error) {
+	return readManifest(root, OverridesFile, "correct it, or delete it to use the packages that "+ManifestFile+" names")
+}
+
+func readManifest(root, file, hint string) (Manifest, error) {
 	m := Manifest{PackagesDir: ".lake/packages"}
 	data, err := textfile.Read(filepath.Join(root, file), maxManifestSize)
 	if err == nil {
 		err = json.Unmarshal([]byte(textfile.Text(data)), &m)
 	}
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
-		return m, fmt.Errorf("%s: %w\n  restore it, or write it again with `lake update`", file, err)
+		return m, fmt.Errorf("%s: %w\n  %s", file, err, hint)
 	}
 	return m, nil
 }

@@ -111,7 +111,7 @@ func (w *Workspace) dependencies() ([]Dependency, error) {
 	if err != nil {
 		return nil, err
 	}
-	overrides, err := readManifest(w.Root, OverridesFile)
+	overrides, err := readOverrides(w.Root)
 	if err != nil {
 		return nil, err
 	}
