@@ -5,7 +5,6 @@ package allowlist
 import (
 	"slices"
 
-	"formal/internal/lean/leanname"
 	"formal/inventory"
 )
 
@@ -28,10 +27,10 @@ var (
 // An Axiom is an assumption that a proof reaches.
 type Axiom struct {
 	// Name is the user-facing name.
-	Name leanname.Name
+	Name inventory.Name
 	// Toolchain says that the toolchain's own library declares it.
 	Toolchain bool
-	// Minted says that it has a real minter and the shape of a native assumption.
+	// Minted says that a tactic such as `native_decide` made it: it has that shape, and a declaration that it was made for.
 	Minted bool
 }
 
@@ -46,7 +45,7 @@ const (
 	ClassNative
 )
 
-// Classify returns the class of a. A name alone makes a hole, but nothing better.
+// Classify returns the class of a. Only a hole is known by its name alone.
 func Classify(a Axiom) Class {
 	switch name := a.Name.String(); {
 	case name == Hole:

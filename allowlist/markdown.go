@@ -32,7 +32,7 @@ type heading struct {
 // maxMarks limits the > and [ on one line, since the parser's time is quadratic in them.
 const maxMarks = 500
 
-func overloaded(data []byte) bool {
+func hasTooManyMarks(data []byte) bool {
 	for line := range bytes.Lines(data) {
 		if bytes.Count(line, []byte(">"))+bytes.Count(line, []byte("[")) > maxMarks {
 			return true

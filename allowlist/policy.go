@@ -61,7 +61,7 @@ func ForPackage(inv *inventory.Inventory, r *Records) Policy {
 	words := slices.Clone(Default)
 	var faults []Fault
 	for _, a := range inv.Allowlist {
-		if fault := r.vouch(a.Assumption, a.Record, Default); fault != nil {
+		if fault := r.checkAdmission(a.Assumption, a.Record, Default); fault != nil {
 			fault.Line = a.Line
 			faults = append(faults, *fault)
 		} else {
@@ -80,7 +80,7 @@ func ForRow(pkg Policy, row inventory.Row, r *Records) Policy {
 	var words []string
 	var faults []Fault
 	for _, word := range row.Assumptions {
-		if fault := r.vouch(word, row.Record, pkg.Admitted); fault == nil {
+		if fault := r.checkAdmission(word, row.Record, pkg.Admitted); fault == nil {
 			words = append(words, word)
 		} else if fault.Line = row.LineOf("assumptions"); !slices.Contains(faults, *fault) {
 			faults = append(faults, *fault)
@@ -89,8 +89,8 @@ func ForRow(pkg Policy, row inventory.Row, r *Records) Policy {
 	return Policy{Of(words...).Admitted, faults}
 }
 
-// vouch returns nil if word is among given or the cited section names it.
-func (r *Records) vouch(word, citation string, given []string) *Fault {
+// checkAdmission returns nil if word is among given or the cited section names it.
+func (r *Records) checkAdmission(word, citation string, given []string) *Fault {
 	word = inventory.CanonicalAssumption(word)
 	fault := func(hint, format string, args ...any) *Fault {
 		return &Fault{Assumption: word, Reason: "`" + word + "` is admitted" + fmt.Sprintf(format, args...), Hint: hint}

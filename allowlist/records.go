@@ -125,7 +125,7 @@ func (r *Records) read(file string) (*record, error) {
 		case found.err != nil:
 		case !utf8.Valid(data):
 			found.err = fmt.Errorf("%s is not saved as UTF-8", file)
-		case overloaded(data):
+		case hasTooManyMarks(data):
 			found.err = fmt.Errorf("a line of %s has more than the limit of %d > and [ marks", file, maxMarks)
 		default:
 			found.value = parseRecord(data)

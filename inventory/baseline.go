@@ -28,21 +28,21 @@ func LoadBaseline(path string) (*Baseline, error) { return load(path, ParseBasel
 // ParseBaseline reads a baseline; name is the file's, for messages.
 func ParseBaseline(name string, data []byte) (*Baseline, error) {
 	b := &Baseline{}
-	if err := parseGenerated(name, data, baselineForm, b, "formal scan --write-baseline"); err != nil {
+	if err := parseGenerated(name, data, "formal scan --write-baseline", b.fields); err != nil {
 		return nil, err
 	}
 	b.Entries = b.sorted()
 	return b, nil
 }
 
-var baselineForm = form[Baseline]{
-	"module": func(r *reader, b *Baseline, n *node) {
+func (b *Baseline) fields(r *reader) fields {
+	return fields{"module": func(n *node) {
 		for _, module := range r.Table(n) {
 			for _, declaration := range r.Table(module) {
 				b.Entries = append(b.Entries, BaselineEntry{module.Key, declaration.Key, r.Texts(declaration)})
 			}
 		}
-	},
+	}}
 }
 
 // sorted returns the entries in order, with those of one declaration merged.

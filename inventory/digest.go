@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"formal/internal/lean/leanname"
 	"formal/internal/text/textfile"
 )
 
@@ -50,7 +49,7 @@ func (t Table) set(key string, items []string, canonical func(string) string) Ta
 	return t.limit(key, items, canonical)
 }
 
-// limit is set for a list that says something by being empty: that nothing is allowed.
+// limit is like set, but keeps an empty list, which means that nothing is allowed.
 func (t Table) limit(key string, items []string, canonical func(string) string) Table {
 	if items == nil {
 		return t
@@ -77,22 +76,22 @@ func (t Table) Digest() string {
 	return hex.EncodeToString(sum[:])
 }
 
-func spell(names []leanname.Name) (texts []string) {
+func nameStrings(names []Name) (texts []string) {
 	for _, name := range names {
 		texts = append(texts, name.String())
 	}
 	return texts
 }
 
-func asIs(text string) string { return text }
+func identity(text string) string { return text }
 
 // Content returns what the row says.
 func (r Row) Content() Table {
 	return make(Table, 0, 8).text("name", r.Name.String()).text("module", r.Module.String()).
-		text("statement", squeeze(r.Statement)).limit("assumptions", r.Assumptions, CanonicalAssumption).
+		text("statement", normalizeSpace(r.Statement)).limit("assumptions", r.Assumptions, CanonicalAssumption).
 		prose("negative", r.Negative).prose("binding", r.Binding).prose("record", r.Record).prose("offered_as", r.OfferedAs).
 		// Order matters here: one namespace may be found inside an earlier one.
-		text("open", strings.Join(spell(r.Open), " ")).set("covers", r.Covers, asIs)
+		text("open", strings.Join(nameStrings(r.Open), " ")).set("covers", r.Covers, identity)
 }
 
 // Digest returns the SHA-256 of the row's content, whatever its layout.
@@ -106,8 +105,8 @@ func (inv *Inventory) Tables() map[string]Table {
 		tables[a.TableKey()] = Table{}.prose("record", a.Record)
 	}
 	if c := inv.Claim; c != nil {
-		tables["claim"] = Table{}.set("targets", c.Targets, asIs).set("verified", c.Verified, asIs).
-			set("trusted", c.Trusted, asIs).set("rests_on", c.RestsOn, asIs)
+		tables["claim"] = Table{}.set("targets", c.Targets, identity).set("verified", c.Verified, identity).
+			set("trusted", c.Trusted, identity).set("rests_on", c.RestsOn, identity)
 	}
 	for _, c := range inv.Criteria {
 		t := Table{}.prose("says", c.Says)
@@ -117,11 +116,11 @@ func (inv *Inventory) Tables() map[string]Table {
 		tables["criterion."+c.ID] = t
 	}
 	for name, k := range inv.Kinds {
-		tables["kind."+name] = Table{}.set("must_mention", spell(k.MustMention), asIs).
-			set("must_not_mention", spell(k.MustNotMention), asIs).set("reachability", spell(k.Reachability), asIs)
+		tables["kind."+name] = Table{}.set("must_mention", nameStrings(k.MustMention), identity).
+			set("must_not_mention", nameStrings(k.MustNotMention), identity).set("reachability", nameStrings(k.Reachability), identity)
 	}
 	if m := inv.Model; m != nil {
-		tables["model"] = Table{}.text("total", strconv.FormatBool(m.Total)).limit("dependencies", m.Dependencies, asIs)
+		tables["model"] = Table{}.text("total", strconv.FormatBool(m.Total)).limit("dependencies", m.Dependencies, identity)
 	}
 	return tables
 }
@@ -144,7 +143,7 @@ func (inv *Inventory) Revision() string {
 	for i, row := range inv.Rows {
 		rows[i] = row.Digest()
 	}
-	all := Table{}.set("constant", rows, asIs)
+	all := Table{}.set("constant", rows, identity)
 	digests := inv.TableDigests()
 	for _, key := range slices.Sorted(maps.Keys(digests)) {
 		all = append(all, Field{"table", []string{key, digests[key]}})
@@ -152,9 +151,9 @@ func (inv *Inventory) Revision() string {
 	return all.Digest()
 }
 
-// squeeze makes each run of white space in a Lean term one space, except where
+// normalizeSpace makes each run of white space in a Lean term one space, except where
 // it has meaning: in literals, in «names», and at the end of a line comment.
-func squeeze(term string) string {
+func normalizeSpace(term string) string {
 	const blank = " \t\r\n"
 	rest := strings.Trim(textfile.LF(term), blank)
 	out := make([]byte, 0, len(rest))

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"formal/internal/lean/leanname"
 	"formal/internal/text/textfile"
 	"formal/internal/text/tomldoc"
 	"formal/internal/text/tomlform"
@@ -53,7 +52,7 @@ func AddRows(data []byte, rows []Row) ([]byte, error) {
 	tables := make([]newTable, len(rows))
 	for i, row := range rows {
 		row.Key = cmp.Or(row.Key, row.Name.String())
-		if row.Name, err = leanname.Parse(row.Key); err != nil {
+		if row.Name, err = ParseName(row.Key); err != nil {
 			return nil, err
 		}
 		e.want.Rows = append(e.want.Rows, row)
@@ -84,7 +83,7 @@ func (r Row) entries() []entry {
 			entries = append(entries, entry{key, tomldoc.QuoteList(items), tomldoc.QuoteList(items)})
 		}
 	}
-	list("open", spell(r.Open))
+	list("open", nameStrings(r.Open))
 	list("assumptions", r.Assumptions)
 	// An empty `negative` is written too, to show what is left to fill in.
 	entries = append(entries, textEntry("negative", r.Negative))
@@ -147,9 +146,9 @@ func SetFields(data []byte, edits []Edit) ([]byte, error) {
 	r := &reader{&tomlform.Reader{File: FileName}}
 	var tables []namedTable
 	if parent := e.root.Child("constant"); parent != nil {
-		tables = r.named(parent)
+		tables = r.namedTables(parent)
 	}
-	index := make(map[leanname.Name]int, len(tables))
+	index := make(map[Name]int, len(tables))
 	for i, row := range e.want.Rows {
 		index[row.Name] = i
 	}
@@ -165,7 +164,7 @@ func SetFields(data []byte, edits []Edit) ([]byte, error) {
 			return nil, r.Err
 		}
 		// Reading the value as the parser would also checks it.
-		rowForm.read(r, &e.want.Rows[i], []*node{{Key: edit.Field, Value: edit.Value, Line: tables[i].Line}}, "in a row")
+		r.Read([]*node{{Key: edit.Field, Value: edit.Value, Line: tables[i].Line}}, "in a row", r.rowFields(&e.want.Rows[i]))
 		if r.Err != nil {
 			return nil, r.Err
 		}

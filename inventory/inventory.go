@@ -34,6 +34,12 @@ var ErrNoRows = errors.New("the inventory has no rows")
 // An Error is a fault in a file, with the likely fix.
 type Error = tomlform.Error
 
+// A Name is a Lean name. Equal names are equal under ==, and String spells one as Lean does.
+type Name = leanname.Name
+
+// ParseName reads a name as Lean prints it.
+func ParseName(text string) (Name, error) { return leanname.Parse(text) }
+
 // An Inventory is a valid inventory.toml. Its lists keep the file's order.
 type Inventory struct {
 	Rows      []Row
@@ -50,7 +56,7 @@ type Inventory struct {
 type Row struct {
 	// Key is the name as the inventory spells it.
 	Key          string
-	Name, Module leanname.Name
+	Name, Module Name
 	Statement    string
 	// Assumptions is nil if the row has no such key, and empty for `[]`.
 	Assumptions []string
@@ -58,7 +64,7 @@ type Row struct {
 	Binding     string
 	Record      string
 	OfferedAs   string
-	Open        []leanname.Name
+	Open        []Name
 	Covers      []string
 	Line        int
 
@@ -91,9 +97,9 @@ type Waiver struct{ Kind, Reason string }
 
 // A Kind is the rule for the rows that are offered as it.
 type Kind struct {
-	MustMention, MustNotMention []leanname.Name
+	MustMention, MustNotMention []Name
 	// Reachability names the project's reachability predicates.
-	Reachability []leanname.Name
+	Reachability []Name
 	Line         int
 }
 
@@ -114,8 +120,16 @@ type fieldLine struct {
 
 type fieldLines []fieldLine
 
-func (fields fieldLines) lineOf(key string, otherwise int) int {
-	for _, f := range fields {
+func linesOf(entries []*node) fieldLines {
+	lines := make(fieldLines, len(entries))
+	for i, n := range entries {
+		lines[i] = fieldLine{n.Key, n.Line, n.EndLine}
+	}
+	return lines
+}
+
+func (lines fieldLines) lineOf(key string, otherwise int) int {
+	for _, f := range lines {
 		if f.key == key {
 			return f.first
 		}
@@ -167,7 +181,7 @@ func (inv *Inventory) At(line int) (row *Row, key string) {
 
 // CanonicalAssumption spells an assumption as Lean does, so that equal names are equal strings.
 func CanonicalAssumption(word string) string {
-	name, err := leanname.Parse(word)
+	name, err := ParseName(word)
 	if err != nil || word == NativeEvaluation {
 		return word
 	}

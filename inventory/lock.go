@@ -62,7 +62,7 @@ func LoadLock(path string) (*Lock, error) { return load(path, ParseLock) }
 // ParseLock reads a lock; name is the file's, for messages.
 func ParseLock(name string, data []byte) (*Lock, error) {
 	lock := &Lock{Rows: map[string]SealedRow{}, Tables: map[string]string{}, Records: map[string]string{}}
-	if err := parseGenerated(name, data, lockForm, lock, "formal seal"); err != nil {
+	if err := parseGenerated(name, data, "formal seal", lock.fields); err != nil {
 		return nil, err
 	}
 	slices.SortFunc(lock.Definitions, compareDefinitions)
@@ -70,7 +70,7 @@ func ParseLock(name string, data []byte) (*Lock, error) {
 }
 
 // parseGenerated reads a versioned file that command writes.
-func parseGenerated[T any](name string, data []byte, f form[T], into *T, command string) error {
+func parseGenerated(name string, data []byte, command string, fieldsOf func(*reader) fields) error {
 	r, root, err := open(name, data)
 	if err == nil {
 		switch version := root.Child("version"); {
@@ -80,7 +80,7 @@ func parseGenerated[T any](name string, data []byte, f form[T], into *T, command
 			r.Fail(version.Line, "a later release may have written it: upgrade formal", "version %#v is not supported; this release reads version %d", version.Value, formatVersion)
 			return r.Err
 		}
-		f.read(r, into, slices.DeleteFunc(root.Children, func(n *node) bool { return n.Key == "version" }), "at the top of the file")
+		r.Read(slices.DeleteFunc(root.Children, func(n *node) bool { return n.Key == "version" }), "at the top of the file", fieldsOf(r))
 		err = r.Err
 	}
 	if fault, ok := err.(*Error); ok { //nolint:errorlint // the reader's faults are never wrapped
@@ -89,64 +89,63 @@ func parseGenerated[T any](name string, data []byte, f form[T], into *T, command
 	return err
 }
 
-var lockForm = form[Lock]{
-	"unsealed": func(r *reader, l *Lock, n *node) { l.Unsealed = r.Texts(n) },
-	"tables":   func(r *reader, l *Lock, n *node) { r.digests(l.Tables, n) },
-	"records":  func(r *reader, l *Lock, n *node) { r.digests(l.Records, n) },
-	"constant": func(r *reader, l *Lock, n *node) {
-		for _, t := range r.Table(n) {
-			var row SealedRow
-			sealedRowForm.read(r, &row, r.Table(t), "in a sealed row")
-			r.Require(t, "a sealed row", "row", "term", "meaning")
-			l.Rows[t.Key] = row
-		}
-	},
-	"definition": func(r *reader, l *Lock, n *node) {
-		for _, versions := range r.Table(n) {
-			if !versions.IsList() {
-				r.Fail(versions.Line, "", "%q must have a header in double brackets", versions.Key)
+func (l *Lock) fields(r *reader) fields {
+	return fields{
+		"unsealed": &l.Unsealed, "tables": r.digests(&l.Tables), "records": r.digests(&l.Records),
+		"constant": func(n *node) {
+			for _, t := range r.Table(n) {
+				l.Rows[t.Key] = r.sealedRow(t)
 			}
-			for _, t := range versions.Children {
-				d := SealedDefinition{Name: versions.Key}
-				sealedDefinitionForm.read(r, &d, t.Children, "in a sealed definition")
-				r.Require(t, "a sealed definition", "kind", "digest")
-				l.Definitions = append(l.Definitions, d)
+		},
+		"definition": func(n *node) {
+			for _, versions := range r.Table(n) {
+				l.Definitions = append(l.Definitions, r.sealedDefinitions(versions)...)
 			}
-		}
-	},
-}
-
-var sealedRowForm = form[SealedRow]{
-	"row":       func(r *reader, s *SealedRow, n *node) { s.Row = r.digest(n) },
-	"term":      func(r *reader, s *SealedRow, n *node) { s.Term = r.digest(n) },
-	"meaning":   func(r *reader, s *SealedRow, n *node) { s.Meaning = r.digest(n) },
-	"statement": func(r *reader, s *SealedRow, n *node) { s.Statement = r.Text(n) },
-	"source":    func(r *reader, s *SealedRow, n *node) { s.Source = r.Text(n) },
-	"axioms": func(r *reader, s *SealedRow, n *node) {
-		s.Axioms = map[string]string{}
-		r.digests(s.Axioms, n)
-	},
-}
-
-var sealedDefinitionForm = form[SealedDefinition]{
-	"kind": func(r *reader, d *SealedDefinition, n *node) {
-		d.Kind = r.OneOf(n, "definition", "axiom", "dependency")
-	},
-	"digest": func(r *reader, d *SealedDefinition, n *node) { d.Digest = r.digest(n) },
-	"text":   func(r *reader, d *SealedDefinition, n *node) { d.Text = r.Text(n) },
-}
-
-func (r *reader) digest(n *node) string {
-	text := r.Text(n)
-	if len(text) != 2*sha256.Size || strings.Trim(text, "0123456789abcdef") != "" {
-		r.Fail(n.Line, "", "%q is not a SHA-256 digest of 64 hexadecimal digits", n.Key)
+		},
 	}
-	return text
 }
 
-func (r *reader) digests(into map[string]string, n *node) {
-	for _, entry := range r.Table(n) {
-		into[entry.Key] = r.digest(entry)
+func (r *reader) sealedRow(n *node) (s SealedRow) {
+	r.Read(r.Table(n), "in a sealed row", fields{
+		"row": r.digest(&s.Row), "term": r.digest(&s.Term), "meaning": r.digest(&s.Meaning), "axioms": r.digests(&s.Axioms),
+		"statement": (*optional)(&s.Statement), "source": (*optional)(&s.Source),
+	})
+	r.Require(n, "a sealed row", "row", "term", "meaning")
+	return s
+}
+
+func (r *reader) sealedDefinitions(versions *node) (all []SealedDefinition) {
+	if !versions.IsList() {
+		r.Fail(versions.Line, "", "%q must have a header in double brackets", versions.Key)
+	}
+	for _, t := range versions.Children {
+		d := SealedDefinition{Name: versions.Key}
+		r.Read(t.Children, "in a sealed definition", fields{
+			"kind": r.OneOf(&d.Kind, "definition", "axiom", "dependency"), "digest": r.digest(&d.Digest), "text": (*optional)(&d.Text),
+		})
+		r.Require(t, "a sealed definition", "kind", "digest")
+		all = append(all, d)
+	}
+	return all
+}
+
+func (r *reader) digest(into *string) func(*node) {
+	return func(n *node) {
+		*into = r.Text(n)
+		if len(*into) != 2*sha256.Size || strings.Trim(*into, "0123456789abcdef") != "" {
+			r.Fail(n.Line, "", "%q is not a SHA-256 digest of 64 hexadecimal digits", n.Key)
+		}
+	}
+}
+
+func (r *reader) digests(into *map[string]string) func(*node) {
+	return func(n *node) {
+		*into = map[string]string{}
+		for _, entry := range r.Table(n) {
+			var digest string
+			r.digest(&digest)(entry)
+			(*into)[entry.Key] = digest
+		}
 	}
 }
 

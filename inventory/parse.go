@@ -37,7 +37,7 @@ func parseTree(name string, data []byte) (*Inventory, *node, error) {
 		return nil, nil, err
 	}
 	inv := &Inventory{Kinds: map[string]Kind{}, tableLines: map[string]int{}}
-	inventoryForm.read(r, inv, root.Children, "at the top of the inventory")
+	r.Read(root.Children, "at the top of the inventory", r.inventoryFields(inv))
 	r.checkCovers(inv)
 	if r.Err != nil {
 		return nil, nil, r.Err
@@ -45,29 +45,33 @@ func parseTree(name string, data []byte) (*Inventory, *node, error) {
 	return inv, root, nil
 }
 
-var inventoryForm = form[Inventory]{
-	"constant":  (*reader).rows,
-	"allowlist": (*reader).admissions,
-	"claim":     (*reader).claim,
-	"criterion": (*reader).criteria,
-	"kind":      (*reader).kinds,
-	"model":     (*reader).model,
+func (r *reader) inventoryFields(inv *Inventory) fields {
+	return fields{
+		"constant":  func(n *node) { r.rows(inv, n) },
+		"allowlist": func(n *node) { r.admissions(inv, n) },
+		"claim":     func(n *node) { r.claim(inv, n) },
+		"criterion": func(n *node) { r.criteria(inv, n) },
+		"kind":      func(n *node) { r.kinds(inv, n) },
+		"model":     func(n *node) { r.model(inv, n) },
+	}
 }
 
-var rowForm = form[Row]{
-	"module":      func(r *reader, row *Row, n *node) { row.Module = r.Name(n.Line, strings.TrimSpace(r.Filled(n))) },
-	"statement":   func(r *reader, row *Row, n *node) { row.Statement = r.Filled(n) },
-	"assumptions": func(r *reader, row *Row, n *node) { row.Assumptions = r.assumptions(n) },
-	"negative":    func(r *reader, row *Row, n *node) { row.Negative = r.Text(n) },
-	"binding":     func(r *reader, row *Row, n *node) { row.Binding = r.Text(n) },
-	"record":      func(r *reader, row *Row, n *node) { row.Record = r.Text(n) },
-	"offered_as":  func(r *reader, row *Row, n *node) { row.OfferedAs = strings.TrimSpace(r.Text(n)) },
-	"open":        func(r *reader, row *Row, n *node) { row.Open = r.Names(n) },
-	"covers":      func(r *reader, row *Row, n *node) { row.Covers = r.Texts(n) },
+func (r *reader) rowFields(row *Row) fields {
+	return fields{
+		"module": &row.Module, "statement": &row.Statement, "open": &row.Open, "covers": &row.Covers,
+		"negative": (*optional)(&row.Negative), "binding": (*optional)(&row.Binding), "record": (*optional)(&row.Record),
+		"offered_as": func(n *node) { row.OfferedAs = strings.TrimSpace(r.Text(n)) },
+		"assumptions": func(n *node) {
+			row.Assumptions = r.Texts(n)
+			for _, word := range row.Assumptions {
+				r.Name(n.Line, word)
+			}
+		},
+	}
 }
 
 func (r *reader) rows(inv *Inventory, n *node) {
-	tables := r.named(n)
+	tables := r.namedTables(n)
 	if len(tables) > MaxRows {
 		r.Fail(tables[MaxRows].Line, "split the package", "the inventory has more than the limit of %d rows", MaxRows)
 	}
@@ -75,27 +79,23 @@ func (r *reader) rows(inv *Inventory, n *node) {
 	seen := make(map[string]namedTable, len(tables))
 	for i, t := range tables {
 		row := &inv.Rows[i]
-		*row = Row{Key: t.name, Name: r.Name(t.Line, t.name), Line: t.Line}
-		row.fields = rowForm.read(r, row, t.fields, "in a row")
+		*row = Row{Key: t.name, Name: r.Name(t.Line, t.name), Line: t.Line, fields: linesOf(t.fields)}
+		r.Read(t.fields, "in a row", r.rowFields(row))
 		r.Require(t.node, "row `"+t.name+"`", "module", "statement")
-		r.once(seen, row.Name.String(), t)
+		r.checkUnique(seen, row.Name.String(), t)
 		if len(row.Statement) > MaxStatementSize {
 			r.Fail(row.LineOf("statement"), "give its parts names in Lean", "the statement is larger than the limit of %d MiB", MaxStatementSize>>20)
 		}
 	}
 }
 
-var admissionForm = form[Admission]{
-	"record": func(r *reader, a *Admission, n *node) { a.Record = r.Text(n) },
-}
-
 func (r *reader) admissions(inv *Inventory, n *node) {
 	seen := map[string]namedTable{}
-	for _, t := range r.named(n) {
+	for _, t := range r.namedTables(n) {
 		r.Name(t.Line, t.name)
-		r.once(seen, CanonicalAssumption(t.name), t)
+		r.checkUnique(seen, CanonicalAssumption(t.name), t)
 		a := Admission{Assumption: t.name, Line: t.Line}
-		admissionForm.read(r, &a, t.fields, "in an allowlist entry")
+		r.Read(t.fields, "in an allowlist entry", fields{"record": (*optional)(&a.Record)})
 		inv.Allowlist = append(inv.Allowlist, a)
 		inv.tableLines[a.TableKey()] = t.Line
 	}
@@ -106,75 +106,52 @@ func (a Admission) TableKey() string {
 	return "allowlist." + tomldoc.Quote(CanonicalAssumption(a.Assumption))
 }
 
-var claimForm = form[Claim]{
-	"targets":  func(r *reader, c *Claim, n *node) { c.Targets = r.Texts(n) },
-	"verified": func(r *reader, c *Claim, n *node) { c.Verified = r.Texts(n) },
-	"trusted":  func(r *reader, c *Claim, n *node) { c.Trusted = r.Texts(n) },
-	"rests_on": func(r *reader, c *Claim, n *node) { c.RestsOn = r.Texts(n) },
-}
-
 func (r *reader) claim(inv *Inventory, n *node) {
-	inv.Claim = &Claim{Line: n.Line}
-	inv.Claim.fields = claimForm.read(r, inv.Claim, r.Table(n), "in [claim]")
-	inv.tableLines["claim"] = n.Line
+	c := &Claim{Line: n.Line, fields: linesOf(n.Children)}
+	r.Read(r.Table(n), "in [claim]", fields{"targets": &c.Targets, "verified": &c.Verified, "trusted": &c.Trusted, "rests_on": &c.RestsOn})
+	inv.Claim, inv.tableLines["claim"] = c, n.Line
 }
 
-var criterionForm = form[Criterion]{
-	"says": func(r *reader, c *Criterion, n *node) { c.Says = r.Filled(n) },
-	"waiver": func(r *reader, c *Criterion, n *node) {
-		c.Waiver = &Waiver{}
-		waiverForm.read(r, c.Waiver, r.Table(n), "in a waiver")
-		r.Require(n, "the waiver", "kind", "reason")
-	},
-}
-
-var waiverForm = form[Waiver]{
-	"kind":   func(r *reader, w *Waiver, n *node) { w.Kind = r.OneOf(n, "judgment", "retired") },
-	"reason": func(r *reader, w *Waiver, n *node) { w.Reason = r.Filled(n) },
-}
-
-// labelled returns the tables under n, whose keys are labels that must differ in more than case.
-func (r *reader) labelled(inv *Inventory, n *node) []*node {
+// labelledTables returns the tables under n, whose keys are labels that must differ in more than case.
+func (r *reader) labelledTables(inv *Inventory, n *node) []*node {
 	seen := map[string]namedTable{}
 	for _, t := range r.Table(n) {
-		r.once(seen, strings.ToLower(t.Key), namedTable{node: t, name: t.Key})
+		r.checkUnique(seen, strings.ToLower(t.Key), namedTable{node: t, name: t.Key})
 		inv.tableLines[n.Key+"."+t.Key] = t.Line
 	}
 	return r.Table(n)
 }
 
 func (r *reader) criteria(inv *Inventory, n *node) {
-	for _, t := range r.labelled(inv, n) {
+	for _, t := range r.labelledTables(inv, n) {
 		c := Criterion{ID: t.Key, Line: t.Line}
-		criterionForm.read(r, &c, r.Table(t), `in a criterion (quote an ID with dots: [criterion."R.1"])`)
+		r.Read(r.Table(t), `in a criterion (quote an ID with dots: [criterion."R.1"])`, fields{
+			"says": &c.Says, "waiver": func(n *node) { c.Waiver = r.waiver(n) },
+		})
 		r.Require(t, "criterion `"+t.Key+"`", "says")
 		inv.Criteria = append(inv.Criteria, c)
 	}
 }
 
-var kindForm = form[Kind]{
-	"must_mention":     func(r *reader, k *Kind, n *node) { k.MustMention = r.Names(n) },
-	"must_not_mention": func(r *reader, k *Kind, n *node) { k.MustNotMention = r.Names(n) },
-	"reachability":     func(r *reader, k *Kind, n *node) { k.Reachability = r.Names(n) },
+func (r *reader) waiver(n *node) *Waiver {
+	w := &Waiver{}
+	r.Read(r.Table(n), "in a waiver", fields{"kind": r.OneOf(&w.Kind, "judgment", "retired"), "reason": &w.Reason})
+	r.Require(n, "the waiver", "kind", "reason")
+	return w
 }
 
 func (r *reader) kinds(inv *Inventory, n *node) {
-	for _, t := range r.labelled(inv, n) {
+	for _, t := range r.labelledTables(inv, n) {
 		k := Kind{Line: t.Line}
-		kindForm.read(r, &k, r.Table(t), "in a kind")
+		r.Read(r.Table(t), "in a kind", fields{"must_mention": &k.MustMention, "must_not_mention": &k.MustNotMention, "reachability": &k.Reachability})
 		inv.Kinds[t.Key] = k
 	}
 }
 
-var modelForm = form[Model]{
-	"total":        func(r *reader, m *Model, n *node) { m.Total = r.Flag(n) },
-	"dependencies": func(r *reader, m *Model, n *node) { m.Dependencies = r.Texts(n) },
-}
-
 func (r *reader) model(inv *Inventory, n *node) {
-	inv.Model = &Model{Line: n.Line}
-	inv.Model.fields = modelForm.read(r, inv.Model, r.Table(n), "in [model]")
-	inv.tableLines["model"] = n.Line
+	m := &Model{Line: n.Line, fields: linesOf(n.Children)}
+	r.Read(r.Table(n), "in [model]", fields{"total": &m.Total, "dependencies": &m.Dependencies})
+	inv.Model, inv.tableLines["model"] = m, n.Line
 }
 
 func (r *reader) checkCovers(inv *Inventory) {

@@ -186,6 +186,6 @@ func TestSqueezeKeepsMeaningfulSpace(t *testing.T) {
 		" a \n\t b ": "a b", `"a  \"  b"  c`: `"a  \"  b" c`, "«a  b»  c": "«a  b» c", "'\t'  h'  x": "'\t' h' x", `'"'  "a  b"`: `'"' "a  b"`,
 		"a -- c\n ∧  b": "a -- c\n ∧ b", `r"\"  "a  b"`: `r"\"  "a  b"`, `s!"{"a  b"}"`: `s!"{"a  b"}"`, `/- " -/ "a  b"`: `/- " -/ "a  b"`,
 	} {
-		equal(t, squeeze(text), want)
+		equal(t, normalizeSpace(text), want)
 	}
 }

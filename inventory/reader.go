@@ -2,7 +2,6 @@ package inventory
 
 import (
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 
@@ -11,7 +10,11 @@ import (
 	"formal/internal/text/tomlform"
 )
 
-type node = tomldoc.Node
+type (
+	node     = tomldoc.Node
+	fields   = tomlform.Fields
+	optional = tomlform.Optional
+)
 
 // A reader adds what is particular to this package's files.
 type reader struct{ *tomlform.Reader }
@@ -33,36 +36,6 @@ func open(file string, data []byte) (*reader, *node, error) {
 	return &reader{r}, root, err
 }
 
-// A form says how each key of a table is read into a T.
-type form[T any] map[string]func(*reader, *T, *node)
-
-func (f form[T]) keys() []string { return slices.Sorted(maps.Keys(f)) }
-
-// read fills into from entries, which belong to the table that where describes.
-func (f form[T]) read(r *reader, into *T, entries []*node, where string) fieldLines {
-	lines := make(fieldLines, 0, len(entries))
-	for _, n := range entries {
-		if r.Err != nil {
-			break
-		}
-		if read, ok := f[n.Key]; ok {
-			read(r, into, n)
-			lines = append(lines, fieldLine{n.Key, n.Line, n.EndLine})
-		} else {
-			r.Unknown(n, f.keys(), where)
-		}
-	}
-	return lines
-}
-
-func (r *reader) assumptions(n *node) []string {
-	words := r.Texts(n)
-	for _, word := range words {
-		r.Name(n.Line, word)
-	}
-	return words
-}
-
 // A namedTable is a table whose key may be dotted, as in [constant.Ns.name].
 type namedTable struct {
 	*node
@@ -70,8 +43,8 @@ type namedTable struct {
 	fields []*node
 }
 
-// named returns the tables under parent that hold a value, or nothing at all, in file order.
-func (r *reader) named(parent *node) []namedTable {
+// namedTables returns the tables under parent that hold a value, or nothing at all, in file order.
+func (r *reader) namedTables(parent *node) []namedTable {
 	var tables []namedTable
 	var visit func(n *node, name string)
 	visit = func(n *node, name string) {
@@ -99,8 +72,8 @@ func (r *reader) named(parent *node) []namedTable {
 	return tables
 }
 
-// once fails if id was already seen in another table.
-func (r *reader) once(seen map[string]namedTable, id string, t namedTable) {
+// checkUnique fails if id was already seen in another table.
+func (r *reader) checkUnique(seen map[string]namedTable, id string, t namedTable) {
 	if first, ok := seen[id]; ok {
 		r.Fail(t.Line, "keep one of the two", "%q repeats %q of line %d", t.name, first.name, first.Line)
 	}

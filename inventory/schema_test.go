@@ -2,9 +2,11 @@ package inventory
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/BurntSushi/toml"
@@ -20,12 +22,15 @@ func TestSchemaAgreesWithTheParser(t *testing.T) {
 	if err := json.Unmarshal(data, &schema); err != nil {
 		t.Fatal(err)
 	}
-	equal(t, slices.Sorted(maps.Keys(schema.Properties)), inventoryForm.keys())
-	for name, keys := range map[string][]string{
-		"row": rowForm.keys(), "admission": admissionForm.keys(), "claim": claimForm.keys(), "criterion": criterionForm.keys(),
-		"waiver": waiverForm.keys(), "kind": kindForm.keys(), "model": modelForm.keys(),
+	// The hint for an unknown key lists the keys that the parser knows.
+	for header, table := range map[string]*jsonschema.Schema{
+		"": &schema, "[constant.t]": schema.Definitions["row"], "[allowlist.a]": schema.Definitions["admission"],
+		"[claim]": schema.Definitions["claim"], "[criterion.a]": schema.Definitions["criterion"],
+		"[criterion.a.waiver]": schema.Definitions["waiver"], "[kind.a]": schema.Definitions["kind"], "[model]": schema.Definitions["model"],
 	} {
-		equal(t, slices.Sorted(maps.Keys(schema.Definitions[name].Properties)), keys)
+		_, err := Parse(FileName, []byte(header+"\nzzzzzz = 1"))
+		_, known, _ := strings.Cut(fmt.Sprint(err), "use one of: ")
+		equal(t, strings.Split(known, ", "), slices.Sorted(maps.Keys(table.Properties)))
 	}
 
 	resolved, err := schema.Resolve(nil)

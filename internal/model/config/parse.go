@@ -2,13 +2,10 @@ package config
 
 import (
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
-	"formal/internal/lean/leanname"
 	"formal/internal/text/tomldoc"
 	"formal/internal/text/tomlform"
 )
@@ -17,9 +14,6 @@ type node = tomldoc.Node
 
 type reader struct{ *tomlform.Reader }
 
-// fields says where the value of each key goes: to a pointer, or to a function of the node.
-type fields map[string]any
-
 // Parse reads the content of a formal.toml. A fault is a *tomlform.Error.
 func Parse(data []byte) (*File, error) {
 	opened, root, err := tomlform.Open(FileName, data)
@@ -27,7 +21,7 @@ func Parse(data []byte) (*File, error) {
 		return nil, err
 	}
 	r, f := reader{opened}, &File{}
-	r.read(root, "at the top of "+FileName, fields{
+	r.Read(root.Children, "at the top of "+FileName, tomlform.Fields{
 		"explore":      func(n *node) { f.Explore = each(r, n, r.explore) },
 		"differential": func(n *node) { f.Differential = each(r, n, r.differential) },
 	})
@@ -35,31 +29,6 @@ func Parse(data []byte) (*File, error) {
 		return nil, r.Err
 	}
 	return f, nil
-}
-
-func (r reader) read(table *node, where string, into fields) {
-	for _, n := range r.Table(table) {
-		switch target := into[n.Key].(type) {
-		case *string:
-			*target = r.Filled(n)
-		case *[]string:
-			*target = r.Texts(n)
-		case *bool:
-			*target = r.Flag(n)
-		case *int:
-			*target = r.count(n)
-		case *time.Duration:
-			*target = r.duration(n)
-		case *leanname.Name:
-			*target = r.Name(n.Line, strings.TrimSpace(r.Filled(n)))
-		case *[]leanname.Name:
-			*target = r.Names(n)
-		case func(*node):
-			target(n)
-		default:
-			r.Unknown(n, slices.Sorted(maps.Keys(into)), where)
-		}
-	}
 }
 
 // each reads the tables under parent. Their names become those of files.
@@ -80,23 +49,6 @@ func each[T any](r reader, parent *node, read func(Table, *node) T) (tables []T)
 	return tables
 }
 
-func (r reader) count(n *node) int {
-	value, ok := n.Value.(int64)
-	if !ok || value < 0 {
-		r.Fail(n.Line, fmt.Sprintf("write %s = 1000, without quotes", n.Key), "%q must be a whole number", n.Key)
-	}
-	return int(value)
-}
-
-func (r reader) duration(n *node) time.Duration {
-	text, _ := n.Value.(string)
-	duration, err := time.ParseDuration(strings.ReplaceAll(text, " ", ""))
-	if err != nil || duration <= 0 {
-		r.Fail(n.Line, fmt.Sprintf(`write %s = "90s" or "5m"`, n.Key), "%q must be a length of time, with its unit", n.Key)
-	}
-	return duration
-}
-
 // expect fails at a key's line, or at the table's if it has no such key.
 func (r reader) expect(ok bool, table *node, key, message, hint string) {
 	if child := table.Child(key); child != nil {
@@ -110,7 +62,7 @@ func (r reader) expect(ok bool, table *node, key, message, hint string) {
 func (r reader) explore(t Table, n *node) Explore {
 	e := Explore{Table: t, MaxStates: DefaultMaxStates, Budget: DefaultBudget}
 	what := "[explore." + t.Name + "]"
-	r.read(n, "in "+what, fields{
+	r.Read(r.Table(n), "in "+what, tomlform.Fields{
 		"module": &e.Module, "initial": &e.Initial, "enabled": &e.Enabled, "step": &e.Step, "invariants": &e.Invariants,
 		"max_depth": &e.MaxDepth, "max_states": &e.MaxStates, "exhaustive": &e.Exhaustive, "budget": &e.Budget,
 	})
@@ -127,7 +79,7 @@ func (r reader) differential(t Table, n *node) Differential {
 		Cases: DefaultCases, Steps: DefaultSteps, Budget: DefaultBudget, Timeout: DefaultTimeout,
 	}
 	what, stateful := "[differential."+t.Name+"]", false
-	r.read(n, "in "+what, fields{
+	r.Read(r.Table(n), "in "+what, tomlform.Fields{
 		"schema": &d.Schema, "corpus": &d.Corpus, "cases": &d.Cases, "stateful": &stateful, "steps": &d.Steps,
 		"ignore": &d.Ignore, "budget": &d.Budget, "timeout": &d.Timeout,
 		"decider": func(n *node) { d.Deciders = each(r, n, r.decider) },
@@ -147,7 +99,7 @@ func (r reader) differential(t Table, n *node) Differential {
 
 func (r reader) decider(t Table, n *node) Decider {
 	d := Decider{Table: t}
-	r.read(n, "in a decider", fields{
+	r.Read(r.Table(n), "in a decider", tomlform.Fields{
 		"lake": &d.Lake, "wasi": &d.WASI, "command": &d.Command, "build": &d.Build,
 		"build_env": func(n *node) {
 			for _, variable := range r.Table(n) {

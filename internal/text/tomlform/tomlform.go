@@ -4,7 +4,6 @@ package tomlform
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"formal/internal/lean/leanname"
@@ -55,11 +54,6 @@ func Open(file string, data []byte) (*Reader, *tomldoc.Node, error) {
 	return &Reader{File: file}, root, nil
 }
 
-// Unknown refuses a key that is not among the known ones of the table that where describes.
-func (r *Reader) Unknown(n *node, known []string, where string) {
-	r.Fail(n.Line, Choose(n.Key, known), "unknown key %q %s", n.Key, where)
-}
-
 // Fail records a fault, unless there is one already.
 func (r *Reader) Fail(line int, hint, format string, args ...any) {
 	if r.Err == nil {
@@ -94,33 +88,6 @@ func (r *Reader) Text(n *node) string {
 	return textfile.LF(text)
 }
 
-// Filled is text that may not be blank.
-func (r *Reader) Filled(n *node) string {
-	text := r.Text(n)
-	if strings.TrimSpace(text) == "" {
-		r.Fail(n.Line, "fill it in", "%q is blank", n.Key)
-	}
-	return text
-}
-
-// OneOf returns a string that is among choices.
-func (r *Reader) OneOf(n *node, choices ...string) string {
-	text := r.Text(n)
-	if !slices.Contains(choices, text) {
-		r.Fail(n.Line, Choose(text, choices), "%q cannot be %q", n.Key, text)
-	}
-	return text
-}
-
-// Flag returns a boolean.
-func (r *Reader) Flag(n *node) bool {
-	value, ok := n.Value.(bool)
-	if !ok {
-		r.Fail(n.Line, fmt.Sprintf("write %s = true, without quotes", n.Key), "%q must be true or false", n.Key)
-	}
-	return value
-}
-
 // Texts returns a list of strings, trimmed, and never nil.
 func (r *Reader) Texts(n *node) []string {
 	items, ok := n.Value.([]any)
@@ -145,23 +112,15 @@ func (r *Reader) Name(line int, text string) leanname.Name {
 	return name
 }
 
-// Names returns a list of Lean names.
-func (r *Reader) Names(n *node) (names []leanname.Name) {
-	for _, text := range r.Texts(n) {
-		names = append(names, r.Name(n.Line, text))
-	}
-	return names
-}
-
-// Choose hints at what was meant by a word that is not one of choices.
+// Choose returns the hint for a word that is not one of choices.
 func Choose(word string, choices []string) string {
-	const mostListed = 12
+	const maxListed = 12
 	switch near := suggest.Near(word, choices); {
 	case len(near) > 0 && strings.EqualFold(near[0], word):
 		return fmt.Sprintf("case matters: write `%s`, once", near[0])
 	case len(near) > 0:
 		return fmt.Sprintf("did you mean `%s`?", near[0])
-	case len(choices) == 0 || len(choices) > mostListed:
+	case len(choices) == 0 || len(choices) > maxListed:
 		return "define it, or remove it here"
 	}
 	return "use one of: " + strings.Join(choices, ", ")
