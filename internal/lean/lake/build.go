@@ -16,7 +16,7 @@ import (
 
 // A Build is the outcome of building some modules.
 type Build struct {
-	// Failures holds the modules asked for whose outputs do not stand for today's source.
+	// Failures holds the modules asked for whose outputs do not match their source.
 	Failures map[leanname.Name]Failure
 	// Jobs names all that Lake built or found up to date: modules, their imports, and any other targets.
 	Jobs []string
@@ -49,31 +49,31 @@ func (w *Workspace) Build(ctx context.Context, modules []leanname.Name, progress
 			break
 		}
 		// A module of no library stops the whole call.
-		match := unknownModule.FindStringSubmatch(log.loose.String())
+		match := unknownModule.FindStringSubmatch(log.otherLines.String())
 		if at := slices.IndexFunc(modules, func(m leanname.Name) bool { return match != nil && m.String() == match[1] }); at >= 0 {
 			build.Failures[modules[at]] = Failure{Reason: "belongs to no library of the workspace"}
 			modules = slices.Delete(modules, at, at+1)
 			continue
 		}
 		if len(log.errors) == 0 {
-			return nil, fmt.Errorf("`lake build` failed:\n%s", strings.TrimSpace(log.loose.String()))
+			return nil, fmt.Errorf("`lake build` failed:\n%s", strings.TrimSpace(log.otherLines.String()))
 		}
-		return build, w.sortOut(ctx, modules, log, build)
+		return build, w.collectFailures(ctx, modules, log, build)
 	}
 	return build, nil
 }
 
-// sortOut finds the modules that a failed build left stale, and the errors that are to blame for each.
-func (w *Workspace) sortOut(ctx context.Context, modules []leanname.Name, log *buildLog, build *Build) error {
-	var hopeful, stale []leanname.Name
+// collectFailures finds the modules that a failed build left stale, and the errors that are to blame for each.
+func (w *Workspace) collectFailures(ctx context.Context, modules []leanname.Name, log *buildLog, build *Build) error {
+	var reportedFresh, stale []leanname.Name
 	for _, module := range modules {
 		if log.fresh[module.String()] {
-			hopeful = append(hopeful, module)
+			reportedFresh = append(reportedFresh, module)
 		} else {
 			stale = append(stale, module)
 		}
 	}
-	more, err := w.Stale(ctx, hopeful)
+	more, err := w.Stale(ctx, reportedFresh)
 	if err != nil {
 		return err
 	}
@@ -89,13 +89,13 @@ func (w *Workspace) sortOut(ctx context.Context, modules []leanname.Name, log *b
 		imports, _ = query[[]string](ctx, w, stale, "transImports")
 	}
 	for i, module := range stale {
-		blamed := log.failed
+		causes := log.failed
 		if _, own := log.errors[module.String()]; own {
-			blamed = []string{module.String()}
+			causes = []string{module.String()}
 		} else if imports != nil {
-			blamed = slices.DeleteFunc(slices.Clone(blamed), func(job string) bool { return !slices.Contains(imports[i], job) })
+			causes = slices.DeleteFunc(slices.Clone(causes), func(job string) bool { return !slices.Contains(imports[i], job) })
 		}
-		build.Failures[module] = log.failure(blamed)
+		build.Failures[module] = log.failure(causes)
 	}
 	return nil
 }
@@ -140,7 +140,7 @@ func query[T any](ctx context.Context, w *Workspace, modules []leanname.Name, fa
 
 // Query builds Lake targets and returns the result of each, such as its file.
 func Query[T any](ctx context.Context, w *Workspace, targets ...string) ([]T, error) {
-	answer, err := w.ask(ctx, append([]string{"query", "--json", "--quiet"}, targets...)...)
+	answer, err := w.run(ctx, append([]string{"query", "--json", "--quiet"}, targets...)...)
 	if err != nil {
 		return nil, err
 	}

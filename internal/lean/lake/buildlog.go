@@ -24,8 +24,8 @@ type buildLog struct {
 	fresh  map[string]bool
 	failed []string
 	errors map[string][]string
-	// loose holds the lines that belong to no job.
-	loose strings.Builder
+	// otherLines holds the lines that belong to no job.
+	otherLines strings.Builder
 }
 
 func parseLog(r io.Reader, progress func(done, total int)) *buildLog {
@@ -46,8 +46,8 @@ func parseLog(r io.Reader, progress func(done, total int)) *buildLog {
 		case strings.HasPrefix(line, "Some required"):
 			failing = ""
 		case failing == "":
-			if log.loose.Len() < 1<<16 {
-				log.loose.WriteString(line + "\n")
+			if log.otherLines.Len() < 1<<16 {
+				log.otherLines.WriteString(line + "\n")
 			}
 		case len(log.errors[failing]) < maxLogLines && (strings.HasPrefix(line, "error: ") || len(log.errors[failing]) > 0):
 			log.errors[failing] = append(log.errors[failing], line)

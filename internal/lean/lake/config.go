@@ -76,12 +76,12 @@ func (w *Workspace) Config(ctx context.Context) (*Config, error) {
 	path := filepath.Join(w.Root, ".lake", "formal-config.toml")
 	_ = os.Remove(path)
 	defer os.Remove(path)
-	if _, err := w.ask(ctx, "translate-config", "toml", path); err != nil {
+	if _, err := w.run(ctx, "translate-config", "toml", path); err != nil {
 		return nil, fmt.Errorf("the package's configuration does not load: %w", err)
 	}
 	config := &Config{}
 	if _, err := toml.DecodeFile(path, config); err != nil {
-		return nil, fmt.Errorf("read Lake's account of the package: %w", err)
+		return nil, fmt.Errorf("read the configuration that Lake wrote: %w", err)
 	}
 	return config, nil
 }
@@ -161,14 +161,14 @@ func walkModules(dir string, name leanname.Name, extension string, found func(le
 		case strings.HasPrefix(entry.Name(), "."):
 		case isFile && !entry.IsDir():
 			found(name.Append(stem))
-		case entry.IsDir() || entry.Type()&fs.ModeSymlink != 0 && !leadsBack(folder, entry.Name()):
+		case entry.IsDir() || entry.Type()&fs.ModeSymlink != 0 && !linksToAncestor(folder, entry.Name()):
 			walkModules(dir, name.Append(entry.Name()), extension, found, listed)
 		}
 	}
 }
 
-// leadsBack reports whether a link in folder points at the folder or above it.
-func leadsBack(folder, link string) bool {
+// linksToAncestor reports whether a link in folder points at the folder or above it.
+func linksToAncestor(folder, link string) bool {
 	real, err1 := filepath.EvalSymlinks(folder)
 	target, err2 := filepath.EvalSymlinks(filepath.Join(folder, link))
 	return cmp.Or(err1, err2) != nil || Within(target, real)

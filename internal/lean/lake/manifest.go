@@ -68,7 +68,7 @@ func readManifest(root, file, hint string) (Manifest, error) {
 
 // Update resolves the dependencies afresh, and writes the manifest.
 func (w *Workspace) Update(ctx context.Context) error {
-	_, err := w.ask(ctx, "update")
+	_, err := w.run(ctx, "update")
 	return err
 }
 

@@ -1,5 +1,5 @@
 // Package lake finds a Lean package and its toolchain, and drives Lake: it
-// builds modules and says which compiled files stand for today's source.
+// builds modules and says which compiled files are up to date.
 package lake
 
 import (
@@ -41,18 +41,18 @@ func IsPackage(dir string) bool {
 }
 
 // Enclosing returns the nearest package folder at or above the absolute path dir.
-func Enclosing(dir string) (string, bool) { return upward(dir, IsPackage) }
+func Enclosing(dir string) (string, bool) { return findUpward(dir, IsPackage) }
 
 // RepositoryTop returns the top of the git repository around the absolute path
 // dir, or dir itself outside a repository.
 func RepositoryTop(dir string) string {
-	if top, ok := upward(dir, func(d string) bool { return exists(filepath.Join(d, ".git")) }); ok {
+	if top, ok := findUpward(dir, func(d string) bool { return exists(filepath.Join(d, ".git")) }); ok {
 		return top
 	}
 	return dir
 }
 
-func upward(dir string, wanted func(string) bool) (string, bool) {
+func findUpward(dir string, wanted func(string) bool) (string, bool) {
 	for !wanted(dir) {
 		parent := filepath.Dir(dir)
 		if parent == dir {

@@ -2,6 +2,7 @@ package lake
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"strings"
 
 	"formal/internal/sys/proc"
+	"formal/internal/text/textfile"
 )
 
 // A Toolchain is one installed Lean.
@@ -39,7 +41,7 @@ func ToolchainDir(ctx context.Context, root string) (string, error) {
 		lean, err = exec.LookPath(filepath.Join(ElanHome(), "bin", "lean"))
 	}
 	if err != nil {
-		return "", fmt.Errorf("no Lean toolchain: `lean` is not on PATH and elan is not installed\n  install elan and run `elan toolchain install %s`, or put a Lean's bin folder on PATH", orLatest(Pin(root)))
+		return "", fmt.Errorf("no Lean toolchain: `lean` is not on PATH and elan is not installed\n  install elan and run `elan toolchain install %s`, or put a Lean's bin folder on PATH", cmp.Or(Pin(root), "stable"))
 	}
 	if real, err := filepath.EvalSymlinks(lean); err == nil {
 		if dir := filepath.Dir(filepath.Dir(real)); exists(filepath.Join(dir, "lib", "lean", "Init.olean")) {
@@ -50,7 +52,7 @@ func ToolchainDir(ctx context.Context, root string) (string, error) {
 	cmd.Dir = root
 	prefix, err := output(ctx, cmd)
 	if err != nil {
-		return "", fmt.Errorf("no usable Lean toolchain: %w\n  run `elan toolchain install %s`", err, orLatest(Pin(root)))
+		return "", fmt.Errorf("no usable Lean toolchain: %w\n  run `elan toolchain install %s`", err, cmp.Or(Pin(root), "stable"))
 	}
 	return filepath.EvalSymlinks(strings.TrimSpace(prefix))
 }
@@ -82,14 +84,7 @@ func ElanHome() string {
 // Pin returns what root's lean-toolchain names, or "" if there is none.
 func Pin(root string) string {
 	data, _ := os.ReadFile(filepath.Join(root, "lean-toolchain"))
-	return strings.TrimSpace(strings.TrimPrefix(string(data), "\ufeff"))
-}
-
-func orLatest(pin string) string {
-	if pin == "" {
-		return "stable"
-	}
-	return pin
+	return strings.TrimSpace(textfile.Text(data))
 }
 
 // Tool returns the path of one of the toolchain's programs.

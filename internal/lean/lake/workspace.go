@@ -28,7 +28,7 @@ func (w *Workspace) command(args ...string) (*exec.Cmd, error) {
 	return cmd, nil
 }
 
-func (w *Workspace) ask(ctx context.Context, args ...string) (string, error) {
+func (w *Workspace) run(ctx context.Context, args ...string) (string, error) {
 	cmd, err := w.command(args...)
 	if err != nil {
 		return "", err
@@ -56,7 +56,7 @@ type Dependency struct {
 
 // Variables loads the workspace, which fetches any dependency that is missing, and returns what Lake sets for the programs that it runs.
 func (w *Workspace) Variables(ctx context.Context) (map[string]string, error) {
-	lines, err := w.ask(ctx, "env")
+	lines, err := w.run(ctx, "env")
 	if err != nil {
 		return nil, fmt.Errorf("the package's configuration does not load: %w", err)
 	}

@@ -9,21 +9,21 @@ import (
 	"formal/internal/model/differential/jsontree"
 )
 
-// longestRearranged bounds the sequences on which pairs of steps are tried, a quadratic effort.
-const longestRearranged = 16
+// maxRearranged bounds the sequences on which pairs of steps are tried, a quadratic effort.
+const maxRearranged = 16
 
 type yieldLines = func([]string) bool
 
 // candidates yields simpler variants of a case, the most promising first.
-func candidates(lines, standIns []string) iter.Seq[[]string] {
+func candidates(lines, substitutes []string) iter.Seq[[]string] {
 	return func(yield yieldLines) {
 		for from, to := range cuts(len(lines)) {
 			// A stateful case may do without steps: the initial states can differ.
-			if (to-from < len(lines) || standIns != nil) && !yield(without(lines, from, to)) {
+			if (to-from < len(lines) || substitutes != nil) && !yield(without(lines, from, to)) {
 				return
 			}
 		}
-		_ = simplerValues(lines, yield) && fewerBytes(lines, yield) && rearranged(lines, standIns, yield)
+		_ = simplerValues(lines, yield) && fewerBytes(lines, yield) && rearranged(lines, substitutes, yield)
 	}
 }
 
@@ -166,14 +166,14 @@ func fewerBytes(lines []string, yield yieldLines) bool {
 
 // rearranged drops one step, and drops or replaces another. Two steps often
 // undo each other, or do what one other step would.
-func rearranged(lines, standIns []string, yield yieldLines) bool {
-	if standIns == nil || len(lines) > longestRearranged {
+func rearranged(lines, substitutes []string, yield yieldLines) bool {
+	if substitutes == nil || len(lines) > maxRearranged {
 		return true
 	}
 	for dropped := range lines {
 		rest := without(lines, dropped, dropped+1)
 		for i := range rest {
-			if !yield(without(rest, i, i+1)) || slices.ContainsFunc(standIns, func(step string) bool { return !yield(with(rest, i, step)) }) {
+			if !yield(without(rest, i, i+1)) || slices.ContainsFunc(substitutes, func(step string) bool { return !yield(with(rest, i, step)) }) {
 				return false
 			}
 		}

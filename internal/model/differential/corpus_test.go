@@ -77,3 +77,10 @@ func TestACorpusThatIsNotUnderstoodIsLeftAlone(t *testing.T) {
 		}
 	}
 }
+
+// Users' corpora hold these digests.
+func TestTheDigestOfACaseNeverChanges(t *testing.T) {
+	if got := digest([]string{"a", "\xff"}); got != "c98c2c7946995fb84574ada12a4a0fdb" {
+		t.Errorf("got %s", got)
+	}
+}

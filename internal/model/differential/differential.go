@@ -5,7 +5,7 @@
 // batch only shows that something is wrong: a decider that buffers its output
 // loses earlier answers when it dies, and a stray line shifts all later ones.
 // So nothing is reported from a batch. The case is first found again in fresh
-// deciders (blame.go), then shrunk (shrink.go) and saved (corpus.go).
+// deciders (locate.go), then shrunk (shrink.go) and saved (corpus.go).
 package differential
 
 import (
@@ -28,10 +28,10 @@ const (
 	maxSchemaSize = 4 << 20
 	// batchLines is about how many lines a batch holds, once batches have grown.
 	batchLines = 2048
-	// mostDistinct is where the count of distinct decisions stops.
-	mostDistinct = 1000
-	// grace is how long past the budget the deciders have to finish what they were sent.
-	grace = 3 * time.Second
+	// maxDistinct is where the count of distinct decisions stops.
+	maxDistinct = 1000
+	// gracePeriod is how long past the budget the deciders have to finish what they were sent.
+	gracePeriod = 3 * time.Second
 )
 
 // Options are what a command line adds to a suite.
@@ -81,10 +81,10 @@ type run struct {
 	suite     config.Differential
 	generator *casegen.Generator
 	corpus    []Entry
-	deciders  []member
+	deciders  []namedDecider
 	deadline  time.Time
 	result    *Result
-	hashing   maphash.Seed
+	hashSeed  maphash.Seed
 	distinct  map[uint64]bool
 	// first is the first decision on a fresh case.
 	first string
@@ -95,7 +95,7 @@ type run struct {
 func Run(ctx context.Context, w outcome.Workspace, suite config.Differential, options Options) (*Result, error) {
 	ctx, release := context.WithCancel(ctx)
 	defer release()
-	r := &run{Workspace: w, Options: options, suite: suite, hashing: maphash.MakeSeed(), distinct: map[uint64]bool{}, result: &Result{
+	r := &run{Workspace: w, Options: options, suite: suite, hashSeed: maphash.MakeSeed(), distinct: map[uint64]bool{}, result: &Result{
 		Outcome: outcome.New(suite.Name), Seed: options.Seed, Stateful: suite.Steps > 0, Isolated: options.Isolate,
 		Classes: map[casegen.Class]int{casegen.WellFormed: 0, casegen.Boundary: 0, casegen.Malformed: 0},
 	}}
@@ -104,7 +104,7 @@ func Run(ctx context.Context, w outcome.Workspace, suite config.Differential, op
 	}
 	start := time.Now()
 	r.deadline = start.Add(suite.Budget)
-	bounded, cancel := context.WithDeadline(ctx, r.deadline.Add(grace))
+	bounded, cancel := context.WithDeadline(ctx, r.deadline.Add(gracePeriod))
 	defer cancel()
 	found, err := r.search(bounded)
 	r.result.Seconds = time.Since(start).Seconds()
@@ -142,7 +142,7 @@ func (r *run) prepare(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("%s:%d: decider `%s`: %w", config.FileName, d.Line, d.Name, err)
 		}
-		r.deciders, r.result.Deciders = append(r.deciders, member{d.Table, program}), append(r.result.Deciders, d.Name)
+		r.deciders, r.result.Deciders = append(r.deciders, namedDecider{d.Table, program}), append(r.result.Deciders, d.Name)
 	}
 	return nil
 }
@@ -167,7 +167,7 @@ func (r *run) cases(from, to int) ([]casegen.Case, error) {
 func (r *run) largestBatch() int { return max(1, batchLines/(r.suite.Steps+1)) }
 
 // batchEnd returns where the batch that starts at from ends. Batches start
-// small, so that a plain fault is met at once, and the corpus has its own.
+// small, so that a common fault shows at once, and the corpus has its own.
 func (r *run) batchEnd(from int) int {
 	to := from + min(from+1, r.largestBatch())
 	switch {
@@ -182,26 +182,26 @@ func (r *run) batchEnd(from int) int {
 }
 
 // search returns the first counterexample, or nil.
-func (r *run) search(ctx context.Context) (*suspect, error) {
-	p := r.newPanel(r.deciders...)
-	defer p.close()
-	ask := p.ask
+func (r *run) search(ctx context.Context) (*failingCase, error) {
+	g := r.newGroup(r.deciders...)
+	defer g.close()
+	ask := g.ask
 	if r.Isolate {
-		ask = p.askLast
+		ask = g.askLast
 	}
-	// pace is what a case of the last batch took.
-	from, pace := 0, time.Duration(0)
+	// timePerCase is what a case of the last batch took.
+	from, timePerCase := 0, time.Duration(0)
 	next, drawErr := r.cases(from, r.batchEnd(from))
 	for (r.suite.Cases == 0 || r.result.Cases < r.suite.Cases) && time.Now().Before(r.deadline) {
 		if drawErr != nil {
 			return nil, drawErr
 		}
-		// Batches dwindle as the budget ends, so that a slow decider is not cut off like one that hangs.
+		// Batches shrink as the budget ends, so that a slow decider is not cut off like one that hangs.
 		began, left := time.Now(), time.Until(r.deadline)
-		if r.suite.Cases == 0 && r.result.Cases > 0 && pace > left+grace/2 {
+		if r.suite.Cases == 0 && r.result.Cases > 0 && timePerCase > left+gracePeriod/2 {
 			break
-		} else if pace > 0 {
-			next = next[:min(len(next), max(1, int(left/2/pace)))]
+		} else if timePerCase > 0 {
+			next = next[:min(len(next), max(1, int(left/2/timePerCase)))]
 		}
 		cases, to := next, from+len(next)
 		var drawing sync.WaitGroup
@@ -213,20 +213,20 @@ func (r *run) search(ctx context.Context) (*suspect, error) {
 		}
 		r.count(from, cases[:v.agreed], v)
 		if v.failed() {
-			p.close()
-			return r.blame(ctx, from, to, v), nil
+			g.close()
+			return r.findFailingCase(ctx, from, to, v), nil
 		}
 		r.Progress("comparing "+r.suite.Name, r.result.Cases, max(r.suite.Cases, r.result.Cases, 1))
-		from, pace = to, time.Since(began)/time.Duration(len(cases))
+		from, timePerCase = to, time.Since(began)/time.Duration(len(cases))
 	}
-	v, err := p.askLast(ctx, nil)
+	v, err := g.askLast(ctx, nil)
 	if err != nil || !v.failed() {
 		return nil, err
 	}
-	return r.blame(ctx, max(from-1, 0), from, v), nil
+	return r.findFailingCase(ctx, max(from-1, 0), from, v), nil
 }
 
-func (r *run) count(from int, agreed []casegen.Case, v *verdict) {
+func (r *run) count(from int, agreed []casegen.Case, v *comparison) {
 	if from < len(r.corpus) {
 		r.result.Replayed += len(agreed)
 		return
@@ -244,8 +244,8 @@ func (r *run) count(from int, agreed []casegen.Case, v *verdict) {
 		if len(r.distinct) == 1 && (decision == r.first || len(differences([2]string{r.first, decision}, r.suite.Ignore)) == 0) {
 			continue
 		}
-		if len(r.distinct) < mostDistinct {
-			r.distinct[maphash.String(r.hashing, decision)] = true
+		if len(r.distinct) < maxDistinct {
+			r.distinct[maphash.String(r.hashSeed, decision)] = true
 		}
 	}
 }

@@ -64,7 +64,7 @@ func TestDriftIsShrunkAndReproduced(t *testing.T) {
 }
 
 func TestAFaultIsBlamedOnItsOwnCase(t *testing.T) {
-	culprit := newBench(t, "wrong").run("ReferenceModelDrift").Counterexample
+	failedDecider := newBench(t, "wrong").run("ReferenceModelDrift").Counterexample
 	for flaw, want := range map[string]string{
 		"crashes":  "crashed: exit status 3",
 		"babbles":  `printed garbage: a line that is not one JSON value in UTF-8 with distinct keys: "oops"`,
@@ -85,8 +85,8 @@ func TestAFaultIsBlamedOnItsOwnCase(t *testing.T) {
 			if f.Cause != "flawed" || f.Location.Line != 3 || !strings.Contains(f.Message, want) {
 				t.Errorf("finding = %+v", f)
 			}
-			if c.Number != culprit.Number || !c.Alone || !hangs && !slices.Contains(smallestRare, c.Lines[0]) {
-				t.Errorf("counterexample = %+v, want case %d", c, culprit.Number)
+			if c.Number != failedDecider.Number || !c.Alone || !hangs && !slices.Contains(smallestRare, c.Lines[0]) {
+				t.Errorf("counterexample = %+v, want case %d", c, failedDecider.Number)
 			}
 			if flaw == "crashes" && !strings.Contains(f.Detail, "out of luck") {
 				t.Errorf("no standard error in %q", f.Detail)

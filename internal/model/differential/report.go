@@ -31,11 +31,11 @@ type Counterexample struct {
 	Decisions map[string]string `json:"decisions,omitempty"`
 }
 
-// report raises a suspect's findings, and saves its case.
-func (r *run) report(ctx context.Context, s *suspect) {
-	v := s.verdict
+// report raises a failing case's findings, and saves its case.
+func (r *run) report(ctx context.Context, s *failingCase) {
+	v := s.comparison
 	if v.fault != nil {
-		r.result.Raise(v.culprit.Table, r.faultFinding(s))
+		r.result.Raise(v.failedDecider.Table, r.faultFinding(s))
 	} else {
 		s.Lines = s.Lines[:v.steps]
 		r.result.Raise(r.suite.Table, r.driftFinding(s))
@@ -61,33 +61,33 @@ func (r *run) report(ctx context.Context, s *suspect) {
 			Hint:    fmt.Sprintf("make room or fix the path, then run `formal differential %s --seed %d`", r.suite.Name, r.Seed),
 		})
 	}
-	if s.met != nil {
-		r.report(ctx, s.met)
+	if s.otherFailure != nil {
+		r.report(ctx, s.otherFailure)
 	}
 }
 
-func (r *run) counterexample(s *suspect) *Counterexample {
+func (r *run) counterexample(s *failingCase) *Counterexample {
 	c := &Counterexample{
 		Number: s.number, FromCorpus: s.number < len(r.corpus), Class: s.Class, Defect: s.Defect,
 		Lines: convert[Line](s.Lines), Original: convert[Line](s.original), Alone: s.alone, Minimal: s.minimal,
-		Fields: s.verdict.fields, Decisions: map[string]string{},
+		Fields: s.comparison.fields, Decisions: map[string]string{},
 	}
 	if !c.FromCorpus {
 		c.Number -= len(r.corpus)
 	}
-	for i, decision := range s.verdict.decisions {
+	for i, decision := range s.comparison.decisions {
 		c.Decisions[r.deciders[i].Name] = decision
 	}
 	return c
 }
 
-func (r *run) driftFinding(s *suspect) audit.Finding {
-	const mostNamed = 5
+func (r *run) driftFinding(s *failingCase) audit.Finding {
+	const maxNamed = 5
 	var fields []string
-	for _, field := range s.verdict.fields[:min(len(s.verdict.fields), mostNamed)] {
+	for _, field := range s.comparison.fields[:min(len(s.comparison.fields), maxNamed)] {
 		fields = append(fields, cmp.Or(field, "the whole answer"))
 	}
-	if more := len(s.verdict.fields) - mostNamed; more > 0 {
+	if more := len(s.comparison.fields) - maxNamed; more > 0 {
 		fields = append(fields, fmt.Sprintf("and %d more", more))
 	}
 	f := audit.Finding{
@@ -98,18 +98,18 @@ func (r *run) driftFinding(s *suspect) audit.Finding {
 		f.Code, f.Message = audit.CodeProtocolConformanceDrift, f.Message+" after "+outcome.Count(len(s.Lines), "step")
 	}
 	rows := r.caseRows(s)
-	for i, decision := range s.verdict.decisions {
+	for i, decision := range s.comparison.decisions {
 		rows = append(rows, [2]string{r.deciders[i].Name, decision})
 	}
-	f.Detail = aligned(rows) + r.provenance(s)
+	f.Detail = aligned(rows) + r.describeOrigin(s)
 	return f
 }
 
-func (r *run) faultFinding(s *suspect) audit.Finding {
-	fault := s.verdict.fault
+func (r *run) faultFinding(s *failingCase) audit.Finding {
+	fault := s.comparison.fault
 	f := audit.Finding{
-		Code: audit.CodeDeciderFailed, Cause: s.verdict.culprit.Name,
-		Message: fmt.Sprintf("decider `%s` of `%s` %s: %s", s.verdict.culprit.Name, r.suite.Name, fault.Symptom, strings.SplitN(fault.Reason, "\n", 2)[0]),
+		Code: audit.CodeDeciderFailed, Cause: s.comparison.failedDecider.Name,
+		Message: fmt.Sprintf("decider `%s` of `%s` %s: %s", s.comparison.failedDecider.Name, r.suite.Name, fault.Symptom, strings.SplitN(fault.Reason, "\n", 2)[0]),
 		Hint:    "answer every line, a malformed one too, with one line of JSON, and log to standard error",
 	}
 	if fault.Symptom == decider.Hung {
@@ -118,7 +118,7 @@ func (r *run) faultFinding(s *suspect) audit.Finding {
 	if s.number < 0 {
 		f.Detail = "it does so when it is sent no case at all"
 	} else {
-		f.Detail = aligned(r.caseRows(s)) + r.provenance(s)
+		f.Detail = aligned(r.caseRows(s)) + r.describeOrigin(s)
 	}
 	if fault.Stderr != "" {
 		f.Detail += "\nits standard error ends:\n  " + strings.ReplaceAll(printable(fault.Stderr), "\n", "\n  ")
@@ -126,7 +126,7 @@ func (r *run) faultFinding(s *suspect) audit.Finding {
 	return f
 }
 
-func (r *run) caseRows(s *suspect) (rows [][2]string) {
+func (r *run) caseRows(s *failingCase) (rows [][2]string) {
 	for i, line := range s.Lines {
 		label := "case"
 		if r.result.Stateful {
@@ -137,8 +137,8 @@ func (r *run) caseRows(s *suspect) (rows [][2]string) {
 	return rows
 }
 
-// provenance says where the case came from, and how far it can be relied on.
-func (r *run) provenance(s *suspect) string {
+// describeOrigin says where the case came from, and how far it can be relied on.
+func (r *run) describeOrigin(s *failingCase) string {
 	text := fmt.Sprintf("entry %d of the corpus", s.number+1)
 	if s.number >= len(r.corpus) {
 		text = fmt.Sprintf("%s case %d of seed %d", s.Class, s.number-len(r.corpus), r.Seed)
@@ -160,7 +160,7 @@ func (r *run) provenance(s *suspect) string {
 }
 
 func aligned(rows [][2]string) string {
-	const longestShown = 2000
+	const maxShown = 2000
 	width := 0
 	for _, row := range rows {
 		width = max(width, len(row[0]))
@@ -168,8 +168,8 @@ func aligned(rows [][2]string) string {
 	var out strings.Builder
 	for _, row := range rows {
 		text := row[1]
-		if len(text) > longestShown {
-			text = fmt.Sprintf("%.*s… (%d bytes)", longestShown, text, len(text))
+		if len(text) > maxShown {
+			text = fmt.Sprintf("%.*s… (%d bytes)", maxShown, text, len(text))
 		}
 		fmt.Fprintf(&out, "%-*s %s\n", width+1, row[0]+":", printable(text))
 	}

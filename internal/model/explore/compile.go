@@ -128,7 +128,7 @@ func (d *driver) link(ctx context.Context, source string, objects []string) erro
 	}
 	run := func(tool string, args ...string) error {
 		cmd := d.native.Program(d.native.Toolchain.Tool(tool), args...)
-		cmd.Dir, cmd.Env = dir, append(cmd.Env, "LEAN_PATH="+dir+string(os.PathListSeparator)+d.native.Variable("LEAN_PATH"))
+		cmd.Dir, cmd.Env = dir, append(cmd.Env, "LEAN_PATH="+dir+string(os.PathListSeparator)+d.native.Env["LEAN_PATH"])
 		return lake.Complete(ctx, cmd)
 	}
 	if err := run("lean", "FormalExplorer.lean", "-o", "FormalExplorer.olean", "-c", "explorer.c"); err != nil {
@@ -141,6 +141,6 @@ func (d *driver) link(ctx context.Context, source string, objects []string) erro
 	if err := run("leanc", append([]string{"-O2", "-DNDEBUG", "-o", "linking.exe", "main.c", "explorer.c"}, objects...)...); err != nil {
 		return err
 	}
-	// Only a whole driver ever bears the name that is looked for.
+	// The rename comes last, so that a half-linked driver is never reused.
 	return os.Rename(filepath.Join(dir, "linking.exe"), d.path)
 }

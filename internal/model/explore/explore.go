@@ -123,7 +123,7 @@ func (r *Result) search(ctx context.Context, w outcome.Workspace, d *driver, mod
 	return nil
 }
 
-// read takes in the driver's records until an error, which is io.EOF if the driver ended well.
+// read parses the driver's records until an error, which is io.EOF if the driver exited cleanly.
 // A record is a line `formal-explorer KIND SIZE [NUMBERS]`, then SIZE bytes of text.
 func (r *Result) read(records io.Reader, progress func(expanded int)) error {
 	in := bufio.NewReader(records)

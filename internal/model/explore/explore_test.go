@@ -1,6 +1,9 @@
 package explore
 
 import (
+	"errors"
+	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -43,6 +46,13 @@ instance : Hashable Point := ⟨fun _ => 0⟩
 instance : BEq Point := ⟨fun _ _ => true⟩
 `
 
+func needLean(t *testing.T) {
+	if testing.Short() {
+		t.Skip("needs Lean")
+	}
+	t.Parallel()
+}
+
 type walk struct {
 	*testing.T
 	root  string
@@ -50,7 +60,7 @@ type walk struct {
 }
 
 func newWalk(t *testing.T, module, size string) *walk {
-	t.Parallel()
+	needLean(t)
 	w := &walk{T: t, root: t.TempDir(), model: config.Explore{
 		Table: config.Table{Name: "grid", Line: 4}, Module: leanname.Of(module),
 		Initial: leanname.Of("origin"), Enabled: leanname.Of("moves"), Step: leanname.Of("end"),
@@ -129,8 +139,20 @@ func TestModelsThatDoNotCompile(t *testing.T) {
 	}
 }
 
+func TestTheModelsOwnOutputIsNotTakenForARecord(t *testing.T) {
+	record := func(kind, text, numbers string) string {
+		return fmt.Sprintf("formal-explorer %s %d %s\n%s\n", kind, len(text), numbers, text)
+	}
+	r := &Result{Invariants: []string{"first", "second"}}
+	output := "a trace of the model\n" + record("step", "up\nformal-explorer broken 0 [0]", "[]") + record("broken", "", "[1]") + record("end", "violated", "[5,8,1,4]")
+	err := r.read(strings.NewReader(output), func(int) {})
+	if !errors.Is(err, io.EOF) || len(r.Trace) != 1 || !slices.Equal(r.Broken, []string{"second"}) || r.Ending != Violated || r.States != 5 {
+		t.Errorf("got %+v, %v", r, err)
+	}
+}
+
 func TestTheDriverBuildsWithoutWarnings(t *testing.T) {
-	t.Parallel()
+	needLean(t)
 	var out proc.Tail
 	cmd := exec.Command("lake", "build", "--wfail")
 	cmd.Dir, cmd.Stdout, cmd.Stderr = "driver", &out, &out

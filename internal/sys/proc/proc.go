@@ -24,7 +24,7 @@ func Start(ctx context.Context, cmd *exec.Cmd) (*Process, error) {
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	// A straggler that holds the output pipe open must not hold up the result.
+	// A leftover child that keeps the output pipe open must not delay the result.
 	cmd.WaitDelay = 2 * time.Second
 	group, err := startGroup(cmd)
 	if err != nil {

@@ -1,5 +1,5 @@
-// Package progress shows how long work is going: a bar on a terminal, and
-// plain lines, few and far apart, in a log.
+// Package progress shows the progress of slow work: a bar on a terminal, and
+// a plain line every few seconds in a log.
 package progress
 
 import (

@@ -44,10 +44,10 @@ const (
 	importWords = " import use using from export "
 )
 
-// reach bounds how many tokens around a name are looked at, which keeps the work linear.
-const reach = 48
+// maxDistance bounds how many tokens around a name are looked at, which keeps the work linear.
+const maxDistance = 48
 
-func among(words string, t token) bool {
+func isOneOf(words string, t token) bool {
 	return t.kind == word && strings.Contains(words, " "+t.text+" ")
 }
 
@@ -69,8 +69,8 @@ func newFile(tokens []token, equations bool) *file {
 	for i, t := range tokens {
 		if t.first {
 			// A brace or a label on a line of its own belongs to the line above.
-			isLabel := among(" public private protected ", t) && f.is(i+1, ":")
-			if line < 0 || !f.is(i, "{") && !among(" where ", t) && !isLabel {
+			isLabel := isOneOf(" public private protected ", t) && f.is(i+1, ":")
+			if line < 0 || !f.is(i, "{") && !isOneOf(" where ", t) && !isLabel {
 				for outer = line; outer >= 0 && tokens[outer].indent >= t.indent; {
 					outer = f.outer[outer]
 				}
@@ -78,7 +78,7 @@ func newFile(tokens []token, equations bool) *file {
 			}
 		}
 		f.line[i], f.outer[i] = line, outer
-		if _, seen := f.scopes[t.text]; !seen && among(scopeWords, f.at(line)) && t.kind == word && !f.is(i+1, "{") {
+		if _, seen := f.scopes[t.text]; !seen && isOneOf(scopeWords, f.at(line)) && t.kind == word && !f.is(i+1, "{") {
 			f.scopes[t.text] = i
 		}
 		if f.is(i, "(") {
@@ -106,14 +106,14 @@ func (f *file) is(i int, symbols string) bool {
 // namesTest recognises `it("name", …)` and `test "name"`.
 func (f *file) namesTest(i int) bool {
 	if f.is(i-1, "(") {
-		return among(testWords, f.at(i-2)) && (f.at(i-2).text == "Run" || !f.is(i-3, "."))
+		return isOneOf(testWords, f.at(i-2)) && (f.at(i-2).text == "Run" || !f.is(i-3, "."))
 	}
-	return among(testWords, f.at(i-1)) && f.at(i-1).first
+	return isOneOf(testWords, f.at(i-1)) && f.at(i-1).first
 }
 
 // qualified returns where the name that ends at i starts: `Type::name`, `Ns.name`.
 func (f *file) qualified(i int) int {
-	for range reach {
+	for range maxDistance {
 		switch {
 		case f.is(i-1, ".") && f.at(i-2).kind == word:
 			i -= 2
@@ -135,12 +135,12 @@ func (f *file) declares(i int) bool {
 	before, head := f.at(start-1), f.at(f.line[i])
 	before.text = strings.ToLower(before.text)
 	switch {
-	case among(importWords, head) && head.text != "export":
+	case isOneOf(importWords, head) && head.text != "export":
 		return false
-	case among(declaringWords, before) && !f.at(start).first:
+	case isOneOf(declaringWords, before) && !f.at(start).first:
 		// In C, `struct name variable` and `const name variable` only use the name.
-		return !among(" struct enum union const static ", before) || f.at(i+1).first || among(" where ", f.at(i+1)) ||
-			f.at(i+1).kind != word && !f.is(i+1, "*&[") && (!f.is(i+1, "<") || among(" struct enum union ", before))
+		return !isOneOf(" struct enum union const static ", before) || f.at(i+1).first || isOneOf(" where ", f.at(i+1)) ||
+			f.at(i+1).kind != word && !f.is(i+1, "*&[") && (!f.is(i+1, "<") || isOneOf(" struct enum union ", before))
 	case f.is(start-1, ")") && f.at(f.partner[start-1]-1).text == "func" && f.at(f.partner[start-1]-1).first:
 		return f.is(i+1, "([") // a Go method
 	case f.is(i-1, "(,") && f.outer[i] < 0 && strings.HasPrefix(head.text, "TEST") && f.is(i+1, ")"):
@@ -154,7 +154,7 @@ func (f *file) declares(i int) bool {
 // assigns recognises `name = …` at the margin or in a group of constants, and equations.
 func (f *file) assigns(i int) bool {
 	if outer := f.outer[i]; outer >= 0 {
-		return among(" const var type ", f.at(outer)) && f.is(outer+1, "(") && f.at(i).first
+		return isOneOf(" const var type ", f.at(outer)) && f.is(outer+1, "(") && f.at(i).first
 	}
 	if f.equations {
 		return f.at(i).indent == 0 && f.at(i).first
@@ -168,16 +168,16 @@ func (f *file) hasBody(start, i int) bool {
 		return false
 	}
 	for j := start; !f.at(j).first && !f.is(j-1, "{};"); j-- {
-		if t := f.at(j - 1); start-j > reach || among(usingWords, t) || t.kind != word && !f.is(j-1, "*&<>[],:@?~") {
+		if t := f.at(j - 1); start-j > maxDistance || isOneOf(usingWords, t) || t.kind != word && !f.is(j-1, "*&<>[],:@?~") {
 			return false
 		}
 	}
 	end := f.partner[i+1]
-	for j := end + 1; j <= end+reach; j++ {
+	for j := end + 1; j <= end+maxDistance; j++ {
 		switch t := f.at(j); {
 		case f.is(j, "{") || f.is(j, "=") && f.is(j+1, ">") && f.at(start-1).kind == word && !f.at(start).first:
-			return !among(usingWords, f.at(i))
-		case t.first && !among(" throws const noexcept where ", t) || among(usingWords, t) || t.kind != word && !f.is(j, ":-><[],|&*?"):
+			return !isOneOf(usingWords, f.at(i))
+		case t.first && !isOneOf(" throws const noexcept where ", t) || isOneOf(usingWords, t) || t.kind != word && !f.is(j, ":-><[],|&*?"):
 			return false
 		}
 	}
@@ -189,11 +189,11 @@ func (f *file) hasBody(start, i int) bool {
 func (f *file) within(i int, owners []string) bool {
 	return !slices.ContainsFunc(owners, func(owner string) bool {
 		isOwner := func(t token) bool { return t.kind == word && t.text == owner }
-		if opened, ok := f.scopes[owner]; ok && opened < i || slices.ContainsFunc(f.tokens[max(f.line[i], i-reach):i], isOwner) {
+		if opened, ok := f.scopes[owner]; ok && opened < i || slices.ContainsFunc(f.tokens[max(f.line[i], i-maxDistance):i], isOwner) {
 			return false
 		}
-		for line, depth := f.outer[i], 0; line >= 0 && depth < reach; line, depth = f.outer[line], depth+1 {
-			for j := line; f.line[j] == line && j < line+reach; j++ {
+		for line, depth := f.outer[i], 0; line >= 0 && depth < maxDistance; line, depth = f.outer[line], depth+1 {
+			for j := line; f.line[j] == line && j < line+maxDistance; j++ {
 				if isOwner(f.tokens[j]) {
 					return false
 				}

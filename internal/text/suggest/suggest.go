@@ -10,7 +10,7 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-const most = 3
+const maxSuggestions = 3
 
 // Near returns the few candidates that are close to name, the closest first.
 // A dotted candidate is also close if name is its last components.
@@ -38,5 +38,5 @@ func Near(name string, candidates []string) []string {
 	}
 	slices.SortFunc(near, func(a, b string) int { return cmp.Or(distances[a]-distances[b], strings.Compare(a, b)) })
 	near = slices.Compact(near)
-	return near[:min(len(near), most)]
+	return near[:min(len(near), maxSuggestions)]
 }

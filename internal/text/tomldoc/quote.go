@@ -12,7 +12,7 @@ func Quote(text string) string {
 }
 
 // QuoteLines is Quote, but keeps the lines of a text that has several, for
-// people to read. No TOML encoder of ours writes that form.
+// people to read. Neither TOML library writes that form.
 func QuoteLines(text string) string {
 	if !strings.Contains(text, "\n") {
 		return Quote(text)

@@ -14,10 +14,10 @@ import (
 // A store is where a tool keeps its login, and how to tell that one is there.
 type store struct {
 	kind string
-	// places are separated by spaces. Each is a variable that holds a path,
+	// paths are separated by spaces. Each is a variable that holds a path,
 	// then perhaps a slash and a pattern for files beneath it.
-	places string
-	login  string
+	paths string
+	login string
 }
 
 const (
@@ -51,7 +51,7 @@ func inFiles(variables map[string]string) (found []Credential) {
 		variables["XDG_CONFIG_HOME"] = cmp.Or(variables["XDG_CONFIG_HOME"], filepath.Join(home, ".config"))
 	}
 	for _, s := range stores {
-		for place := range strings.FieldsSeq(s.places) {
+		for place := range strings.FieldsSeq(s.paths) {
 			for _, path := range filesAt(place, variables) {
 				known := slices.ContainsFunc(found, func(c Credential) bool { return c.Path == path })
 				if !known && regexp.MustCompile(s.login).MatchString(settings(path)) {

@@ -21,8 +21,8 @@ const (
 
 const passwordInURL = "a URL with a password"
 
-// lazily keeps compiling a pattern out of the program's start.
-func lazily(pattern string) func() *regexp.Regexp {
+// lazyRegexp keeps compiling a pattern out of the program's start.
+func lazyRegexp(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
@@ -31,23 +31,23 @@ var (
 		pattern func() *regexp.Regexp
 		kind    string
 	}{
-		{lazily(urlWithPassword + "|" + loginWithPort), passwordInURL},
-		{lazily(privateKey), "a private key"},
-		{lazily(knownToken + "|" + authorization), "a token"},
+		{lazyRegexp(urlWithPassword + "|" + loginWithPort), passwordInURL},
+		{lazyRegexp(privateKey), "a private key"},
+		{lazyRegexp(knownToken + "|" + authorization), "a token"},
 	}
 
 	// Names are matched in upper case, with "_" around each word.
-	secretName = lazily(`(TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE)\d*_` +
+	secretName = lazyRegexp(`(TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE)\d*_` +
 		`|_(SECRETS|CREDENTIALS?|CREDS|JWT|(API|ACCESS|SECRET|PRIVATE|SIGNING|SSH|GPG|DEPLOY)_?KEYS?)_` +
 		`|._(KEY|PAT|PASS|AUTH)_((\d+|FILE|PATH|B64|BASE64|JSON|CONFIG|DATA|PEM)_)?$|^_(KEY|PAT|MYSQL_PWD|SSHPASS)_$`)
-	// A name that ends like this tells of a secret, and holds none.
-	harmlessName = lazily(`_(PUBLIC|PUB|SORT|PARTITION|HOT|PREFIX|META)_KEY_` +
+	// A name that ends like this describes a secret, and does not hold one.
+	harmlessName = lazyRegexp(`_(PUBLIC|PUB|SORT|PARTITION|HOT|PREFIX|META)_KEY_` +
 		`|_(URL|URI|ENDPOINT|HOST|PORT|DIR|NAME|TYPE|LIMIT|COUNT|LENGTH|SIZE|BUDGET|TTL|TIMEOUT|EXPIRY|EXPIRATION|HELPER|PROVIDER|STORE|BACKEND|ENABLED|FINGERPRINT)_$`)
-	harmlessValue = lazily(`^(?i:|[01]|true|false|yes|no|on|off|none)$|^(ssh-(rsa|ed25519) |ecdsa-sha2-|-----BEGIN [A-Z ]*PUBLIC KEY)`)
+	harmlessValue = lazyRegexp(`^(?i:|[01]|true|false|yes|no|on|off|none)$|^(ssh-(rsa|ed25519) |ecdsa-sha2-|-----BEGIN [A-Z ]*PUBLIC KEY)`)
 	// Official container images name the fingerprint of their release key GPG_KEY.
-	fingerprints = lazily(`^([0-9A-F]{40}\s*)+$`)
-	proxyLogin   = lazily(bareLogin)
-	wordBreak    = lazily(`[^A-Z0-9]+`)
+	fingerprints = lazyRegexp(`^([0-9A-F]{40}\s*)+$`)
+	proxyLogin   = lazyRegexp(bareLogin)
+	wordBreak    = lazyRegexp(`[^A-Z0-9]+`)
 )
 
 var agentSockets = []string{"SSH_AUTH_SOCK", "GPG_AGENT_INFO", "GNOME_KEYRING_CONTROL"}

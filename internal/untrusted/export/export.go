@@ -15,7 +15,7 @@ import (
 // lead to nothing in the commit; it returns those links.
 func (r *Repository) Commit(ctx context.Context, commit, dir string) (omitted []string, err error) {
 	return fill(dir, func(f *folder) error {
-		room := int64(maxBytes)
+		bytesLeft := int64(maxBytes)
 		w := walker{visit: func(o *objects, file string, e entry) error {
 			switch e.mode {
 			case submoduleMode:
@@ -26,8 +26,8 @@ func (r *Repository) Commit(ctx context.Context, commit, dir string) (omitted []
 				return err
 			}
 			return f.file(file, e.mode == executableMode, func(w io.Writer) error {
-				size, err := o.copy(w, "blob", e.id, room)
-				room -= size
+				size, err := o.copy(w, "blob", e.id, bytesLeft)
+				bytesLeft -= size
 				return err
 			})
 		}}

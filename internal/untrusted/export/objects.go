@@ -83,10 +83,10 @@ func (o *objects) read(kind, id string, limit int64) ([]byte, error) {
 	return content.Bytes(), err
 }
 
-// newHash begins the hash of an object, with the function that made the hash like.
-func newHash(kind string, size int64, like string) hash.Hash {
+// newHash begins the hash of an object, with the same function as sampleID, a hash from its repository.
+func newHash(kind string, size int64, sampleID string) hash.Hash {
 	sum := sha1.New()
-	if len(like) == 2*sha256.Size {
+	if len(sampleID) == 2*sha256.Size {
 		sum = sha256.New()
 	}
 	fmt.Fprintf(sum, "%s %d\x00", kind, size)
@@ -140,7 +140,7 @@ func (o *objects) submodules(tree string) (map[string]bool, error) {
 	if at < 0 {
 		return nil, err
 	}
-	// Git takes the blob on trust, so its hash is checked first.
+	// Git does not verify the blob, so its hash is checked first.
 	if _, err := o.copy(io.Discard, "blob", entries[at].id, maxListingSize); err != nil {
 		return nil, err
 	}

@@ -3,7 +3,7 @@
 //
 // The repository may be a stranger's, configuration included. So git is only
 // asked for names and raw objects: no hook, filter, attribute, replacement or
-// remote has a say, and every object is checked against its hash.
+// remote has any effect, and every object is checked against its hash.
 package export
 
 import (

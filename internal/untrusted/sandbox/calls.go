@@ -8,7 +8,7 @@ import "golang.org/x/sys/unix"
 // no rule names does not exist for it: tracing, key rings, io_uring, System V
 // IPC, mounts, truncation by name and the rest.
 func commonRules() []rule {
-	const leavingFlags = unix.CLONE_NEWNS | unix.CLONE_NEWCGROUP | unix.CLONE_NEWUTS | unix.CLONE_NEWIPC |
+	const escapeFlags = unix.CLONE_NEWNS | unix.CLONE_NEWCGROUP | unix.CLONE_NEWUTS | unix.CLONE_NEWIPC |
 		unix.CLONE_NEWUSER | unix.CLONE_NEWPID | unix.CLONE_NEWNET | unix.CLONE_PARENT
 	return []rule{
 		// Memory and threads.
@@ -24,22 +24,22 @@ func commonRules() []rule {
 		oneOf(unix.SYS_FCNTL, 1, unix.F_DUPFD, unix.F_DUPFD_CLOEXEC, unix.F_GETFD, unix.F_SETFD, unix.F_GETFL,
 			unix.F_SETFL, unix.F_GETLK, unix.F_SETLK, unix.F_SETLKW),
 		oneOf(unix.SYS_IOCTL, 1, unix.TCGETS, unix.TIOCGWINSZ, unix.TIOCINQ, ioctlNonBlocking, ioctlCloseOnExec),
-		// Paths: Landlock judges those calls that open or change something.
-		opening(unix.SYS_OPENAT, 2),
+		// Paths: Landlock checks those calls that open or change something.
+		openRule(unix.SYS_OPENAT, 2),
 		always(allow, unix.SYS_NEWFSTATAT, unix.SYS_STATX, unix.SYS_STATFS, unix.SYS_FACCESSAT,
 			unix.SYS_FACCESSAT2, unix.SYS_READLINKAT, unix.SYS_GETCWD, unix.SYS_CHDIR, unix.SYS_FCHDIR,
 			unix.SYS_UMASK, unix.SYS_MKDIRAT, unix.SYS_UNLINKAT, unix.SYS_RENAMEAT, unix.SYS_LINKAT),
 		// Not RENAME_WHITEOUT, which leaves a device behind.
 		oneOf(unix.SYS_RENAMEAT2, 4, 0, unix.RENAME_NOREPLACE, unix.RENAME_EXCHANGE),
-		// Landlock does not judge these, and tools give up if they fail.
-		always(pretend, unix.SYS_FCHMOD, unix.SYS_FCHMODAT, unix.SYS_FCHOWN, unix.SYS_FCHOWNAT, unix.SYS_UTIMENSAT),
+		// Landlock does not check these, and tools give up if they fail.
+		always(fakeSuccess, unix.SYS_FCHMOD, unix.SYS_FCHMODAT, unix.SYS_FCHOWN, unix.SYS_FCHOWNAT, unix.SYS_UTIMENSAT),
 		// Waiting and time.
 		always(allow, unix.SYS_PPOLL, unix.SYS_PSELECT6, unix.SYS_EPOLL_CREATE1, unix.SYS_EPOLL_CTL,
 			unix.SYS_EPOLL_PWAIT, unix.SYS_EVENTFD2, unix.SYS_NANOSLEEP, unix.SYS_CLOCK_NANOSLEEP,
 			unix.SYS_CLOCK_GETTIME, unix.SYS_CLOCK_GETRES, unix.SYS_GETTIMEOFDAY, unix.SYS_TIMES,
 			unix.SYS_SETITIMER, unix.SYS_RESTART_SYSCALL),
 		// Its own processes, and the signals that they receive.
-		only(unix.SYS_CLONE, 0, leavingFlags, 0),
+		only(unix.SYS_CLONE, 0, escapeFlags, 0),
 		always(allow, unix.SYS_EXECVE, unix.SYS_EXIT, unix.SYS_EXIT_GROUP, unix.SYS_WAIT4, unix.SYS_WAITID,
 			unix.SYS_RT_SIGACTION, unix.SYS_RT_SIGPROCMASK, unix.SYS_RT_SIGRETURN, unix.SYS_RT_SIGSUSPEND,
 			unix.SYS_RT_SIGTIMEDWAIT, unix.SYS_SIGALTSTACK),

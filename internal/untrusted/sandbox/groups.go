@@ -12,11 +12,11 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// members returns the processes in the groups that are noted in the folders.
-func members(folders ...string) []int {
+// processesInGroups returns the processes in the groups that are recorded in the folders.
+func processesInGroups(folders ...string) []int {
 	var groups []int
 	for _, folder := range folders {
-		for _, group := range numbered(folder) {
+		for _, group := range numericEntries(folder) {
 			if errors.Is(unix.Kill(-group, 0), unix.ESRCH) {
 				// Forget the number before the kernel gives it to someone else.
 				_ = os.Remove(filepath.Join(folder, strconv.Itoa(group)))
@@ -25,13 +25,13 @@ func members(folders ...string) []int {
 			}
 		}
 	}
-	return slices.DeleteFunc(numbered("/proc"), func(pid int) bool {
+	return slices.DeleteFunc(numericEntries("/proc"), func(pid int) bool {
 		group, err := unix.Getpgid(pid)
 		return err != nil || !slices.Contains(groups, group)
 	})
 }
 
-func numbered(folder string) (numbers []int) {
+func numericEntries(folder string) (numbers []int) {
 	entries, _ := os.ReadDir(folder)
 	for _, entry := range entries {
 		if number, err := strconv.Atoi(entry.Name()); err == nil {

@@ -44,17 +44,17 @@ func landlockVersion() (int, error) {
 
 // restrictFiles confines the calling thread. The library's RestrictPaths would confine
 // every thread, for which it opens /proc/PID/task to the command on older kernels.
-func restrictFiles(o order) error {
+func restrictFiles(req launchRequest) error {
 	// Version 1 refuses every move between folders; version 2 adds the right that permits them.
 	config := landlock.V2
-	if o.Landlock < 2 {
+	if req.Landlock < 2 {
 		config = landlock.V1
 	}
 	var rules []landlock.Rule
-	for _, path := range slices.Concat(systemFiles, o.Read) {
+	for _, path := range slices.Concat(systemFiles, req.Read) {
 		rules = append(rules, grant(path, readRights).IgnoreIfMissing())
 	}
-	for _, path := range append(o.Write, os.DevNull) {
+	for _, path := range append(req.Write, os.DevNull) {
 		rules = append(rules, grant(path, writeRights&config.HandledAccessFS))
 	}
 	ruleset, flags, err := config.NewRulesetFD(rules...)

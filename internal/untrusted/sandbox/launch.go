@@ -15,22 +15,22 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// launch confines the calling thread and carries out the order on it. The
+// launch confines the calling thread and carries out the request on it. The
 // other threads belong to Go's runtime, and end with the exec.
-func launch(o order, args []string) error {
+func launch(req launchRequest, args []string) error {
 	runtime.LockOSThread()
 	steps := []struct {
 		name string
 		do   func() error
 	}{
 		{"note the process group", func() error {
-			return os.WriteFile(filepath.Join(o.Register, strconv.Itoa(unix.Getpgrp())), nil, 0o600)
+			return os.WriteFile(filepath.Join(req.GroupDir, strconv.Itoa(unix.Getpgrp())), nil, 0o600)
 		}},
 		// Whatever our caller left open would be a way round Landlock.
 		{"close inherited files", func() error { return unix.CloseRange(3, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC) }},
 		{"forbid core dumps", func() error { return unix.Setrlimit(unix.RLIMIT_CORE, &unix.Rlimit{}) }},
 		{"forbid new privileges", func() error { return unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) }},
-		{"apply Landlock", func() error { return restrictFiles(o) }},
+		{"apply Landlock", func() error { return restrictFiles(req) }},
 		{"drop capabilities", func() error {
 			var none [2]unix.CapUserData
 			return unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &none[0])
@@ -42,11 +42,11 @@ func launch(o order, args []string) error {
 			return fmt.Errorf("%s: %w", step.name, err)
 		}
 	}
-	if o.Program != "" {
-		return fmt.Errorf("run %s: %w", o.Program, syscall.Exec(o.Program, args, os.Environ()))
+	if req.Program != "" {
+		return fmt.Errorf("run %s: %w", req.Program, syscall.Exec(req.Program, args, os.Environ()))
 	}
 	var reached []int
-	for i, target := range o.Targets {
+	for i, target := range req.Targets {
 		if os.Getenv(target.Variable) != "" || (target.Path != "" && (canOpen(target.Path) || canConnect(target.Path))) {
 			reached = append(reached, i)
 		}

@@ -37,7 +37,7 @@ func (e *MemoryLimitError) Error() string {
 
 const (
 	measureInterval = 50 * time.Millisecond
-	settleInterval  = 2 * time.Millisecond
+	pollInterval    = 2 * time.Millisecond
 )
 
 // Limit returns a context for the sandbox's commands that ends, with a
@@ -70,14 +70,14 @@ func (s *Sandbox) Limit(ctx context.Context, limits Limits) (context.Context, co
 }
 
 // Settle waits until no process is left of any command that could write.
-func (s *Sandbox) Settle(ctx context.Context) error { return s.await(ctx, writersFolder) }
+func (s *Sandbox) Settle(ctx context.Context) error { return s.waitForExit(ctx, writersFolder) }
 
-func (s *Sandbox) await(ctx context.Context, folders ...string) error {
+func (s *Sandbox) waitForExit(ctx context.Context, folders ...string) error {
 	for slices.ContainsFunc(s.processes(folders...), isAlive) {
 		select {
 		case <-ctx.Done():
 			return context.Cause(ctx)
-		case <-time.After(settleInterval):
+		case <-time.After(pollInterval):
 		}
 	}
 	return nil
@@ -88,7 +88,7 @@ func (s *Sandbox) processes(folders ...string) []int {
 	for _, folder := range folders {
 		paths = append(paths, filepath.Join(s.Dir(), folder))
 	}
-	return members(paths...)
+	return processesInGroups(paths...)
 }
 
 // threads yields the status of each thread of a process. The first may have ended while others run on.

@@ -50,7 +50,7 @@ type Sandbox struct {
 	landlock int // the version of the kernel's interface
 }
 
-// Folders of the scratch folder. Launchers note their process groups in the last two.
+// Folders of the scratch folder. Launchers record their process groups in the last two.
 const (
 	homeFolder    = "home"
 	readersFolder = "readers"
@@ -84,25 +84,25 @@ func (s *Sandbox) Dir() string { return s.scratch.dir }
 
 // Close waits for the commands, which must have been ended, to die, and removes the scratch folder.
 func (s *Sandbox) Close() error {
-	ctx, cancel := context.WithTimeoutCause(context.Background(), dyingTime, errors.New("a process of the sandbox has not ended"))
+	ctx, cancel := context.WithTimeoutCause(context.Background(), exitTimeout, errors.New("a process of the sandbox has not ended"))
 	defer cancel()
-	return errors.Join(s.await(ctx, readersFolder, writersFolder), s.scratch.remove())
+	return errors.Join(s.waitForExit(ctx, readersFolder, writersFolder), s.scratch.remove())
 }
 
-// dyingTime is ample for a killed process to give back its memory.
-const dyingTime = 30 * time.Second
+// exitTimeout is enough for a killed process to release its memory.
+const exitTimeout = 30 * time.Second
 
 // String names the mechanism.
 func (s *Sandbox) String() string { return fmt.Sprintf("landlock-v%d+seccomp", s.landlock) }
 
-// launcherName is the launcher's argument 0; argument 1 is its order.
+// launcherName is the launcher's argument 0; argument 1 is its launchRequest.
 const launcherName = "formal-sandbox"
 
-// An order tells the launcher to run Program or, if there is none, to try Targets.
-type order struct {
+// A launchRequest tells the launcher to run Program or, if there is none, to try Targets.
+type launchRequest struct {
 	Read, Write []string
 	Landlock    int
-	Register    string
+	GroupDir    string
 	Program     string
 	Targets     []Target
 }
@@ -113,7 +113,7 @@ func (s *Sandbox) Command(cmd *exec.Cmd, policy Policy) (*exec.Cmd, error) {
 	if cmd.Err != nil {
 		return nil, cmd.Err
 	}
-	confined, err := s.launcher(policy, order{Program: cmd.Path})
+	confined, err := s.launcher(policy, launchRequest{Program: cmd.Path})
 	if err != nil {
 		return nil, err
 	}
@@ -122,15 +122,15 @@ func (s *Sandbox) Command(cmd *exec.Cmd, policy Policy) (*exec.Cmd, error) {
 	return confined, nil
 }
 
-func (s *Sandbox) launcher(policy Policy, o order) (*exec.Cmd, error) {
+func (s *Sandbox) launcher(policy Policy, req launchRequest) (*exec.Cmd, error) {
 	home := filepath.Join(s.Dir(), homeFolder)
-	o.Read, o.Write = append([]string{home}, policy.Read...), policy.Write
-	o.Landlock = s.landlock
-	o.Register = filepath.Join(s.Dir(), readersFolder)
+	req.Read, req.Write = append([]string{home}, policy.Read...), policy.Write
+	req.Landlock = s.landlock
+	req.GroupDir = filepath.Join(s.Dir(), readersFolder)
 	if len(policy.Write) > 0 {
-		o.Register = filepath.Join(s.Dir(), writersFolder)
+		req.GroupDir = filepath.Join(s.Dir(), writersFolder)
 	}
-	encoded, err := json.Marshal(o)
+	encoded, err := json.Marshal(req)
 	return &exec.Cmd{
 		Path: "/proc/self/exe",
 		Args: []string{launcherName, string(encoded)},
@@ -148,7 +148,7 @@ type Target struct {
 // Reachable tries each target from inside the sandbox, and returns the indices
 // of those that a command under policy could read or connect to.
 func (s *Sandbox) Reachable(ctx context.Context, policy Policy, targets []Target) ([]int, error) {
-	cmd, err := s.launcher(policy, order{Targets: targets})
+	cmd, err := s.launcher(policy, launchRequest{Targets: targets})
 	if err != nil {
 		return nil, err
 	}
@@ -168,10 +168,10 @@ func init() {
 	if len(os.Args) < 2 || os.Args[0] != launcherName {
 		return
 	}
-	var o order
-	err := json.Unmarshal([]byte(os.Args[1]), &o)
+	var req launchRequest
+	err := json.Unmarshal([]byte(os.Args[1]), &req)
 	if err == nil {
-		err = launch(o, os.Args[2:])
+		err = launch(req, os.Args[2:])
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, launcherName+":", err)

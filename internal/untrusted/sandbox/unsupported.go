@@ -12,12 +12,12 @@ func landlockVersion() (int, error) {
 	return 0, fmt.Errorf("there is none for %s/%s", runtime.GOOS, runtime.GOARCH)
 }
 
-func launch(order, []string) error {
+func launch(launchRequest, []string) error {
 	_, err := landlockVersion()
 	return err
 }
 
 // New fails here, so nothing calls these.
 
-func detached() *syscall.SysProcAttr { return nil }
-func members(...string) []int        { return nil }
+func detached() *syscall.SysProcAttr    { return nil }
+func processesInGroups(...string) []int { return nil }

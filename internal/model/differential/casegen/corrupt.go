@@ -7,11 +7,11 @@ import (
 	"formal/internal/model/differential/jsontree"
 )
 
-// A defect is one way to spoil a value of some kind.
+// A defect is one way to corrupt a value of some kind.
 type defect struct {
 	name string
 	kind jsontree.Kind // 0: any
-	// inherent says that the result is malformed even if the schema has no objection.
+	// inherent says that the result is malformed even if the schema accepts it.
 	inherent bool
 	apply    func(g *Generator, v *jsontree.Value)
 }
@@ -56,10 +56,10 @@ func (g *Generator) repeatItem(v *jsontree.Value) {
 	}
 }
 
-// spoil gives a valid line one defect, and names it.
-func (g *Generator) spoil(line string) (spoilt, name string) {
+// corrupt gives a valid line one defect, and names it.
+func (g *Generator) corrupt(line string) (corrupted, name string) {
 	for tries := 0; tries < 20 && !g.oneIn(20); tries++ {
-		// A draft shares its constants with the schema, so a copy is what gets spoilt.
+		// A draft shares its constants with the schema, so a copy is what gets changed.
 		root, _ := jsontree.Parse(line)
 		d := pick(g, defects...)
 		sites := slices.DeleteFunc(slices.Collect(root.All()), func(v *jsontree.Value) bool { return d.kind != 0 && v.Kind() != d.kind })
@@ -67,8 +67,8 @@ func (g *Generator) spoil(line string) (spoilt, name string) {
 			continue
 		}
 		d.apply(g, pick(g, sites...))
-		if spoilt := root.String(); spoilt != line && (d.inherent || !g.root.accepts(&root)) {
-			return spoilt, d.name
+		if corrupted := root.String(); corrupted != line && (d.inherent || !g.root.accepts(&root)) {
+			return corrupted, d.name
 		}
 	}
 	if cut := line[:1+g.IntN(len(line))]; strings.ContainsAny(cut[:1], `{["`) && cut != line {

@@ -5,10 +5,10 @@ import (
 	"slices"
 )
 
-// fitted returns text that is likely to have both n's pattern and a length that n allows.
-func (g *Generator) fitted(n *node) []rune {
-	whole := extentOf(n.shape)
-	runes := g.fit(nil, n.shape, g.length(max(n.minLength, whole.least), min(n.maxLength, whole.most), 5, 9))
+// textOfLength returns text that is likely to have both n's pattern and a length that n allows.
+func (g *Generator) textOfLength(n *node) []rune {
+	whole := lengthRangeOf(n.shape)
+	runes := g.appendMatchOfLength(nil, n.shape, g.length(max(n.minLength, whole.least), min(n.maxLength, whole.most), 5, 9))
 	// A pattern also matches within a longer string, at an end that has no anchor.
 	padding := slices.Repeat([]rune{pick(g, []rune(plainLetters)...)}, max(0, n.minLength-len(runes)))
 	if g.oneIn(2) {
@@ -17,58 +17,58 @@ func (g *Generator) fitted(n *node) []rune {
 	return append(runes, padding...)
 }
 
-// An extent bounds the length of a match.
-type extent struct{ least, most int }
+// A lengthRange bounds the length of a match.
+type lengthRange struct{ least, most int }
 
-func extentOf(re *syntax.Regexp) extent {
+func lengthRangeOf(re *syntax.Regexp) lengthRange {
 	switch re.Op {
 	case syntax.OpLiteral:
-		return extent{len(re.Rune), len(re.Rune)}
+		return lengthRange{len(re.Rune), len(re.Rune)}
 	case syntax.OpAnyChar, syntax.OpAnyCharNotNL, syntax.OpCharClass:
-		return extent{1, 1}
+		return lengthRange{1, 1}
 	case syntax.OpAlternate:
-		either := extent{least: endless}
+		either := lengthRange{least: unbounded}
 		for _, sub := range re.Sub {
-			e := extentOf(sub)
-			either = extent{min(either.least, e.least), max(either.most, e.most)}
+			e := lengthRangeOf(sub)
+			either = lengthRange{min(either.least, e.least), max(either.most, e.most)}
 		}
 		return either
 	}
 	_, once := partsOf(re)
 	least, most := repeats(re)
-	return extent{min(least*once.least, endless), min(most*once.most, endless)}
+	return lengthRange{min(least*once.least, unbounded), min(most*once.most, unbounded)}
 }
 
 // partsOf returns the extent of each part of an expression, and their sum.
-func partsOf(re *syntax.Regexp) (parts []extent, sum extent) {
+func partsOf(re *syntax.Regexp) (parts []lengthRange, sum lengthRange) {
 	for _, sub := range re.Sub {
-		e := extentOf(sub)
-		parts, sum = append(parts, e), extent{sum.least + e.least, sum.most + e.most}
+		e := lengthRangeOf(sub)
+		parts, sum = append(parts, e), lengthRange{sum.least + e.least, sum.most + e.most}
 	}
 	return parts, sum
 }
 
-// fit is matching, for text of about that length.
-func (g *Generator) fit(out []rune, re *syntax.Regexp, length int) []rune {
+// appendMatchOfLength is matching, for text of about that length.
+func (g *Generator) appendMatchOfLength(out []rune, re *syntax.Regexp, length int) []rune {
 	parts, once := partsOf(re)
-	if once.most == 0 || len(out) > mostLength {
-		return g.matching(out, re)
+	if once.most == 0 || len(out) > maxDrawnLength {
+		return g.appendMatch(out, re)
 	}
 	if re.Op == syntax.OpAlternate {
 		at := g.IntN(len(parts))
 		for tries := len(parts); tries > 0 && (length < parts[at].least || length > parts[at].most); tries-- {
 			at = (at + 1) % len(parts)
 		}
-		return g.fit(out, re.Sub[at], length)
+		return g.appendMatchOfLength(out, re.Sub[at], length)
 	}
 	least, most := repeats(re)
 	times := min(most, g.between(max(least, (length+once.most-1)/once.most), min(most, length/max(once.least, 1))))
 	// Each part takes a share that leaves the rest a length that they can have.
-	rest, end := extent{times * once.least, times * once.most}, len(out)+length
-	for i := 0; i < times*len(parts) && len(out) <= mostLength; i++ {
+	rest, end := lengthRange{times * once.least, times * once.most}, len(out)+length
+	for i := 0; i < times*len(parts) && len(out) <= maxDrawnLength; i++ {
 		part, left := parts[i%len(parts)], end-len(out)
-		rest = extent{rest.least - part.least, rest.most - part.most}
-		out = g.fit(out, re.Sub[i%len(parts)], g.between(max(part.least, left-rest.most), min(part.most, left-rest.least)))
+		rest = lengthRange{rest.least - part.least, rest.most - part.most}
+		out = g.appendMatchOfLength(out, re.Sub[i%len(parts)], g.between(max(part.least, left-rest.most), min(part.most, left-rest.least)))
 	}
 	return out
 }

@@ -38,10 +38,10 @@ type Generator struct {
 	*rand.Rand
 
 	// What follows lasts for one case.
-	boundary bool
-	fuel     int // values left before a draft only does what it must
-	weights  map[any][]int
-	drawn    map[jsontree.Kind][]string
+	boundary   bool
+	sizeBudget int // values left before a draft only does what it must
+	weights    map[any][]int
+	drawn      map[jsontree.Kind][]string
 }
 
 const (
@@ -79,15 +79,15 @@ func (g *Generator) Case(seed uint64, number int) (Case, error) {
 	if !g.boundary {
 		length -= g.IntN((length + 1) / 2)
 	}
-	spoilt := g.IntN(length)
+	corrupted := g.IntN(length)
 	for i := range length {
 		v, err := g.valid()
 		if err != nil {
 			return c, err
 		}
 		line := v.String()
-		if c.Class == Malformed && i == spoilt {
-			line, c.Defect = g.spoil(line)
+		if c.Class == Malformed && i == corrupted {
+			line, c.Defect = g.corrupt(line)
 		}
 		c.Lines = append(c.Lines, line)
 	}
@@ -95,9 +95,9 @@ func (g *Generator) Case(seed uint64, number int) (Case, error) {
 }
 
 func (g *Generator) valid() (jsontree.Value, error) {
-	// A vast draft counts as several.
-	for spent := 0; spent < attempts; spent += 1 + max(0, -g.fuel)/mostLength {
-		g.fuel = fuelPerLine
+	// A very large draft counts as several tries.
+	for spent := 0; spent < attempts; spent += 1 + max(0, -g.sizeBudget)/maxDrawnLength {
+		g.sizeBudget = fuelPerLine
 		if v := g.draft(g.root, 0); g.root.accepts(&v) {
 			return v, nil
 		}
@@ -134,8 +134,8 @@ func (g *Generator) draft(n *node, depth int) jsontree.Value {
 		n = g.free
 	}
 	for tries := 1; ; tries++ {
-		// Only a schema that requires endless nesting, or a vast value, gets this far.
-		if g.fuel--; depth > deepest || g.fuel < -16*mostLength {
+		// Only a schema that requires endless nesting, or a very large value, gets this far.
+		if g.sizeBudget--; depth > deepest || g.sizeBudget < -16*maxDrawnLength {
 			return jsontree.Value{Raw: "null"}
 		}
 		flat := g.flatten(n)
@@ -199,8 +199,8 @@ func (g *Generator) scalar(n *node, kind jsontree.Kind, fresh func() string) jso
 	return jsontree.Value{Raw: raw}
 }
 
-// frugal says that a draft has grown enough.
-func (g *Generator) frugal(depth int) bool { return g.fuel <= 0 || depth > 6 }
+// isLargeEnough says that a draft has grown enough.
+func (g *Generator) isLargeEnough(depth int) bool { return g.sizeBudget <= 0 || depth > 6 }
 
 func (g *Generator) object(n *node, depth int) jsontree.Value {
 	v := jsontree.Value{Raw: "{"}
@@ -212,12 +212,12 @@ func (g *Generator) object(n *node, depth int) jsontree.Value {
 	// A boundary case has all of the optional fields, or none.
 	all := g.oneIn(2)
 	for _, p := range n.properties {
-		if slices.Contains(n.required, p.name) || !g.frugal(depth) && (g.boundary && all || !g.boundary && g.oneIn(2)) {
+		if slices.Contains(n.required, p.name) || !g.isLargeEnough(depth) && (g.boundary && all || !g.boundary && g.oneIn(2)) {
 			add(p.key, p.schema)
 		}
 	}
 	names := n.required
-	if n.additional != nil && n.additional.not == nil && !g.frugal(depth) {
+	if n.additional != nil && n.additional.not == nil && !g.isLargeEnough(depth) {
 		names = slices.Concat(names, []string{"a", "b", "é"}[:g.IntN(4)])
 	}
 	for _, name := range names {
@@ -234,7 +234,7 @@ func (g *Generator) object(n *node, depth int) jsontree.Value {
 func (g *Generator) array(n *node, depth int) jsontree.Value {
 	v := jsontree.Value{Raw: "["}
 	length := n.minItems
-	if !g.frugal(depth) {
+	if !g.isLargeEnough(depth) {
 		length = g.length(n.minItems, n.maxItems, max(4, len(n.prefix)), 17)
 	}
 	for tries := 0; len(v.Items) < length && tries < 4*length+8; tries++ {
@@ -253,9 +253,9 @@ func (g *Generator) length(least, most, usual, long int) int {
 		return least + g.IntN(min(most-least, usual)+1)
 	}
 	// Most values stay short, or a few long ones would take all of a run's time.
-	if most > mostLength && g.oneIn(8) {
+	if most > maxDrawnLength && g.oneIn(8) {
 		return least + long
-	} else if most > mostLength {
+	} else if most > maxDrawnLength {
 		most = least + 2
 	}
 	return pick(g, least, min(least+1, most), max(most-1, least), most)

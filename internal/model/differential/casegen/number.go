@@ -70,12 +70,12 @@ func (g *Generator) number(n *node, fractional bool) string {
 	}
 	s := g.ranges[n]
 	if fractional && n.multipleOf == nil && (s.width.Sign() <= 0 || g.oneIn(2)) {
-		return spell(g.fraction(n, s))
+		return formatNumber(g.fraction(n, s))
 	}
 	k := g.multiple(s)
 	spelling := k.String()
 	if n.multipleOf != nil {
-		spelling = spell(new(big.Rat).Mul(new(big.Rat).SetInt(k), s.unit))
+		spelling = formatNumber(new(big.Rat).Mul(new(big.Rat).SetInt(k), s.unit))
 	}
 	if g.boundary && g.oneIn(16) && !strings.Contains(spelling, ".") {
 		spelling += ".0"
@@ -114,7 +114,7 @@ func (g *Generator) fraction(n *node, s *span) *big.Rat {
 	return x.Add(lower, x.Mul(x, big.NewRat(part, parts)))
 }
 
-func spell(x *big.Rat) string {
+func formatNumber(x *big.Rat) string {
 	decimals, _ := x.FloatPrec()
 	return x.FloatString(decimals)
 }
@@ -125,7 +125,7 @@ func beyondBounds(nodes []*node) []string {
 	for _, n := range nodes {
 		for _, bound := range []*big.Rat{n.minimum, n.above, n.maximum, n.below} {
 			for delta := int64(-1); bound != nil && delta <= 1; delta++ {
-				numbers = append(numbers, spell(new(big.Rat).Add(bound, big.NewRat(delta, 1))))
+				numbers = append(numbers, formatNumber(new(big.Rat).Add(bound, big.NewRat(delta, 1))))
 			}
 		}
 	}

@@ -1,8 +1,8 @@
 // Package casegen draws well-formed, boundary and malformed cases from a JSON
 // Schema. A case depends only on the schema, the seed and the case's number.
 //
-// Drawing is a guess and validation the judge: a draft follows the keywords
-// that it can, and is drawn again until the schema accepts it. Bounds are exact
+// A draft follows the keywords that it can, is validated,
+// and is drawn again until the schema accepts it. Bounds are exact
 // rationals, since the numbers that matter here do not fit a float.
 package casegen
 
@@ -59,8 +59,8 @@ type property struct {
 
 func anything() *node { return &node{maxItems: math.MaxInt, maxLength: math.MaxInt} }
 
-// mostLength limits the strings and arrays that are drawn.
-const mostLength = 4096
+// maxDrawnLength limits the strings and arrays that are drawn.
+const maxDrawnLength = 4096
 
 var (
 	typeNames   = []string{"integer", "string", "boolean", "null", "number", "array", "object"}
@@ -148,11 +148,11 @@ func (c *compiler) keyword(n *node, v *jsontree.Value, at string) {
 		number, err := strconv.ParseFloat(v.Raw, 64)
 		c.expect(err == nil && number >= 0 && number == math.Trunc(number), at, "must be a whole number")
 		count := int(min(number, math.MaxInt32))
-		c.expect(count <= mostLength || strings.HasPrefix(name, "max"), at, fmt.Sprintf("must be at most %d", mostLength))
+		c.expect(count <= maxDrawnLength || strings.HasPrefix(name, "max"), at, fmt.Sprintf("must be at most %d", maxDrawnLength))
 		*counts[name] = count
 	case bounds[name] != nil:
 		bound, ok := new(big.Rat).SetString(v.Raw)
-		c.expect(ok && bound.Num().BitLen()+bound.Denom().BitLen() <= mostLength, at, "must be a number, without quotes and of at most 1,000 digits")
+		c.expect(ok && bound.Num().BitLen()+bound.Denom().BitLen() <= maxDrawnLength, at, "must be a number, without quotes and of at most 1,000 digits")
 		c.expect(!ok || name != "multipleOf" || bound.Sign() > 0, at, "must be above 0")
 		*bounds[name] = bound
 	case schemas[name] != nil:

@@ -20,8 +20,8 @@ const (
 func (g *Generator) text(n *node) string {
 	var runes []rune
 	if n.shape != nil {
-		if runes = g.matching(nil, n.shape); len(runes) < n.minLength || len(runes) > n.maxLength {
-			runes = g.fitted(n)
+		if runes = g.appendMatch(nil, n.shape); len(runes) < n.minLength || len(runes) > n.maxLength {
+			runes = g.textOfLength(n)
 		}
 	} else {
 		letters := []rune(plainLetters)
@@ -42,8 +42,8 @@ func (g *Generator) text(n *node) string {
 	return string(escaped) + `"`
 }
 
-// matching appends text that the expression is likely to match.
-func (g *Generator) matching(out []rune, re *syntax.Regexp) []rune {
+// appendMatch appends text that the expression is likely to match.
+func (g *Generator) appendMatch(out []rune, re *syntax.Regexp) []rune {
 	switch re.Op {
 	case syntax.OpLiteral:
 		return append(out, re.Rune...)
@@ -52,19 +52,19 @@ func (g *Generator) matching(out []rune, re *syntax.Regexp) []rune {
 	case syntax.OpCharClass:
 		return g.fromClass(out, re.Rune)
 	case syntax.OpAlternate:
-		return g.matching(out, pick(g, re.Sub...))
+		return g.appendMatch(out, pick(g, re.Sub...))
 	}
 	least, most := repeats(re)
-	for times := g.length(least, most, 4, 9); times > 0 && len(out) < mostLength; times-- {
+	for times := g.length(least, most, 4, 9); times > 0 && len(out) < maxDrawnLength; times-- {
 		for _, sub := range re.Sub {
-			out = g.matching(out, sub)
+			out = g.appendMatch(out, sub)
 		}
 	}
 	return out
 }
 
-// endless stands for a count or a length that has no limit.
-const endless = mostLength + 1
+// unbounded stands for a count or a length that has no limit.
+const unbounded = maxDrawnLength + 1
 
 // repeats says how often an expression takes its parts.
 func repeats(re *syntax.Regexp) (least, most int) {
@@ -72,11 +72,11 @@ func repeats(re *syntax.Regexp) (least, most int) {
 	case re.Op == syntax.OpQuest:
 		return 0, 1
 	case re.Op == syntax.OpStar:
-		return 0, endless
+		return 0, unbounded
 	case re.Op == syntax.OpPlus:
-		return 1, endless
+		return 1, unbounded
 	case re.Op == syntax.OpRepeat && re.Max < 0:
-		return re.Min, endless
+		return re.Min, unbounded
 	case re.Op == syntax.OpRepeat:
 		return re.Min, re.Max
 	}

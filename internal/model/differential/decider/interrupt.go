@@ -109,7 +109,7 @@ func interruptible(module []byte) ([]byte, bool) {
 	rest, ok := bytes.CutPrefix(module, []byte(wasmHeader))
 	c, out := cursor{rest: rest, broken: !ok}, []byte(wasmHeader)
 	var globals []byte
-	var turns uint64 // the first of the two new globals
+	var iterations uint64 // the first of the two new globals
 	seen := map[byte]bool{}
 	for c.more() {
 		id := c.take(1)[0]
@@ -120,11 +120,11 @@ func interruptible(module []byte) ([]byte, bool) {
 			continue
 		case exportSection:
 			zero := []byte{typeI32, mutable, opConst, 0, opEnd}
-			globals, turns = extended(globals, 2, slices.Concat(zero, zero))
+			globals, iterations = extended(globals, 2, slices.Concat(zero, zero))
 			out = append(append(out, globalSection), sized(globals)...)
-			section, _ = extended(section, 1, slices.Concat(sized([]byte(stopExport)), []byte{exportedGlobal}, number(turns+1)))
+			section, _ = extended(section, 1, slices.Concat(sized([]byte(stopExport)), []byte{exportedGlobal}, number(iterations+1)))
 		case codeSection:
-			if section, ok = countTurns(section, number(turns), number(turns+1)); !ok {
+			if section, ok = countIterations(section, number(iterations), number(iterations+1)); !ok {
 				return nil, false
 			}
 		}
@@ -134,10 +134,10 @@ func interruptible(module []byte) ([]byte, bool) {
 	return out, !c.broken && seen[memorySection] && seen[exportSection] && !seen[startSection]
 }
 
-func countTurns(code, turns, stop []byte) ([]byte, bool) {
+func countIterations(code, iterations, stop []byte) ([]byte, bool) {
 	check := slices.Concat(
-		[]byte{opGlobalGet}, turns, []byte{opConst, 1, opAdd, opGlobalSet}, turns,
-		[]byte{opGlobalGet}, turns, []byte{opConst, 16, opShl, opEqz, opIf, noResult},
+		[]byte{opGlobalGet}, iterations, []byte{opConst, 1, opAdd, opGlobalSet}, iterations,
+		[]byte{opGlobalGet}, iterations, []byte{opConst, 16, opShl, opEqz, opIf, noResult},
 		// Growing memory by nothing is a call into Go that needs no import.
 		[]byte{opConst, 0, opMemoryGrow, 0, opDrop},
 		[]byte{opGlobalGet}, stop, []byte{opIf, noResult, opUnreachable, opEnd, opEnd})

@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	longestDecision = 16 << 20
+	maxAnswerSize = 16 << 20
 	// exitGrace is how long a decider has to exit once its input or output has ended.
 	exitGrace = time.Second
 )
@@ -80,7 +80,7 @@ func Start(ctx context.Context, program Program, timeout time.Duration) (*Sessio
 		_ = s.running.out.Close()
 	})
 	s.answers = bufio.NewScanner(s.running.out)
-	s.answers.Buffer(make([]byte, 64<<10), longestDecision)
+	s.answers.Buffer(make([]byte, 64<<10), maxAnswerSize)
 	return s, nil
 }
 
@@ -90,14 +90,14 @@ func (s *Session) Close() {
 	_ = s.running.wait()
 }
 
-// watch ends the decider unless the timer is stopped in time.
-func (s *Session) watch(limit time.Duration) *time.Timer {
+// killAfter ends the decider unless the timer is stopped in time.
+func (s *Session) killAfter(limit time.Duration) *time.Timer {
 	return time.AfterFunc(limit, func() { s.cancel(errTimeout) })
 }
 
 // Ask sends all the lines without waiting, and returns an answer to each.
 func (s *Session) Ask(lines []string) ([]string, *Fault) {
-	watchdog := s.watch(s.timeout)
+	watchdog := s.killAfter(s.timeout)
 	defer watchdog.Stop()
 	written := make(chan struct{})
 	go func() {
@@ -108,10 +108,10 @@ func (s *Session) Ask(lines []string) ([]string, *Fault) {
 	answers := make([]string, 0, len(lines))
 	for len(answers) < len(lines) {
 		if !s.answers.Scan() {
-			return nil, s.silence(len(answers))
+			return nil, s.noAnswerFault(len(answers))
 		}
 		if !jsontext.Value(s.answers.Bytes()).IsValid() {
-			return nil, s.garbage(len(answers), "a line that is not one JSON value in UTF-8 with distinct keys")
+			return nil, s.garbageFault(len(answers), "a line that is not one JSON value in UTF-8 with distinct keys")
 		}
 		answers = append(answers, s.answers.Text())
 		watchdog.Reset(s.timeout)
@@ -124,9 +124,9 @@ func (s *Session) Ask(lines []string) ([]string, *Fault) {
 // and does not fail. One that lingers is ended.
 func (s *Session) Finish() *Fault {
 	_ = s.running.in.Close()
-	defer s.watch(exitGrace).Stop()
+	defer s.killAfter(exitGrace).Stop()
 	if s.answers.Scan() {
-		return s.garbage(0, "more lines than it was sent")
+		return s.garbageFault(0, "more lines than it was sent")
 	}
 	if err := s.running.wait(); err != nil && s.ctx.Err() == nil {
 		return s.fault(Crashed, 0, err.Error())
@@ -134,22 +134,22 @@ func (s *Session) Finish() *Fault {
 	return nil
 }
 
-// silence explains why no answer came.
-func (s *Session) silence(answered int) *Fault {
+// noAnswerFault explains why no answer came.
+func (s *Session) noAnswerFault(answered int) *Fault {
 	if errors.Is(s.answers.Err(), bufio.ErrTooLong) {
-		return s.fault(Garbage, answered, fmt.Sprintf("a line of more than %d MiB", longestDecision>>20))
+		return s.fault(Garbage, answered, fmt.Sprintf("a line of more than %d MiB", maxAnswerSize>>20))
 	}
 	if errors.Is(context.Cause(s.ctx), errTimeout) {
 		return s.fault(Hung, answered, fmt.Sprintf("no answer within %s", s.timeout))
 	}
-	defer s.watch(exitGrace).Stop()
+	defer s.killAfter(exitGrace).Stop()
 	if err := s.running.wait(); err != nil && s.ctx.Err() == nil {
 		return s.fault(Crashed, answered, err.Error())
 	}
 	return s.fault(Crashed, answered, "its output ended before its answer")
 }
 
-func (s *Session) garbage(answered int, what string) *Fault {
+func (s *Session) garbageFault(answered int, what string) *Fault {
 	// Output that stops in mid-line is a crash's or a hang's doing.
 	line := s.answers.Text()
 	if errors.Is(context.Cause(s.ctx), errTimeout) && line != "" {
