@@ -198,3 +198,40 @@ func (n *Name) UnmarshalBinary(data []byte) error {
 	n.encoded = string(data)
 	return nil
 }
+
+// Split returns n without its last component, and that component. ok is false if that is a number, or there is none.
+func (n Name) Split() (parent Name, last string, ok bool) {
+	at := strings.LastIndex(n.encoded, textTag)
+	if at < 0 {
+		return n, "", false
+	}
+	last, isNumber := strings.CutPrefix(n.encoded[at+len(textTag):], numberTag[len(textTag):])
+	return Name{n.encoded[:at]}, last, !isNumber
+}
+
+// AppendNumber adds a numeric component, given in decimal.
+func (n Name) AppendNumber(digits string) Name { return Name{n.encoded + numberTag + digits} }
+
+// A Builder makes names from components with one allocation each. Text must be valid UTF-8.
+type Builder struct{ encoded []byte }
+
+// Text adds a text component.
+func (b *Builder) Text(text []byte) { b.encoded = append(append(b.encoded, textTag...), text...) }
+
+// Number adds a numeric component, given in decimal.
+func (b *Builder) Number(digits string) { b.encoded = append(append(b.encoded, numberTag...), digits...) }
+
+// Len is the size of the name so far.
+func (b *Builder) Len() int { return len(b.encoded) }
+
+// Take returns the name, and starts the next.
+func (b *Builder) Take() Name {
+	name := Name{string(b.encoded)}
+	b.encoded = b.encoded[:0]
+	return name
+}
+
+// PrivateTo returns the name that a module gives its private declaration n.
+func (n Name) PrivateTo(module Name) Name {
+	return Name{textTag + "_private" + module.encoded + numberTag + "0" + n.encoded}
+}

@@ -1,0 +1,222 @@
+package kernel
+
+import (
+	"math/bits"
+
+	"formal/internal/lean/term"
+)
+
+// An env gives values to the loose variables of a term, and levels to its universe parameters.
+// The variable of index i is in the cell whose depth is depth-i. A variable that is never used may have no cell.
+type env struct{ cell, depth uint32 }
+
+// A cell is an entry of an environment. At the end of each chain is a cell of depth 0, which holds levels
+// in place of a value. Cell 0 is the one that leaves levels as they are.
+type cell struct {
+	value         value
+	depth, parent uint32
+	// jump is an ancestor, so chosen that a search takes logarithmic time (Myers' skew-binary lists).
+	jump, length uint32
+	rank, root   uint32
+	// params and levels are set in a root.
+	params, levels term.Level
+}
+
+const cellSize = 36
+
+// An evaluation is the last one of a term. One evaluation has one environment throughout, since it stops at binders,
+// so keeping the last is enough to visit a shared subterm once.
+type evaluation struct {
+	epoch uint32
+	in    env
+	value value
+}
+
+func (c *Checker) makeRoomForEvaluations() {
+	if missing := len(c.store.Nodes) - len(c.evaluations); missing > 0 {
+		c.evaluations = append(c.evaluations, make([]evaluation, missing)...)
+	}
+}
+
+// instantiate returns one of a constant's terms at some levels.
+func (c *Checker) instantiate(k *constant, index int, levels term.Level) value {
+	var in env
+	if levels != k.params {
+		slot := c.interned.Slot(uint32(k.params), uint32(levels), uint32(keyLevelCell))
+		if *slot == 0 {
+			c.require(c.length(levels) == len(k.LevelParams), "a constant must have as many levels as it has universe parameters")
+			id := uint32(len(c.cells))
+			*slot, c.cells = id, append(c.cells, cell{jump: id, root: id, params: k.params, levels: levels})
+		}
+		in.cell = *slot
+	}
+	return c.eval(c.termOf(k, index), in)
+}
+
+// bind extends an environment for the body of a binder.
+func (c *Checker) bind(in env, body term.Expr, v value) env {
+	if in.depth++; c.store.Nodes[body].Free&1 == 0 {
+		return in
+	}
+	slot := c.interned.Slot(uint32(v), in.cell, key(keyCell, in.depth))
+	if *slot == 0 {
+		parent := &c.cells[in.cell]
+		jump := in.cell
+		if far := &c.cells[parent.jump]; parent.length-far.length == far.length-c.cells[far.jump].length {
+			jump = far.jump
+		}
+		*slot = uint32(len(c.cells))
+		c.cells = append(c.cells, cell{value: v, depth: in.depth, parent: in.cell, jump: jump, length: parent.length + 1,
+			rank: max(parent.rank, c.nodes[v].rank), root: parent.root})
+	}
+	return env{*slot, in.depth}
+}
+
+// cellOf returns the cell of a variable, or if it has none, the nearest outside it.
+func (c *Checker) cellOf(in env, index uint32) uint32 {
+	at, depth := in.cell, in.depth-index
+	for {
+		here := &c.cells[at]
+		if here.depth <= depth {
+			return at
+		}
+		if at = here.parent; c.cells[here.jump].depth >= depth {
+			at = here.jump
+		}
+	}
+}
+
+// eval replaces the loose variables and universe parameters of a term. It reduces nothing.
+func (c *Checker) eval(e term.Expr, in env) value {
+	t := &c.store.Nodes[e]
+	switch {
+	case t.Kind == term.Var:
+		return c.cells[c.cellOf(in, t.A)].value
+	case t.Loose == 0 && t.HasParams:
+		in = env{cell: c.cells[in.cell].root}
+	case t.Loose == 0:
+		in = env{}
+	}
+	last := &c.evaluations[e]
+	if last.in == in && last.epoch == c.epoch {
+		return last.value
+	}
+	c.enter()
+	var v value
+	switch t.Kind {
+	case term.App:
+		v = c.app(c.eval(term.Expr(t.A), in), c.eval(term.Expr(t.B), in))
+	case term.Constant:
+		v = c.constantAt(term.Const(t.A), c.substitute(term.Level(t.B), in.cell))
+	case term.Lambda:
+		v = c.closure(kindLambda, headRigid, e, in)
+	case term.Pi:
+		v = c.closure(kindPi, headRigid, e, in)
+	case term.Let:
+		v = c.closure(kindLet, headRedex, e, in)
+	case term.Sort:
+		v = c.sort(c.substitute(term.Level(t.A), in.cell))
+	case term.Proj:
+		v = c.proj(term.Const(t.C), int(t.B), c.eval(term.Expr(t.A), in))
+	case term.Nat:
+		v = c.nat(natural(c.store.NatOf(t)))
+	case term.String:
+		v = c.leaf(kindString, headRigid, t.A, 0, 0)
+	default:
+		c.reject("a declaration must not hold " + c.store.TextOf(term.Text(t.A)))
+	}
+	c.leave()
+	*last = evaluation{c.epoch, in, v}
+	return v
+}
+
+// closure drops the innermost variables that the binder does not use, so that it is one value wherever it stands.
+func (c *Checker) closure(k kind, h head, e term.Expr, in env) value {
+	if free := c.store.Nodes[e].Free; free != 0 {
+		in.cell = c.cellOf(in, uint32(bits.TrailingZeros64(free)))
+	}
+	return c.intern(node{kind: k, head: h, flags: flagHides, a: uint32(e), b: in.cell, c: in.depth, rank: c.cells[in.cell].rank, shape: uint32(k)})
+}
+
+// binder returns the term and the environment of a closure.
+func (c *Checker) binder(v value) (*term.Node, env) {
+	n := &c.nodes[v]
+	return &c.store.Nodes[n.a], env{n.b, n.c}
+}
+
+// domain returns the type of the variable that a closure binds.
+func (c *Checker) domain(v value) value {
+	if n := &c.nodes[v]; n.next != 0 {
+		return n.next
+	} else if n.kind == kindLambdaType {
+		return c.domain(value(n.a))
+	}
+	t, in := c.binder(v)
+	domain := c.eval(term.Expr(t.A), in)
+	c.nodes[v].next = domain
+	return domain
+}
+
+// bound returns the value that a let gives its variable.
+func (c *Checker) bound(let value) value {
+	t, in := c.binder(let)
+	return c.eval(term.Expr(t.C), in)
+}
+
+// ownVariable returns the variable with which the body of a closure is typed.
+func (c *Checker) ownVariable(v value) value { return c.variable(c.domain(v), c.nodes[v].rank) }
+
+// open returns the body of a closure, with arg for its variable.
+func (c *Checker) open(v, arg value) value {
+	if n := &c.nodes[v]; n.kind == kindLambdaType {
+		return c.typeOfBody(value(n.a), arg)
+	}
+	t, in := c.binder(v)
+	return c.eval(term.Expr(t.B), c.bind(in, term.Expr(t.B), arg))
+}
+
+// beta applies f to args, and binds as many at once as f has lambdas for.
+func (c *Checker) beta(f value, args []value) value {
+	for len(args) > 0 && c.nodes[f].kind == kindLambda {
+		t, in := c.binder(f)
+		var body term.Expr
+		for ; len(args) > 0 && t.Kind == term.Lambda; t = &c.store.Nodes[body] {
+			body = term.Expr(t.B)
+			in, args = c.bind(in, body, args[0]), args[1:]
+		}
+		c.spend(1)
+		f = c.eval(body, in)
+	}
+	return c.apps(f, args...)
+}
+
+// isOpen reports whether a variable may occur in v. The rank alone would also count what a closure holds but never uses.
+// Only the choice of strategy depends on it.
+func (c *Checker) isOpen(v value) bool {
+	n := c.nodes[v]
+	switch {
+	case n.rank == 0 || n.flags&flagHides == 0:
+		return n.rank != 0
+	case n.flags&flagOpenKnown != 0:
+		return n.flags&flagOpen != 0
+	}
+	c.enter()
+	open := false
+	switch n.kind {
+	case kindApp:
+		open = c.isOpen(value(n.b)) || c.isOpen(value(n.a))
+	case kindProj, kindLocal, kindLambdaType:
+		open = c.isOpen(value(n.a))
+	default:
+		t, in := c.binder(v)
+		open = t.Loose > 63
+		for free := t.Free; free != 0 && !open; free &= free - 1 {
+			open = c.isOpen(c.cells[c.cellOf(in, uint32(bits.TrailingZeros64(free)))].value)
+		}
+	}
+	c.leave()
+	if c.nodes[v].flags |= flagOpenKnown; open {
+		c.nodes[v].flags |= flagOpen
+	}
+	return open
+}
