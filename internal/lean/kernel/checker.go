@@ -52,18 +52,21 @@ type Checker struct {
 	// constants is by Const, and filled as they are met. decoded lists those that have terms in the store.
 	constants []*constant
 	decoded   []*constant
+	// own spans the terms of the declaration last checked, which no later check needs.
+	own [2]int
 
 	// All below belongs to one check.
-	ctx         context.Context
-	nodes       []node
-	cells       []cell
-	bigs        []*big.Int
-	bigIDs      map[string]uint32
-	bigBytes    int64
-	interned    term.Table
-	remembered  term.Table
-	evaluations []evaluation
-	epoch       uint32
+	ctx           context.Context
+	nodes         []node
+	cells         []cell
+	substitutions []substitution
+	bigs          []*big.Int
+	bigIDs        map[string]uint32
+	bigBytes      int64
+	interned      term.Table
+	remembered    term.Table
+	evaluations   []evaluation
+	epoch         uint32
 	// args and trail are stacks that reduction shares.
 	args, trail []value
 	// newest is the highest rank of any variable made.
@@ -125,10 +128,11 @@ func (c *Checker) Check(ctx context.Context, id term.Const) error {
 
 // checkDefinition checks an axiom, a definition, a theorem or an opaque constant.
 func (c *Checker) checkDefinition(k *constant) {
+	start := len(c.store.Nodes)
 	terms := c.decode(k, 0, k.NumTerms())
+	c.own = [2]int{start, len(c.store.Nodes)}
 	// Decoding more would overwrite terms.
 	statement, body := terms[0], terms[len(terms)-1]
-	c.interned.Reset(int(body-statement) * 2)
 	declared := c.eval(statement, env{})
 	level := c.sortOf(declared, true)
 	if k.Kind == term.Theorem && !c.isZero(level) {
@@ -163,7 +167,10 @@ func (c *Checker) run(ctx context.Context, subject term.Const, work func()) (err
 }
 
 func (c *Checker) reset(ctx context.Context) {
-	if len(c.store.Nodes) > mostKeptTerms {
+	if c.own[1] == len(c.store.Nodes) {
+		c.store.Truncate(term.Expr(c.own[0]))
+	}
+	if c.own = [2]int{}; len(c.store.Nodes) > mostKeptTerms {
 		c.store.Reset()
 		for _, k := range c.decoded {
 			k.terms = nil
@@ -174,6 +181,7 @@ func (c *Checker) reset(ctx context.Context) {
 		c.epoch, c.evaluations, c.nodes, c.cells = 1, nil, nil, nil
 	}
 	c.nodes, c.cells = append(c.nodes[:0], node{}), append(c.cells[:0], cell{})
+	c.substitutions = c.substitutions[:0]
 	c.interned.Reset(0)
 	c.remembered.Reset(0)
 	c.bigs, c.bigIDs, c.bigBytes, c.args, c.trail = nil, nil, 0, c.args[:0], c.trail[:0]

@@ -18,11 +18,15 @@ type cell struct {
 	// jump is an ancestor, so chosen that a search takes logarithmic time (Myers' skew-binary lists).
 	jump, length uint32
 	rank, root   uint32
-	// params and levels are set in a root.
-	params, levels term.Level
+	// born is the first value that is younger than the cell. firstCell and firstClosure serve as a node's firstApp does.
+	born, firstClosure value
+	firstCell          uint32
 }
 
-const cellSize = 36
+const cellSize = 40
+
+// A substitution gives levels for a list of universe parameters. A root cell's value is the number of one.
+type substitution struct{ params, levels term.Level }
 
 // An evaluation is the last one of a term. One evaluation has one environment throughout, since it stops at binders,
 // so keeping the last is enough to visit a shared subterm once.
@@ -46,7 +50,8 @@ func (c *Checker) instantiate(k *constant, index int, levels term.Level) value {
 		if *slot == 0 {
 			c.require(c.length(levels) == len(k.LevelParams), "a constant must have as many levels as it has universe parameters")
 			id := uint32(len(c.cells))
-			*slot, c.cells = id, append(c.cells, cell{jump: id, root: id, params: k.params, levels: levels})
+			*slot, c.cells = id, append(c.cells, cell{value: value(len(c.substitutions)), jump: id, root: id, born: value(len(c.nodes))})
+			c.substitutions = append(c.substitutions, substitution{k.params, levels})
 		}
 		in.cell = *slot
 	}
@@ -58,18 +63,29 @@ func (c *Checker) bind(in env, body term.Expr, v value) env {
 	if in.depth++; c.store.Nodes[body].Free&1 == 0 {
 		return in
 	}
-	slot := c.interned.Slot(uint32(v), in.cell, key(keyCell, in.depth))
-	if *slot == 0 {
-		parent := &c.cells[in.cell]
-		jump := in.cell
-		if far := &c.cells[parent.jump]; parent.length-far.length == far.length-c.cells[far.jump].length {
-			jump = far.jump
-		}
-		*slot = uint32(len(c.cells))
-		c.cells = append(c.cells, cell{value: v, depth: in.depth, parent: in.cell, jump: jump, length: parent.length + 1,
-			rank: max(parent.rank, c.nodes[v].rank), root: parent.root})
+	parent := &c.cells[in.cell]
+	slot := &parent.firstCell
+	if v >= parent.born {
+		slot = &c.nodes[v].firstCell
 	}
-	return env{*slot, in.depth}
+	if *slot != 0 {
+		if first := &c.cells[*slot]; first.value == v && first.parent == in.cell && first.depth == in.depth {
+			return env{*slot, in.depth}
+		}
+		if slot = c.interned.Slot(uint32(v), in.cell, key(keyCell, in.depth)); *slot != 0 {
+			return env{*slot, in.depth}
+		}
+	}
+	id, jump := uint32(len(c.cells)), in.cell
+	if far := &c.cells[parent.jump]; parent.length-far.length == far.length-c.cells[far.jump].length {
+		jump = far.jump
+	}
+	*slot = id
+	c.cells = append(c.cells, cell{})
+	made := &c.cells[id]
+	made.value, made.depth, made.parent, made.jump, made.length = v, in.depth, in.cell, jump, parent.length+1
+	made.rank, made.root, made.born = max(parent.rank, c.nodes[v].rank), parent.root, value(len(c.nodes))
+	return env{id, in.depth}
 }
 
 // cellOf returns the cell of a variable, or if it has none, the nearest outside it.
@@ -97,9 +113,11 @@ func (c *Checker) eval(e term.Expr, in env) value {
 	case t.Loose == 0:
 		in = env{}
 	}
-	last := &c.evaluations[e]
-	if last.in == in && last.epoch == c.epoch {
-		return last.value
+	mayRecur := t.Loose == 0 || t.IsShared()
+	if mayRecur {
+		if last := &c.evaluations[e]; last.in == in && last.epoch == c.epoch {
+			return last.value
+		}
 	}
 	c.enter()
 	var v value
@@ -125,8 +143,9 @@ func (c *Checker) eval(e term.Expr, in env) value {
 	default:
 		c.reject("a declaration must not hold " + c.store.TextOf(term.Text(t.A)))
 	}
-	c.leave()
-	*last = evaluation{c.epoch, in, v}
+	if c.leave(); mayRecur {
+		c.evaluations[e] = evaluation{c.epoch, in, v}
+	}
 	return v
 }
 
@@ -135,7 +154,21 @@ func (c *Checker) closure(k kind, h head, e term.Expr, in env) value {
 	if free := c.store.Nodes[e].Free; free != 0 {
 		in.cell = c.cellOf(in, uint32(bits.TrailingZeros64(free)))
 	}
-	return c.intern(node{kind: k, head: h, flags: flagHides, a: uint32(e), b: in.cell, c: in.depth, rank: c.cells[in.cell].rank, shape: uint32(k)})
+	held := &c.cells[in.cell]
+	slot := &held.firstClosure
+	if *slot != 0 {
+		if first := &c.nodes[*slot]; first.a == uint32(e) && first.c == in.depth {
+			return *slot
+		}
+		if slot = (*value)(c.interned.Slot(uint32(e), in.cell, key(k, in.depth))); *slot != 0 {
+			return *slot
+		}
+	}
+	*slot = value(len(c.nodes))
+	c.nodes = append(c.nodes, node{})
+	n := &c.nodes[*slot]
+	n.kind, n.head, n.flags, n.a, n.b, n.c, n.rank, n.shape = k, h, flagHides, uint32(e), in.cell, in.depth, held.rank, uint32(k)
+	return *slot
 }
 
 // binder returns the term and the environment of a closure.
@@ -146,14 +179,16 @@ func (c *Checker) binder(v value) (*term.Node, env) {
 
 // domain returns the type of the variable that a closure binds.
 func (c *Checker) domain(v value) value {
-	if n := &c.nodes[v]; n.next != 0 {
-		return n.next
-	} else if n.kind == kindLambdaType {
+	if n := &c.nodes[v]; n.kind == kindLambdaType {
 		return c.domain(value(n.a))
+	} else if n.next != 0 && n.kind != kindLet {
+		return n.next
 	}
 	t, in := c.binder(v)
 	domain := c.eval(term.Expr(t.A), in)
-	c.nodes[v].next = domain
+	if t.Kind != term.Let {
+		c.nodes[v].next = domain
+	}
 	return domain
 }
 

@@ -54,7 +54,8 @@ func (c *Checker) substitute(l term.Level, root uint32) term.Level {
 		return l
 	}
 	if n.Kind == term.Param {
-		for params, levels := c.cells[root].params, c.cells[root].levels; params != term.Nil; c.spend(1) {
+		s := c.substitutions[c.cells[root].value]
+		for params, levels := s.params, s.levels; params != term.Nil; c.spend(1) {
 			param, level := c.store.LevelOf(params), c.store.LevelOf(levels)
 			if param.A == l {
 				return level.A

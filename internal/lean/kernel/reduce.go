@@ -43,14 +43,14 @@ func (c *Checker) whnf(v value) value {
 func (c *Checker) whnfCore(v value) value {
 	if n := &c.nodes[v]; n.head <= headDefinition {
 		return v
-	} else if n.core != 0 {
-		return n.core
+	} else if n.next != 0 {
+		return n.next
 	}
 	c.enter()
 	start := len(c.trail)
 	for n := &c.nodes[v]; n.head > headDefinition; n = &c.nodes[v] {
-		if n.core != 0 {
-			v = n.core
+		if n.next != 0 {
+			v = n.next
 			break
 		}
 		c.trail = append(c.trail, v)
@@ -62,7 +62,7 @@ func (c *Checker) whnfCore(v value) value {
 		c.spend(1)
 	}
 	for _, passed := range c.trail[start:] {
-		c.nodes[passed].core = v
+		c.nodes[passed].next = v
 	}
 	c.trail = c.trail[:start]
 	c.leave()

@@ -63,8 +63,11 @@ type node struct {
 	rank uint32
 	// shape is a hash that leaves out what is under binders. Values that are the same term have the same shape.
 	shape uint32
-	// Results, where they are known. next is a binder's domain, or what a definition unfolds to.
-	typ, core, whnf, next value
+	// Results, where they are known. next is the domain of a lambda or a Pi, what a definition unfolds to, or else the result of whnfCore.
+	typ, whnf, next value
+	// The first application and the first cell that were made with this value as their youngest part; see app.
+	firstApp  value
+	firstCell uint32
 }
 
 const nodeSize = 48
@@ -116,22 +119,32 @@ func (c *Checker) local(v, typ value) value {
 }
 
 // app builds an application, and does not reduce it.
+//
+// Most values become a part of only one other, right after they are made. So the first application of which a value
+// is the youngest part is noted in that value, and only later ones go to the table, where a lookup misses the processor's cache.
 func (c *Checker) app(f, arg value) value {
-	slot := c.interned.Slot(uint32(f), uint32(arg), uint32(kindApp))
-	if *slot == 0 {
-		fn, an := &c.nodes[f], &c.nodes[arg]
-		h, bottom := fn.head, uint32(f)
-		switch fn.kind {
-		case kindApp:
-			bottom = fn.c
-		case kindLambda:
-			h = headRedex
+	slot := &c.nodes[max(f, arg)].firstApp
+	if *slot != 0 {
+		if first := &c.nodes[*slot]; first.a == uint32(f) && first.b == uint32(arg) {
+			return *slot
 		}
-		*slot = uint32(len(c.nodes))
-		c.nodes = append(c.nodes, node{kind: kindApp, head: h, flags: (fn.flags | an.flags) & flagHides, a: uint32(f), b: uint32(arg), c: bottom,
-			numArgs: fn.numArgs + 1, rank: max(fn.rank, an.rank), shape: mix(fn.shape, an.shape)})
+		if slot = (*value)(c.interned.Slot(uint32(f), uint32(arg), uint32(kindApp))); *slot != 0 {
+			return *slot
+		}
 	}
-	return value(*slot)
+	v := value(len(c.nodes))
+	*slot = v
+	c.nodes = append(c.nodes, node{})
+	n, fn, an := &c.nodes[v], &c.nodes[f], &c.nodes[arg]
+	n.kind, n.head, n.flags, n.a, n.b, n.c = kindApp, fn.head, (fn.flags|an.flags)&flagHides, uint32(f), uint32(arg), uint32(f)
+	n.numArgs, n.rank, n.shape = fn.numArgs+1, max(fn.rank, an.rank), mix(fn.shape, an.shape)
+	switch fn.kind {
+	case kindApp:
+		n.c = fn.c
+	case kindLambda:
+		n.head = headRedex
+	}
+	return v
 }
 
 func (c *Checker) apps(f value, args ...value) value {

@@ -219,7 +219,9 @@ type Builder struct{ encoded []byte }
 func (b *Builder) Text(text []byte) { b.encoded = append(append(b.encoded, textTag...), text...) }
 
 // Number adds a numeric component, given in decimal.
-func (b *Builder) Number(digits string) { b.encoded = append(append(b.encoded, numberTag...), digits...) }
+func (b *Builder) Number(digits string) {
+	b.encoded = append(append(b.encoded, numberTag...), digits...)
+}
 
 // Len is the size of the name so far.
 func (b *Builder) Len() int { return len(b.encoded) }

@@ -148,7 +148,9 @@ func (l *Library) Resolve(from *Module, name leanname.Name) term.Const {
 }
 
 // Before returns the constant of the same name that a module sees before c, or zero.
-func (l *Library) Before(from *Module, c term.Const) term.Const { return l.seenFrom(from, l.earlier[c]) }
+func (l *Library) Before(from *Module, c term.Const) term.Const {
+	return l.seenFrom(from, l.earlier[c])
+}
 
 func (l *Library) seenFrom(from *Module, c term.Const) term.Const {
 	for c != 0 && !from.Sees(l.Home(c)) {

@@ -35,10 +35,14 @@ type Decoder struct {
 	resolve Resolver
 	module  *Module
 	scope   int
-	// known holds what the names and levels of each scope decode to. shared holds the terms of one call.
-	known, shared term.Table
-	addresses     []word
-	terms         []term.Expr
+	// known holds what the names and levels of each scope decode to.
+	known term.Table
+	// shared has an entry for each word of the module, and so is as kind to the processor's cache as the file is.
+	// An entry above floor is shift plus the term that this call made of the object there. top is the highest entry.
+	shared            []uint32
+	floor, shift, top uint32
+	addresses         []word
+	terms             []term.Expr
 }
 
 // What is known of an address.
@@ -63,12 +67,19 @@ func (d *Decoder) Terms(m *Module, scope, index, first, count int) ([]term.Expr,
 		if d.addresses = m.termsOf(d.addresses[:0], index); first+count > len(d.addresses) {
 			damaged("a declaration changed while it was being read")
 		}
-		d.shared.Reset(0)
+		d.forgetShared()
 		for _, address := range d.addresses[first : first+count] {
 			d.terms = append(d.terms, d.expr(address, 0))
 		}
 	})
 	return d.terms, err
+}
+
+func (d *Decoder) forgetShared() {
+	if words := d.module.size/8 + 1; words > len(d.shared) || d.top > math.MaxUint32/2 {
+		d.shared, d.top = make([]uint32, max(2*words, len(d.shared))), 0
+	}
+	d.floor, d.shift = d.top, d.top+1-uint32(len(d.store.Nodes))
 }
 
 // recall returns what is known of an address, and calls decode if nothing is.
@@ -93,14 +104,15 @@ func (d *Decoder) name(w word) term.Name {
 func tooDeep() { damaged("a term is nested deeper than " + strconv.Itoa(term.MaxDepth)) }
 
 func (d *Decoder) expr(w word, depth int) term.Expr {
-	if e := d.shared.Get(uint32(w), uint32(w>>32), 0); e != 0 {
-		return term.Expr(e)
+	o, place := d.module.locate(w)
+	if entry := d.shared[place]; entry > d.floor {
+		return term.Expr(entry - d.shift)
 	}
 	if depth++; depth > term.MaxDepth {
 		tooDeep()
 	}
 	var e term.Expr
-	switch o := d.module.object(w); o.tag() {
+	switch o.tag() {
 	case tagApp:
 		o = o.constructor(tagApp, 2)
 		e = d.store.App(d.expr(o.field(0), depth), d.expr(o.field(1), depth))
@@ -118,7 +130,8 @@ func (d *Decoder) expr(w word, depth int) term.Expr {
 	default:
 		e = d.leaf(o)
 	}
-	*d.shared.Slot(uint32(w), uint32(w>>32), 0) = uint32(e)
+	d.shared[place] = uint32(e) + d.shift
+	d.top = max(d.top, d.shared[place])
 	return e
 }
 

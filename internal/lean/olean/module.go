@@ -50,6 +50,7 @@ type Module struct {
 	// parts are in order of address. Proofs are only in the last, which may refer to the others.
 	parts                     []part
 	names, constants, entries array
+	size                      int
 	mappings                  []mmap.MMap
 }
 
@@ -61,9 +62,11 @@ type Import struct {
 }
 
 type part struct {
-	path    string
-	data    []byte
-	base    uint64
+	path string
+	data []byte
+	base uint64
+	// before is the size of the earlier parts.
+	before  int
 	usesGMP bool
 }
 
@@ -111,7 +114,8 @@ func (m *Module) read(olean string, content func(path string) ([]byte, error)) e
 		if err != nil {
 			return &Error{path, err}
 		}
-		m.parts = append(m.parts, part{path: path, data: data})
+		m.parts = append(m.parts, part{path: path, data: data, before: m.size})
+		m.size += (len(data) + 7) &^ 7
 		if err := m.guarded(func() { m.readHeader(i) }); err != nil {
 			return err
 		}

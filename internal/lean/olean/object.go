@@ -38,16 +38,22 @@ type object struct {
 }
 
 func (m *Module) object(address word) object {
+	o, _ := m.locate(address)
+	return o
+}
+
+// locate also returns the object's place, in words, among all the module's parts.
+func (m *Module) locate(address word) (o object, place int) {
 	for i := len(m.parts) - 1; i >= 0; i-- {
 		if p := &m.parts[i]; uint64(address) >= p.base {
 			if offset := uint64(address) - p.base; offset%8 == 0 && offset >= objectsAt && offset <= uint64(len(p.data)-8) {
-				return object{address, p.data[offset:]}
+				return object{address, p.data[offset:]}, (p.before + int(offset)) / 8
 			}
 			break
 		}
 	}
 	damaged("an address is outside it")
-	return object{}
+	return object{}, 0
 }
 
 func (o object) tag() uint8     { return o.data[7] }

@@ -55,13 +55,24 @@ type Node struct {
 	Info BinderInfo
 	// HasParams says that a universe parameter occurs.
 	HasParams bool
-	A, B, C   uint32
+	// Parents has bit 0 set if the term is a part of another, and bit 1 if of several.
+	Parents uint8
+	A, B, C uint32
 	// Name is a binder's name, if the reader was asked for those.
 	Name Name
 	// Loose is one more than the highest loose variable.
 	Loose uint32
 	// Free has bit i set if variable i may occur. Bit 63 stands for all from 63 on.
 	Free uint64
+}
+
+// IsShared reports whether a walk over some term could reach n twice.
+func (n *Node) IsShared() bool { return n.Parents&2 != 0 }
+
+func (s *Store) child(e Expr) *Node {
+	n := &s.Nodes[e]
+	n.Parents = n.Parents<<1 | 1
+	return n
 }
 
 // A Name is a name that a Store has interned. Zero is the anonymous name.
@@ -107,6 +118,9 @@ func NewStore() *Store {
 // Reset forgets the terms. Levels, names and texts stay.
 func (s *Store) Reset() { s.Nodes, s.bigs = s.Nodes[:1], nil }
 
+// Truncate forgets the terms from first on.
+func (s *Store) Truncate(first Expr) { s.Nodes = s.Nodes[:first] }
+
 // Name interns a name.
 func (s *Store) Name(name leanname.Name) Name { return Name(s.names.id(name)) }
 
@@ -147,14 +161,16 @@ func (s *Store) Constant(c Const, levels Level) Expr {
 
 // App is `f arg`.
 func (s *Store) App(f, arg Expr) Expr {
-	a, b := &s.Nodes[f], &s.Nodes[arg]
-	return s.add(Node{Kind: App, A: uint32(f), B: uint32(arg),
-		HasParams: a.HasParams || b.HasParams, Loose: max(a.Loose, b.Loose), Free: a.Free | b.Free})
+	e := s.add(Node{})
+	n, a, b := &s.Nodes[e], s.child(f), s.child(arg)
+	n.Kind, n.A, n.B = App, uint32(f), uint32(arg)
+	n.HasParams, n.Loose, n.Free = a.HasParams || b.HasParams, max(a.Loose, b.Loose), a.Free|b.Free
+	return e
 }
 
 // Binder is a Lambda, a Pi or a Let. Only a Let has a value.
 func (s *Store) Binder(kind Kind, name Name, info BinderInfo, domain, value, body Expr) Expr {
-	a, b, c := &s.Nodes[domain], &s.Nodes[body], &s.Nodes[value]
+	a, b, c := s.child(domain), s.child(body), s.child(value)
 	loose := max(b.Loose, 1) - 1
 	// The shift copies the top bit, since variable 63 of the body may be any from there on.
 	free := uint64(int64(b.Free) >> 1)
@@ -170,7 +186,7 @@ func (s *Store) Proj(structure Const, index uint64, e Expr) Expr {
 	if index >= MaxDepth {
 		return s.Invalid("a projection of a field that does not exist")
 	}
-	n := &s.Nodes[e]
+	n := s.child(e)
 	return s.add(Node{Kind: Proj, A: uint32(e), B: uint32(index), C: uint32(structure), HasParams: n.HasParams, Loose: n.Loose, Free: n.Free})
 }
 
