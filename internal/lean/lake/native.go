@@ -37,8 +37,8 @@ func (n *Native) Program(path string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// Complete runs a build command; a failure carries what it printed.
-func Complete(ctx context.Context, cmd *exec.Cmd) error {
+// Run runs a build command; a failure carries what it printed.
+func Run(ctx context.Context, cmd *exec.Cmd) error {
 	_, err := output(ctx, cmd)
 	return err
 }

@@ -28,7 +28,7 @@ func build(ctx context.Context, w outcome.Workspace, d config.Decider) (decider.
 	if len(d.Build) > 0 {
 		cmd := command(w.Root, d.Build)
 		cmd.Env = append(cmd.Environ(), d.BuildEnv...)
-		if err := lake.Complete(ctx, cmd); err != nil {
+		if err := lake.Run(ctx, cmd); err != nil {
 			return nil, err
 		}
 	}

@@ -16,6 +16,12 @@ import (
 // smallestRare is the least case on which the flaws show, in both orders of its keys.
 var smallestRare = []Line{`{"name":"b","n":13}`, `{"n":13,"name":"b"}`}
 
+func waitsForATimeout(t *testing.T) {
+	if testing.Short() {
+		t.Skip("waits for seconds")
+	}
+}
+
 func TestSpellingIsNoDisagreement(t *testing.T) {
 	r := newBench(t, "respelt").run("")
 	want := map[casegen.Class]int{casegen.WellFormed: 1800, casegen.Boundary: 600, casegen.Malformed: 600}
@@ -64,7 +70,7 @@ func TestDriftIsShrunkAndReproduced(t *testing.T) {
 }
 
 func TestAFaultIsBlamedOnItsOwnCase(t *testing.T) {
-	failedDecider := newBench(t, "wrong").run("ReferenceModelDrift").Counterexample
+	wanted := newBench(t, "wrong").run("ReferenceModelDrift").Counterexample
 	for flaw, want := range map[string]string{
 		"crashes":  "crashed: exit status 3",
 		"babbles":  `printed garbage: a line that is not one JSON value in UTF-8 with distinct keys: "oops"`,
@@ -78,6 +84,7 @@ func TestAFaultIsBlamedOnItsOwnCase(t *testing.T) {
 			b := newBench(t, flaw)
 			hangs := strings.HasPrefix(want, "hung")
 			if hangs {
+				waitsForATimeout(t)
 				b.suite.Timeout = 2 * time.Second
 			}
 			r := b.run("DeciderFailed")
@@ -85,8 +92,8 @@ func TestAFaultIsBlamedOnItsOwnCase(t *testing.T) {
 			if f.Cause != "flawed" || f.Location.Line != 3 || !strings.Contains(f.Message, want) {
 				t.Errorf("finding = %+v", f)
 			}
-			if c.Number != failedDecider.Number || !c.Alone || !hangs && !slices.Contains(smallestRare, c.Lines[0]) {
-				t.Errorf("counterexample = %+v, want case %d", c, failedDecider.Number)
+			if c.Number != wanted.Number || !c.Alone || !hangs && !slices.Contains(smallestRare, c.Lines[0]) {
+				t.Errorf("counterexample = %+v, want case %d", c, wanted.Number)
 			}
 			if flaw == "crashes" && !strings.Contains(f.Detail, "out of luck") {
 				t.Errorf("no standard error in %q", f.Detail)
@@ -155,6 +162,7 @@ func TestRunningOutOfBudgetIsNoPass(t *testing.T) {
 }
 
 func TestTheBudgetCutsAHangShort(t *testing.T) {
+	waitsForATimeout(t)
 	t.Parallel()
 	b := newBench(t, "mute")
 	b.suite.Cases, b.suite.Budget, b.suite.Timeout = 0, time.Second, time.Minute
@@ -164,6 +172,7 @@ func TestTheBudgetCutsAHangShort(t *testing.T) {
 }
 
 func TestASlowDecidersLastBatchFitsTheBudget(t *testing.T) {
+	waitsForATimeout(t)
 	t.Parallel()
 	b := newBench(t, "crawls")
 	b.suite.Cases, b.suite.Budget = 0, 3500*time.Millisecond

@@ -129,7 +129,7 @@ func (d *driver) link(ctx context.Context, source string, objects []string) erro
 	run := func(tool string, args ...string) error {
 		cmd := d.native.Program(d.native.Toolchain.Tool(tool), args...)
 		cmd.Dir, cmd.Env = dir, append(cmd.Env, "LEAN_PATH="+dir+string(os.PathListSeparator)+d.native.Env["LEAN_PATH"])
-		return lake.Complete(ctx, cmd)
+		return lake.Run(ctx, cmd)
 	}
 	if err := run("lean", "FormalExplorer.lean", "-o", "FormalExplorer.olean", "-c", "explorer.c"); err != nil {
 		return fmt.Errorf("the explorer does not compile with Lean %s: %w", d.native.Toolchain.Version, err)
