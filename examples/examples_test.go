@@ -14,6 +14,7 @@ import (
 	"formal/internal/model/config"
 	"formal/internal/model/differential"
 	"formal/internal/model/explore"
+	"formal/internal/report"
 	"formal/internal/report/outcome"
 	"formal/internal/sys/atomicfile"
 
@@ -71,14 +72,14 @@ func TestExamplesHold(t *testing.T) {
 	t.Parallel()
 	for example, rows := range map[string]int{"policy": 6, "lease": 5} {
 		engine := must(audit.Open(t.Context(), audit.Options{Root: example, Locked: true}))
-		report := must(engine.Check(t.Context()))
+		result := must(engine.Check(t.Context()))
 		engine.Close()
-		if report.Err() != nil || !report.Sealed || report.Evidence[audit.Proved] != rows {
-			t.Errorf("%s: %v, sealed = %t, evidence = %v", example, report.Err(), report.Sealed, report.Evidence)
+		if result.Err() != nil || !result.Sealed || result.Evidence[report.Proved] != rows {
+			t.Errorf("%s: %v, sealed = %t, evidence = %v", example, result.Err(), result.Sealed, result.Evidence)
 		}
 		suite := must(config.Load(example)).Differential[0]
 		suite.Cases = 10_000
-		if r := compare(t, example, suite, 1); r.Evidence != audit.NotRefuted || r.Cases != suite.Cases || r.DistinctDecisions < 100 {
+		if r := compare(t, example, suite, 1); r.Evidence != report.NotRefuted || r.Cases != suite.Cases || r.DistinctDecisions < 100 {
 			t.Errorf("%s: %+v", example, r)
 		}
 	}
@@ -92,7 +93,7 @@ func TestAWildcardZoneThatRejectsAMember(t *testing.T) {
 	least := []string{`{"op":"allows","set":[[0]],"zone":[0,0]}`, `{"floor":[[0]],"op":"place","requested":[[]],"zone":[0,0]}`, `{"floor":[[]],"op":"place","requested":[[0]],"zone":[0,0]}`}
 	for seed := range uint64(3) {
 		r := compare(t, "policy", suite, seed)
-		if len(r.Findings) != 1 || r.Findings[0].Code != audit.CodeReferenceModelDrift {
+		if len(r.Findings) != 1 || r.Findings[0].Code != report.CodeReferenceModelDrift {
 			t.Fatalf("seed %d: %+v", seed, r)
 		}
 		var c any
@@ -113,7 +114,7 @@ func TestAStoreThatSkipsTheFenceCheck(t *testing.T) {
 	suite := suiteWithBug(t, "lease", "store/store.go", "if m.Token < g.Fence {", "if false {")
 	for seed := range uint64(3) {
 		r := compare(t, "lease", suite, seed)
-		if len(r.Findings) != 1 || r.Findings[0].Code != audit.CodeProtocolConformanceDrift {
+		if len(r.Findings) != 1 || r.Findings[0].Code != report.CodeProtocolConformanceDrift {
 			t.Fatalf("seed %d: %+v", seed, r)
 		}
 		if c := r.Counterexample; len(c.Lines) != shortestStaleWrite || !c.Minimal || !strings.Contains(c.Fields[0], "/writes/") {
@@ -130,7 +131,7 @@ func TestAModelThatSkipsTheFenceCheck(t *testing.T) {
 	}
 	write(t, filepath.Join(root, "Lease", "Model.lean"), planted(t, "lease/Lease/Model.lean", "if token < g.fence then g else ", ""))
 	r := must(explore.Run(t.Context(), workspace(root), must(config.Load("lease")).Explore[1]))
-	if len(r.Findings) != 1 || r.Findings[0].Code != audit.CodeProtocolInvariantViolated || r.Findings[0].Cause != "Lease.LogOrdered" {
+	if len(r.Findings) != 1 || r.Findings[0].Code != report.CodeProtocolInvariantViolated || r.Findings[0].Cause != "Lease.LogOrdered" {
 		t.Fatalf("result = %+v", r)
 	}
 	if len(r.Trace) != shortestStaleWrite || !strings.Contains(r.State, "log := { fence := 2, writes := [1, 2] }") {
@@ -141,7 +142,7 @@ func TestAModelThatSkipsTheFenceCheck(t *testing.T) {
 func TestThePointerPathIsExhausted(t *testing.T) {
 	t.Parallel()
 	r := must(explore.Run(t.Context(), workspace("lease"), must(config.Load("lease")).Explore[0]))
-	if r.Evidence != audit.NotRefuted || !r.Exhausted || r.States != 400_512 {
+	if r.Evidence != report.NotRefuted || !r.Exhausted || r.States != 400_512 {
 		t.Errorf("result = %+v", r)
 	}
 }

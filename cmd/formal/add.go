@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"formal/audit"
+	"formal/internal/engine/edit"
+	"formal/internal/report"
 	"formal/internal/report/render"
 
 	"github.com/spf13/pflag"
@@ -22,7 +23,7 @@ formal add --module Policy              # every theorem; docstrings give the neg
 formal add --update Policy.sound        # accept a changed statement
 formal add --admit Classical.choice --reason "Case splits on undecidable propositions."`,
 		bind: func(s *session, flags *pflag.FlagSet) action {
-			var options audit.AddOptions
+			var options edit.AddOptions
 			flags.StringArrayVar(&options.Modules, "module", nil, "add every theorem written in `MODULE` and under it, or look for NAME there; repeatable")
 			flags.StringVar(&options.Negative, "negative", "", "the `TEXT` that says what the theorem leaves open (default: its docstring's \"Leaves open:\" paragraph)")
 			flags.BoolVar(&options.Update, "update", false, "accept the drift of rows that exist")
@@ -37,7 +38,7 @@ formal add --admit Classical.choice --reason "Case splits on undecidable proposi
 				}
 				defer engine.Close()
 				options.Names = names
-				result, err := engine.Add(ctx, options)
+				result, err := edit.Add(ctx, engine, options)
 				if err != nil {
 					return err
 				}
@@ -47,7 +48,7 @@ formal add --admit Classical.choice --reason "Case splits on undecidable proposi
 	}
 }
 
-func (s *session) printAdd(result *audit.AddResult, rendering render.Options) error {
+func (s *session) printAdd(result *edit.AddResult, rendering render.Options) error {
 	if err := render.Findings(s.stdout, slices.Concat(result.Findings, result.Skipped, asAccepted(result.Accepted)), rendering); err != nil {
 		return err
 	}
@@ -61,7 +62,7 @@ func (s *session) printAdd(result *audit.AddResult, rendering render.Options) er
 	// A theorem may have many findings; namesakes and broken modules have one each.
 	skipped := map[string]bool{}
 	for _, f := range result.Skipped {
-		if f.Code == audit.CodeTheoremConstantMissing || f.Constant == "" {
+		if f.Code == report.CodeTheoremConstantMissing || f.Constant == "" {
 			f.Constant += "\n" + f.Message
 		}
 		skipped[f.Constant] = true

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"formal/audit"
 	"formal/internal/dev/leantest"
+	"formal/internal/report"
 	"formal/inventory"
 
 	"github.com/rogpeppe/go-internal/txtar"
@@ -49,16 +49,16 @@ func formalIn(t *testing.T, root string, args ...string) (status int, output str
 	return status, stdout.String() + stderr.String()
 }
 
-func checkIn(t *testing.T, root string) (status int, output string, rows map[string]audit.Constant) {
+func checkIn(t *testing.T, root string) (status int, output string, rows map[string]report.Constant) {
 	status, output = formalIn(t, root, "check")
-	var report audit.Report
+	var result report.Report
 	if data, err := os.ReadFile(filepath.Join(root, ".lake", "formal-report.json")); err == nil {
-		if err := json.Unmarshal(data, &report); err != nil {
+		if err := json.Unmarshal(data, &result); err != nil {
 			t.Fatal(err)
 		}
 	}
-	rows = map[string]audit.Constant{}
-	for _, c := range report.Constants {
+	rows = map[string]report.Constant{}
+	for _, c := range result.Constants {
 		rows[c.Name] = c
 	}
 	return status, output, rows
@@ -96,7 +96,7 @@ func TestCases(t *testing.T) {
 	}
 }
 
-func (c verdictCase) assert(t *testing.T, status int, output string, rows map[string]audit.Constant) {
+func (c verdictCase) assert(t *testing.T, status int, output string, rows map[string]report.Constant) {
 	want := exitClean
 	for _, line := range c.header["verdict"] {
 		verdict, name, _ := strings.Cut(line, " ")
@@ -126,10 +126,10 @@ func (c verdictCase) assert(t *testing.T, status int, output string, rows map[st
 }
 
 // assertOffersPass holds every drift message to its word: the text that it offers matches.
-func assertOffersPass(t *testing.T, root string, rows map[string]audit.Constant) {
+func assertOffersPass(t *testing.T, root string, rows map[string]report.Constant) {
 	var edits []inventory.Edit
 	for name, row := range rows {
-		if row.Verdict == audit.CodeTheoremStatementDrift {
+		if row.Verdict == report.CodeTheoremStatementDrift {
 			if row.Findings[0].Offer == "" {
 				t.Fatalf("no text is offered for %s", name)
 			}

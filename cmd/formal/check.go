@@ -7,8 +7,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"formal/audit"
 	"formal/internal/live/daemon"
+	"formal/internal/report"
 	"formal/internal/report/render"
 	"formal/internal/sys/atomicfile"
 
@@ -35,8 +35,8 @@ formal check --replay all                 # replay Lean's own library too`,
 				}
 				defer engine.Close()
 				path := cmp.Or(*reportPath, defaultReportPath(engine.Root()))
-				report, err := daemon.Ask(ctx, engine, func(a daemon.Auditor) (*audit.Report, error) { return a.Check(ctx) })
-				return s.deliverCheck(report, err, path, s.rendering(*format, engine.Root(), engine.Top()))
+				result, err := daemon.Ask(ctx, engine, func(a daemon.Auditor) (*report.Report, error) { return a.Check(ctx) })
+				return s.deliverCheck(result, err, path, s.rendering(*format, engine.Root(), engine.Top()))
 			}
 		},
 	}
@@ -45,15 +45,15 @@ formal check --replay all                 # replay Lean's own library too`,
 func defaultReportPath(root string) string { return filepath.Join(root, ".lake", "formal-report.json") }
 
 // deliverCheck writes and prints what a check returned.
-func (s *session) deliverCheck(report *audit.Report, checkErr error, path string, rendering render.Options) error {
-	if report == nil {
+func (s *session) deliverCheck(result *report.Report, checkErr error, path string, rendering render.Options) error {
+	if result == nil {
 		discardReport(path)
 		return checkErr
 	}
-	if err := writeReport(path, report); err != nil {
+	if err := writeReport(path, result); err != nil {
 		return err
 	}
-	return verdict(cmp.Or(render.Check(s.stdout, report, rendering), checkErr), report.AllFindings())
+	return verdict(cmp.Or(render.Check(s.stdout, result, rendering), checkErr), result.AllFindings())
 }
 
 func writeReport(path string, report any) error {
@@ -84,5 +84,5 @@ func isReport(path string) bool {
 		defer file.Close()
 		_, _ = fmt.Fscanf(file, "{\n %q: %q", &key, &schema)
 	}
-	return schema == audit.ReportSchema || schema == audit.ScanSchema
+	return schema == report.ReportSchema || schema == report.ScanSchema
 }

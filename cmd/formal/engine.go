@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"formal/audit"
+	"formal/internal/engine"
+	"formal/internal/report"
 	"formal/internal/report/render"
 
 	"github.com/spf13/pflag"
@@ -15,7 +16,7 @@ import (
 
 // engineFlags are those of every command that audits.
 type engineFlags struct {
-	options  audit.Options
+	options  engine.Options
 	memoryMB int64
 }
 
@@ -28,13 +29,13 @@ func bindEngine(flags *pflag.FlagSet) *engineFlags {
 	return f
 }
 
-func bindReplay(flags *pflag.FlagSet, replay *audit.Replay) {
-	flags.StringVar((*string)(replay), "replay", string(audit.ReplayDependencies), "the `EXTENT` of kernel replay: package, dependencies or all")
+func bindReplay(flags *pflag.FlagSet, replay *report.Replay) {
+	flags.StringVar((*string)(replay), "replay", string(report.ReplayDependencies), "the `EXTENT` of kernel replay: package, dependencies or all")
 }
 
 func (f *engineFlags) bindShard(flags *pflag.FlagSet) {
 	flags.Func("shard", "do only part `I/N` of the work; join the reports with formal merge", func(text string) error {
-		shard := &audit.Shard{}
+		shard := &report.Shard{}
 		if _, err := fmt.Sscanf(text+"\n", "%d/%d\n", &shard.Index, &shard.Count); err != nil {
 			return fmt.Errorf("write it as I/N, such as 2/4: %w", err)
 		}
@@ -43,17 +44,17 @@ func (f *engineFlags) bindShard(flags *pflag.FlagSet) {
 	})
 }
 
-func (f *engineFlags) open(ctx context.Context, s *session) (*audit.Engine, error) {
+func (f *engineFlags) open(ctx context.Context, s *session) (*engine.Engine, error) {
 	return f.openAt(ctx, s, s.root)
 }
 
-func (f *engineFlags) openAt(ctx context.Context, s *session, root string) (*audit.Engine, error) {
+func (f *engineFlags) openAt(ctx context.Context, s *session, root string) (*engine.Engine, error) {
 	options := f.optionsFor(s)
 	options.Root = root
-	return audit.Open(ctx, options)
+	return engine.Open(options)
 }
 
-func (f *engineFlags) optionsFor(s *session) audit.Options {
+func (f *engineFlags) optionsFor(s *session) engine.Options {
 	options := f.options
 	options.Root, options.Progress, options.Log, options.Memory = s.root, s.progress, s.logger(), f.memoryMB<<20
 	return options
@@ -78,7 +79,7 @@ func (s *session) rendering(format, root, top string) render.Options {
 }
 
 // verdict is a command's error once it has printed its results.
-func verdict(printErr error, findings []audit.Finding) error {
+func verdict(printErr error, findings []report.Finding) error {
 	if printErr == nil && len(findings) > 0 {
 		return errFindings
 	}

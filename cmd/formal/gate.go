@@ -6,11 +6,11 @@ import (
 	"os"
 	"path/filepath"
 
-	"formal/audit"
 	"formal/internal/lean/lake"
 	"formal/internal/model/config"
 	"formal/internal/model/differential"
 	"formal/internal/model/gate"
+	"formal/internal/report"
 	"formal/internal/report/outcome"
 	"formal/internal/report/render"
 
@@ -73,18 +73,18 @@ func (s *session) gatedPackages() (top string, roots []string, err error) {
 
 // checker checks a package as `formal check` does, but prints nothing.
 func (s *session) checker(flags *engineFlags) gate.Checker {
-	return func(ctx context.Context, root string) (*audit.Report, error) {
+	return func(ctx context.Context, root string) (*report.Report, error) {
 		engine, err := flags.openAt(ctx, s, root)
 		if err != nil {
 			return nil, err
 		}
 		defer engine.Close()
-		report, err := engine.Check(ctx)
-		if report == nil {
+		result, err := engine.Check(ctx)
+		if result == nil {
 			discardReport(defaultReportPath(root))
 			return nil, err
 		}
-		return report, errors.Join(err, writeReport(defaultReportPath(root), report))
+		return result, errors.Join(err, writeReport(defaultReportPath(root), result))
 	}
 }
 

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 
-	"formal/audit"
 	"formal/internal/lean/lake"
+	"formal/internal/report"
 	"formal/internal/report/render"
 	"formal/internal/text/textfile"
 
@@ -35,20 +35,20 @@ formal merge one.json two.json --report whole.json`,
 				root, _ := lake.FindRoot(s.root)
 				rendering := s.rendering(*format, root, lake.RepositoryTop(root))
 				if len(scans) == 0 {
-					report, err := audit.Merge(checks)
-					return s.deliverCheck(report, err, *reportPath, rendering)
+					result, err := report.Merge(checks)
+					return s.deliverCheck(result, err, *reportPath, rendering)
 				}
-				report, err := audit.MergeScans(scans)
+				result, err := report.MergeScans(scans)
 				if err != nil {
 					return err
 				}
-				return s.deliverScan(report, *reportPath, rendering)
+				return s.deliverScan(result, *reportPath, rendering)
 			}
 		},
 	}
 }
 
-func readShards(paths []string) (checks []*audit.Report, scans []*audit.ScanReport, err error) {
+func readShards(paths []string) (checks []*report.Report, scans []*report.ScanReport, err error) {
 	for _, path := range paths {
 		data, err := textfile.Read(path, maxReportSize)
 		if err != nil {
@@ -58,11 +58,11 @@ func readShards(paths []string) (checks []*audit.Report, scans []*audit.ScanRepo
 		var head struct{ Schema string }
 		switch err = json.Unmarshal(data, &head); {
 		case err != nil:
-		case head.Schema == audit.ReportSchema:
-			checks = append(checks, &audit.Report{})
+		case head.Schema == report.ReportSchema:
+			checks = append(checks, &report.Report{})
 			err = json.Unmarshal(data, checks[len(checks)-1])
-		case head.Schema == audit.ScanSchema:
-			scans = append(scans, &audit.ScanReport{})
+		case head.Schema == report.ScanSchema:
+			scans = append(scans, &report.ScanReport{})
 			err = json.Unmarshal(data, scans[len(scans)-1])
 		default:
 			err = fmt.Errorf("its schema is %q", head.Schema)

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"formal/audit"
 	"formal/internal/dev/gittest"
+	"formal/internal/report"
 )
 
 func TestOutputsDoNotReplaceTheUsersFiles(t *testing.T) {
@@ -33,8 +33,8 @@ func TestOutputsDoNotReplaceTheUsersFiles(t *testing.T) {
 
 func TestWhatAnOutputMayReplace(t *testing.T) {
 	dir := t.TempDir()
-	report, empty := filepath.Join(dir, "report"), filepath.Join(dir, "empty")
-	if err := writeReport(report, &audit.Report{Schema: audit.ReportSchema}); err != nil {
+	result, empty := filepath.Join(dir, "report"), filepath.Join(dir, "empty")
+	if err := writeReport(result, &report.Report{Schema: report.ReportSchema}); err != nil {
 		t.Fatal(err)
 	}
 	if err := os.WriteFile(empty, nil, 0o600); err != nil {
@@ -44,7 +44,7 @@ func TestWhatAnOutputMayReplace(t *testing.T) {
 	if err := os.WriteFile(damaged, []byte("{"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	for _, path := range []string{"", report, empty, damaged, filepath.Join(dir, "new"), os.DevNull, "/dev/stdout", "../../internal/untrusted/warrant/testdata/v1.json"} {
+	for _, path := range []string{"", result, empty, damaged, filepath.Join(dir, "new"), os.DevNull, "/dev/stdout", "../../internal/untrusted/warrant/testdata/v1.json"} {
 		if err := mayReplace(path); err != nil {
 			t.Errorf("%s: %v", path, err)
 		}

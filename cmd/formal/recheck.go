@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"formal/audit"
 	"formal/internal/lean/lake"
+	"formal/internal/report"
 	"formal/internal/report/render"
 	"formal/internal/untrusted/recheck"
 	"formal/internal/untrusted/warrant"
@@ -93,9 +93,9 @@ func (f *recheckFlags) run(ctx context.Context, s *session) (err error) {
 }
 
 // printExposed leaves out of the text a summary of rows that were never read.
-func printExposed(s *session, report *audit.Report, rendering render.Options) error {
+func printExposed(s *session, result *report.Report, rendering render.Options) error {
 	if rendering.Format == "text" {
-		return render.Findings(s.stdout, report.Findings, rendering)
+		return render.Findings(s.stdout, result.Findings, rendering)
 	}
-	return render.Check(s.stdout, report, rendering)
+	return render.Check(s.stdout, result, rendering)
 }

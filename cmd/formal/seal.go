@@ -6,7 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"formal/audit"
+	"formal/internal/engine/edit"
+	"formal/internal/report"
 	"formal/internal/report/render"
 	"formal/inventory"
 
@@ -33,7 +34,7 @@ formal seal --accept                 # accept every change`,
 					return err
 				}
 				defer engine.Close()
-				result, err := engine.Seal(ctx, audit.SealOptions{Accept: *accept, Names: names})
+				result, err := edit.Seal(ctx, engine, edit.SealOptions{Accept: *accept, Names: names})
 				if err != nil {
 					return err
 				}
@@ -43,7 +44,7 @@ formal seal --accept                 # accept every change`,
 	}
 }
 
-func (s *session) printSeal(result *audit.SealResult, accept bool, rendering render.Options) error {
+func (s *session) printSeal(result *edit.SealResult, accept bool, rendering render.Options) error {
 	if failures := result.Report.AllFindings(); len(failures) > 0 {
 		err := render.Check(s.stdout, result.Report, rendering)
 		fmt.Fprintln(s.stdout, "Nothing was sealed: the check must pass first.")
@@ -67,7 +68,7 @@ func (s *session) printSeal(result *audit.SealResult, accept bool, rendering ren
 }
 
 // asAccepted drops from changes the advice to accept them.
-func asAccepted(changes []audit.Finding) []audit.Finding {
+func asAccepted(changes []report.Finding) []report.Finding {
 	changes = slices.Clone(changes)
 	for i := range changes {
 		changes[i].Hint, changes[i].Offer = "accepted", ""

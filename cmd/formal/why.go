@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"formal/audit"
 	"formal/internal/live/daemon"
+	"formal/internal/report"
 	"formal/internal/report/render"
 
 	"github.com/spf13/pflag"
@@ -32,7 +32,7 @@ formal why Policy.sound --format mermaid`,
 					return err
 				}
 				defer engine.Close()
-				explanation, err := daemon.Ask(ctx, engine, func(a daemon.Auditor) (*audit.Explanation, error) { return a.Why(ctx, args[0], *module) })
+				explanation, err := daemon.Ask(ctx, engine, func(a daemon.Auditor) (*report.Explanation, error) { return a.Why(ctx, args[0], *module) })
 				if err == nil && len(args) == 2 {
 					err = explanation.Only(args[1])
 				}

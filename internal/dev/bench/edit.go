@@ -11,22 +11,22 @@ import (
 	"slices"
 	"strings"
 
-	"formal/audit"
+	"formal/internal/report"
 )
 
 // mend accepts the text that the last check offered for each row that failed, so that the inventory passes, as one in use does.
 func (b *bench) mend(ctx context.Context, w work) error {
 	data, err := os.ReadFile(filepath.Join(w.dir, ".lake", "formal-report.json"))
-	var report audit.Report
+	var result report.Report
 	if err == nil {
-		err = json.Unmarshal(data, &report)
+		err = json.Unmarshal(data, &result)
 	}
 	if err != nil {
 		return err
 	}
 	names := ""
-	for _, c := range report.Constants {
-		if c.Verdict != audit.OK {
+	for _, c := range result.Constants {
+		if c.Verdict != report.OK {
 			names += " " + quote(c.Name)
 		}
 	}

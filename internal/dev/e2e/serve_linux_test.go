@@ -13,10 +13,10 @@ import (
 	"syscall"
 	"testing"
 
-	"formal/audit"
 	"formal/internal/dev/leantest"
 	"formal/internal/live/daemon"
 	"formal/internal/live/rpc"
+	"formal/internal/report"
 )
 
 // A host is a package whose daemons have a folder for sockets to themselves.
@@ -140,13 +140,13 @@ func TestServeOnStandardStreams(t *testing.T) {
 	defer cancel()
 	c := daemon.NewClient(rpc.Link(output, input), daemon.Listeners{})
 	defer c.Close()
-	if f, err := c.Footprint(ctx, "base", ""); err != nil || f.Verdict != audit.CodeProofHoleAssumption || f.Statement != "limit < 5" {
+	if f, err := c.Footprint(ctx, "base", ""); err != nil || f.Verdict != report.CodeProofHoleAssumption || f.Statement != "limit < 5" {
 		t.Errorf("footprint: %+v, %v", f, err)
 	}
-	if x, err := c.Why(ctx, "top", ""); err != nil || audit.Chain(x.Routes[0].Path) != "top → base → sorryAx" {
+	if x, err := c.Why(ctx, "top", ""); err != nil || report.Chain(x.Routes[0].Path) != "top → base → sorryAx" {
 		t.Errorf("why: %+v, %v", x, err)
 	}
-	if r, err := c.Check(ctx); err != nil || r.Constants[0].Verdict != audit.CodeProofHoleAssumption || r.Constants[1].Verdict != audit.CodeTheoremStatementDrift {
+	if r, err := c.Check(ctx); err != nil || r.Constants[0].Verdict != report.CodeProofHoleAssumption || r.Constants[1].Verdict != report.CodeTheoremStatementDrift {
 		t.Errorf("check: %+v, %v", r, err)
 	}
 	_ = input.Close()

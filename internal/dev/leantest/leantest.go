@@ -14,6 +14,14 @@ import (
 // Lakefile declares one library, P.
 const Lakefile = "name = \"p\"\ndefaultTargets = [\"P\"]\n\n[[lean_lib]]\nname = \"P\"\n"
 
+// NeedsLean skips a test under -short. Otherwise a missing Lean fails it. Package and Furnish call this.
+func NeedsLean(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("runs Lean")
+	}
+}
+
 // Package writes the files to a new folder, with Lakefile and the tested toolchain unless they have their own.
 func Package(t testing.TB, files map[string]string) string {
 	t.Helper()
@@ -29,6 +37,7 @@ func Package(t testing.TB, files map[string]string) string {
 // Furnish pins the tested toolchain in dir and, if asked, writes Lakefile; it replaces neither.
 func Furnish(t testing.TB, dir string, lakefile bool) {
 	t.Helper()
+	NeedsLean(t)
 	files := map[string]string{"lean-toolchain": "leanprover/lean4:v" + leanrpc.TestedRelease + "\n"}
 	if lakefile {
 		files["lakefile.toml"] = Lakefile

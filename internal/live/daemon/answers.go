@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"formal/audit"
+	"formal/internal/engine"
 	"formal/internal/live/watch"
 )
 
@@ -31,7 +31,7 @@ type basis struct {
 	expires time.Time
 }
 
-func newBasis(watcher *watch.Watcher, in *audit.Inputs) *basis {
+func newBasis(watcher *watch.Watcher, in *engine.Inputs) *basis {
 	return &basis{watcher.Watch(slices.Concat(in.Sources, in.Outputs)), in.Expires}
 }
 

@@ -6,41 +6,42 @@ import (
 	"fmt"
 	"net"
 
-	"formal/audit"
+	"formal/internal/engine"
 	"formal/internal/engine/cache"
 	"formal/internal/engine/snapshot"
+	"formal/internal/report"
 	"formal/internal/sys/version"
 
 	"go.uber.org/zap"
 )
 
 // DialLike connects to a daemon only if it would answer as the engine does.
-func DialLike(ctx context.Context, engine *audit.Engine, listeners Listeners) (*Client, error) {
-	c, err := Dial(ctx, engine.Root(), listeners)
+func DialLike(ctx context.Context, e *engine.Engine, listeners Listeners) (*Client, error) {
+	c, err := Dial(ctx, e.Root(), listeners)
 	if err != nil {
 		return nil, err
 	}
-	if err := c.resembles(ctx, engine); err != nil {
+	if err := c.resembles(ctx, e); err != nil {
 		c.Close()
 		return nil, err
 	}
 	return c, nil
 }
 
-func (c *Client) resembles(ctx context.Context, engine *audit.Engine) error {
+func (c *Client) resembles(ctx context.Context, e *engine.Engine) error {
 	switch status, err := c.Status(ctx); {
 	case err != nil:
 		return err
-	case status.Build != version.Build() || status.Root != engine.Root():
+	case status.Build != version.Build() || status.Root != e.Root():
 		return fmt.Errorf("the daemon is of another build, %s", status.Build)
-	case status.Settings != settingsOf(engine):
+	case status.Settings != settingsOf(e):
 		return fmt.Errorf("the daemon has other options, %+v", status.Settings)
 	}
 	var store *cache.Store
-	if !engine.Options().NoCache {
+	if !e.Options().NoCache {
 		store = cache.Open(version.Build())
 	}
-	ours, err := snapshot.FindToolchain(ctx, engine.Root(), store)
+	ours, err := snapshot.FindToolchain(ctx, e.Root(), store)
 	if err != nil {
 		return err
 	}
@@ -53,14 +54,14 @@ func (c *Client) resembles(ctx context.Context, engine *audit.Engine) error {
 
 // An Auditor is an engine, or a client of a daemon.
 type Auditor interface {
-	Check(ctx context.Context) (*audit.Report, error)
-	Why(ctx context.Context, name, module string) (*audit.Explanation, error)
+	Check(ctx context.Context) (*report.Report, error)
+	Why(ctx context.Context, name, module string) (*report.Explanation, error)
 }
 
 // Ask puts a request to a running daemon that is like the engine, and otherwise to the engine.
-func Ask[T any](ctx context.Context, engine *audit.Engine, request func(Auditor) (T, error)) (T, error) {
-	options := engine.Options()
-	c, err := DialLike(ctx, engine, Listeners{Progress: options.Progress})
+func Ask[T any](ctx context.Context, e *engine.Engine, request func(Auditor) (T, error)) (T, error) {
+	options := e.Options()
+	c, err := DialLike(ctx, e, Listeners{Progress: options.Progress})
 	if err == nil {
 		defer c.Close()
 		options.Log.Debug("asking the daemon")
@@ -70,16 +71,16 @@ func Ask[T any](ctx context.Context, engine *audit.Engine, request func(Auditor)
 		}
 	}
 	options.Log.Debug("working without a daemon", zap.String("reason", err.Error()))
-	return request(engine)
+	return request(e)
 }
 
 // Attach connects to a running daemon that is like the engine. Otherwise it runs one in this
 // process until the client is closed, and shares it on the package's socket if that is free.
-func Attach(ctx context.Context, engine *audit.Engine, listeners Listeners) (*Client, error) {
-	if c, err := DialLike(ctx, engine, listeners); err == nil {
+func Attach(ctx context.Context, e *engine.Engine, listeners Listeners) (*Client, error) {
+	if c, err := DialLike(ctx, e, listeners); err == nil {
 		return c, nil
 	}
-	d, err := Start(ctx, engine.Options())
+	d, err := Start(ctx, e.Options())
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +88,7 @@ func Attach(ctx context.Context, engine *audit.Engine, listeners Listeners) (*Cl
 	go d.Serve(theirs)
 	c := NewClient(ours, listeners)
 	c.release = d.Close
-	if socket, err := Listen(engine.Root()); err == nil {
+	if socket, err := Listen(e.Root()); err == nil {
 		ended := make(chan struct{})
 		go func() {
 			defer close(ended)

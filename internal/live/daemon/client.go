@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"formal/audit"
 	"formal/internal/live/rpc"
+	"formal/internal/report"
 )
 
 const promptness = 3 * time.Second
@@ -120,23 +120,23 @@ func (c *Client) Status(ctx context.Context) (*Status, error) {
 	return status, c.callPromptly(ctx, methodStatus, status)
 }
 
-// Footprint is audit.Engine.Footprint.
-func (c *Client) Footprint(ctx context.Context, name, module string) (*audit.Footprint, error) {
-	return ask[audit.Footprint](ctx, c, methodFootprint, params{Name: name, Module: module})
+// Footprint is engine.Engine.Footprint.
+func (c *Client) Footprint(ctx context.Context, name, module string) (*report.Footprint, error) {
+	return ask[report.Footprint](ctx, c, methodFootprint, params{Name: name, Module: module})
 }
 
-// Why is audit.Engine.Why.
-func (c *Client) Why(ctx context.Context, name, module string) (*audit.Explanation, error) {
-	return ask[audit.Explanation](ctx, c, methodWhy, params{Name: name, Module: module})
+// Why is engine.Engine.Why.
+func (c *Client) Why(ctx context.Context, name, module string) (*report.Explanation, error) {
+	return ask[report.Explanation](ctx, c, methodWhy, params{Name: name, Module: module})
 }
 
-// Check is audit.Engine.Check.
-func (c *Client) Check(ctx context.Context) (*audit.Report, error) {
-	report, err := ask[audit.Report](ctx, c, methodCheck, params{})
+// Check is engine.Engine.Check.
+func (c *Client) Check(ctx context.Context) (*report.Report, error) {
+	result, err := ask[report.Report](ctx, c, methodCheck, params{})
 	if failure, ok := errors.AsType[*Error](err); ok {
-		report = failure.Report
+		result = failure.Report
 	}
-	return report, err
+	return result, err
 }
 
 // Verdicts returns what a check finds wrong.
@@ -144,18 +144,18 @@ func (c *Client) Verdicts(ctx context.Context, last *Revised[Verdicts]) (*Revise
 	return revise(ctx, c, methodVerdicts, "", last)
 }
 
-// File is audit.Engine.Footprints.
-func (c *Client) File(ctx context.Context, file string, last *Revised[[]audit.Footprint]) (*Revised[[]audit.Footprint], error) {
+// File is engine.Engine.Footprints.
+func (c *Client) File(ctx context.Context, file string, last *Revised[[]report.Footprint]) (*Revised[[]report.Footprint], error) {
 	return revise(ctx, c, methodFile, file, last)
 }
 
-// References is audit.Engine.References.
-func (c *Client) References(ctx context.Context, file string, last *Revised[[]audit.Reference]) (*Revised[[]audit.Reference], error) {
+// References is engine.Engine.References.
+func (c *Client) References(ctx context.Context, file string, last *Revised[[]report.Reference]) (*Revised[[]report.Reference], error) {
 	return revise(ctx, c, methodReferences, file, last)
 }
 
-// Declarations is audit.Engine.Declarations.
-func (c *Client) Declarations(ctx context.Context, last *Revised[[]audit.Declaration]) (*Revised[[]audit.Declaration], error) {
+// Declarations is engine.Engine.Declarations.
+func (c *Client) Declarations(ctx context.Context, last *Revised[[]report.Declaration]) (*Revised[[]report.Declaration], error) {
 	return revise(ctx, c, methodDeclarations, "", last)
 }
 

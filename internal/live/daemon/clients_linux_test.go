@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
-	"formal/audit"
 	"formal/internal/dev/leantest"
 	"formal/internal/live/rpc"
+	"formal/internal/report"
 	"formal/internal/sys/framing"
 )
 
@@ -46,11 +46,11 @@ func (s served) protocol(t *testing.T) {
 	// A client that has only stopped writing still gets its answer.
 	w.send(`{"jsonrpc":"2.0","id":2,"method":"formal/check","params":{}}`)
 	_ = w.CloseWrite()
-	if got := w.receive(); got.Result["schema"] != audit.ReportSchema {
+	if got := w.receive(); got.Result["schema"] != report.ReportSchema {
 		t.Errorf("a check gave %+v", got)
 	}
 
-	if f := s.dial(t, Listeners{}).expect("Nat.add_comm", audit.OK); !strings.HasPrefix(f.Module, "Init.") {
+	if f := s.dial(t, Listeners{}).expect("Nat.add_comm", report.OK); !strings.HasPrefix(f.Module, "Init.") {
 		t.Errorf("a constant of the toolchain: %+v", f)
 	}
 }
@@ -72,7 +72,7 @@ func (s served) malformedClients(t *testing.T) {
 			}
 		})
 	}
-	c.expect("top", audit.OK)
+	c.expect("top", report.OK)
 }
 
 func (s served) slowClients(t *testing.T) {

@@ -10,9 +10,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"formal/audit"
+	"formal/internal/engine"
 	"formal/internal/live/rpc"
 	"formal/internal/live/watch"
+	"formal/internal/report"
 	"formal/internal/sys/version"
 )
 
@@ -24,7 +25,7 @@ const (
 
 // A Daemon serves one package.
 type Daemon struct {
-	engine  *audit.Engine
+	engine  *engine.Engine
 	watcher *watch.Watcher
 	answers answers
 	life    context.Context
@@ -34,7 +35,7 @@ type Daemon struct {
 	// turn is full while someone uses the engine, the desk and the last check's results.
 	turn chan struct{}
 	desk
-	lastVerdicts map[string]audit.Code
+	lastVerdicts map[string]report.Code
 	lastNews     VerdictsChanged
 	stopRefresh  atomic.Pointer[context.CancelFunc]
 
@@ -59,11 +60,11 @@ type notification struct {
 }
 
 // Start begins to check and watch a package, until ctx ends or the daemon is stopped.
-func Start(ctx context.Context, options audit.Options) (*Daemon, error) {
+func Start(ctx context.Context, options engine.Options) (*Daemon, error) {
 	d := &Daemon{ended: make(chan struct{}), turn: make(chan struct{}, 1), clients: map[*client]bool{}, lastUsed: time.Now()}
 	options.LongLived, options.Progress = true, d.progress
 	var err error
-	if d.engine, err = audit.Open(ctx, options); err != nil {
+	if d.engine, err = engine.Open(options); err != nil {
 		return nil, err
 	}
 	d.watcher = watch.New()

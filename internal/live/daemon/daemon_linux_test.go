@@ -9,8 +9,9 @@ import (
 	"testing"
 	"time"
 
-	"formal/audit"
 	"formal/internal/dev/leantest"
+	"formal/internal/engine"
+	"formal/internal/report"
 	"formal/inventory"
 )
 
@@ -27,7 +28,7 @@ var rows = leantest.Row("top", "P", "limit < 9") + leantest.Row("side", "P.Side"
 
 // TestDaemon shares one daemon. Each part leaves the package sound.
 func TestDaemon(t *testing.T) {
-	s := serve(t, audit.Options{}, map[string]string{
+	s := serve(t, engine.Options{}, map[string]string{
 		"P.lean":      "import P.Base\ntheorem top : limit < 9 := Nat.lt_trans base (by decide)\ntheorem loose (a b : Prop) (h : a ↔ b) : a = b := propext h\n",
 		"P/Base.lean": sound, "P/Side.lean": side, "why.md": record, inventory.FileName: rows,
 	})
@@ -70,17 +71,17 @@ func (s served) listen(t *testing.T) (tester, <-chan VerdictsChanged) {
 
 func (s served) savedSource(t *testing.T) {
 	c, news := s.listen(t)
-	c.expect("top", audit.OK)
+	c.expect("top", report.OK)
 	const olean = ".lake/build/lib/lean/P/Base.olean"
 	soundOutput := s.read(t, olean)
 
 	s.save(t, "P/Base.lean", holed)
-	if f := c.expect("top", audit.CodeProofHoleAssumption); f.Findings[0].Cause != "base" {
+	if f := c.expect("top", report.CodeProofHoleAssumption); f.Findings[0].Cause != "base" {
 		t.Errorf("the hole is in `base`, but got %+v", f.Findings)
 	}
-	awaitChange(t, news, VerdictChange{"top", audit.OK, audit.CodeProofHoleAssumption})
+	awaitChange(t, news, VerdictChange{"top", report.OK, report.CodeProofHoleAssumption})
 	x, err := c.Why(c.ctx, "top", "")
-	if err != nil || len(x.Routes) != 1 || audit.Chain(x.Routes[0].Path) != "top → base → sorryAx" {
+	if err != nil || len(x.Routes) != 1 || report.Chain(x.Routes[0].Path) != "top → base → sorryAx" {
 		t.Errorf("why: %+v, %v", x, err)
 	}
 
@@ -90,16 +91,16 @@ func (s served) savedSource(t *testing.T) {
 
 	// The news comes unasked.
 	s.save(t, "P/Base.lean", sound)
-	awaitChange(t, news, VerdictChange{"top", audit.CodeProofHoleAssumption, audit.OK})
-	c.expect("top", audit.OK)
+	awaitChange(t, news, VerdictChange{"top", report.CodeProofHoleAssumption, report.OK})
+	c.expect("top", report.OK)
 }
 
 func (s served) brokenSource(t *testing.T) {
 	c := s.dial(t, Listeners{})
-	c.expect("side", audit.OK)
+	c.expect("side", report.OK)
 	s.save(t, "P/Side.lean", "\n"+strings.Replace(side, "Classical.em", "nonsense", 1))
 	_, err := c.Footprint(c.ctx, "side", "")
-	if at := expectError(t, err, string(audit.CodeModuleBuildFailed)); at.File != "P/Side.lean" || at.Line != 2 {
+	if at := expectError(t, err, string(report.CodeModuleBuildFailed)); at.File != "P/Side.lean" || at.Line != 2 {
 		t.Errorf("the error is at %v", at)
 	}
 	c.expectFindings("TheoremConstantMissing side")
@@ -107,14 +108,14 @@ func (s served) brokenSource(t *testing.T) {
 	_, err = c.Footprint(c.ctx, "fresh", "")
 	expectError(t, err, CodeUnknownName)
 	s.save(t, "P/Side.lean", side+"theorem fresh : True := trivial\n")
-	c.expect("fresh", audit.OK)
+	c.expect("fresh", report.OK)
 }
 
 func (s served) savedInventory(t *testing.T) {
 	c := s.dial(t, Listeners{})
-	c.expect("top", audit.OK)
+	c.expect("top", report.OK)
 	s.save(t, inventory.FileName, strings.Replace(rows, "limit < 9", "limit < 8", 1))
-	c.expect("top", audit.CodeTheoremStatementDrift)
+	c.expect("top", report.CodeTheoremStatementDrift)
 
 	s.save(t, inventory.FileName, strings.Replace(rows, "module", "modul", 1))
 	_, err := c.Footprint(c.ctx, "top", "")
@@ -127,22 +128,22 @@ func (s served) savedInventory(t *testing.T) {
 	}
 	_, err = c.Check(c.ctx)
 	expectError(t, err, CodeNoInventory)
-	if c.expect("top", audit.OK).Inventoried {
+	if c.expect("top", report.OK).Inventoried {
 		t.Error("`top` has a row with no inventory")
 	}
 	s.save(t, inventory.FileName, rows)
-	if !c.expect("top", audit.OK).Inventoried {
+	if !c.expect("top", report.OK).Inventoried {
 		t.Error("`top` has no row")
 	}
 }
 
 func (s served) savedRecord(t *testing.T) {
 	c := s.dial(t, Listeners{})
-	c.expect("side", audit.OK)
+	c.expect("side", report.OK)
 	s.save(t, "why.md", strings.Replace(record, "choice`", "chance`", 1))
-	c.expect("side", audit.CodeAssumptionOutsideAllowlist)
+	c.expect("side", report.CodeAssumptionOutsideAllowlist)
 	s.save(t, "why.md", record)
-	c.expect("side", audit.OK)
+	c.expect("side", report.OK)
 }
 
 func (s served) savedLock(t *testing.T) {
@@ -150,42 +151,42 @@ func (s served) savedLock(t *testing.T) {
 	if edit, err := c.Accept(c.ctx, "top"); err != nil || len(edit.Refused) > 0 {
 		t.Fatalf("seal: %+v, %v", edit, err)
 	}
-	c.expect("top", audit.OK)
+	c.expect("top", report.OK)
 	last, err := c.Verdicts(c.ctx, nil)
 	if again, _ := c.Verdicts(c.ctx, last); err != nil || again != last || len(last.Value.Failing) > 0 {
 		t.Fatalf("the verdicts were %+v, %v, then %+v", last, err, again)
 	}
 	s.save(t, inventory.LockFileName, regexp.MustCompile(`term = "\w{8}`).ReplaceAllString(s.read(t, inventory.LockFileName), `term = "00000000`))
-	c.expect("top", audit.CodeTheoremStatementDrift)
+	c.expect("top", report.CodeTheoremStatementDrift)
 	if now, err := c.Verdicts(c.ctx, last); err != nil || len(now.Value.Failing) == 0 || now.Value.Failing[0].Name != "top" {
 		t.Errorf("the verdicts are still %+v, %v", now, err)
 	}
 	if err := os.Remove(filepath.Join(s.root, inventory.LockFileName)); err != nil {
 		t.Fatal(err)
 	}
-	c.expect("top", audit.OK)
+	c.expect("top", report.OK)
 }
 
 func (s served) endlessBuild(t *testing.T) {
 	c, news := s.listen(t)
-	c.expect("top", audit.OK)
+	c.expect("top", report.OK)
 	endless, started := leantest.Endless(t)
 	s.save(t, "P/Side.lean", side+endless)
 	hasEnded := started()
 
 	// The edit does not reach `top`, so its answer waits for no build.
-	c.expect("top", audit.OK)
+	c.expect("top", report.OK)
 
 	s.wire(t).flood()
 
 	// Another client is waiting for the news of this build.
 	s.wire(t).cancelledCheck(func() {})
-	if c.expect("top", audit.OK); hasEnded() {
+	if c.expect("top", report.OK); hasEnded() {
 		t.Error("one client's cancel ended the check for all")
 	}
 
 	s.save(t, "P/Side.lean", strings.Replace(side, "Classical.em p", "sorry", 1))
-	awaitChange(t, news, VerdictChange{"side", audit.OK, audit.CodeProofHoleAssumption})
+	awaitChange(t, news, VerdictChange{"side", report.OK, report.CodeProofHoleAssumption})
 	leantest.Await(t, "the overtaken build to end", hasEnded)
 	s.save(t, "P/Side.lean", side)
 	c.expectFindings()

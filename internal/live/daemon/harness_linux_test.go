@@ -13,8 +13,9 @@ import (
 	"testing"
 	"time"
 
-	"formal/audit"
 	"formal/internal/dev/leantest"
+	"formal/internal/engine"
+	"formal/internal/report"
 	"formal/internal/sys/framing"
 )
 
@@ -24,7 +25,7 @@ type served struct {
 	root string
 }
 
-func serve(t *testing.T, options audit.Options, files map[string]string) served {
+func serve(t *testing.T, options engine.Options, files map[string]string) served {
 	// A test's own folder may be too deep for a socket.
 	runtime, err := os.MkdirTemp("", "run")
 	if err != nil {
@@ -94,7 +95,7 @@ func (s served) dial(t *testing.T, listeners Listeners) tester {
 }
 
 // expect asks until the answer is one that the daemon keeps, so that a later change has something to outdate.
-func (c tester) expect(name string, verdict audit.Code) (f *audit.Footprint) {
+func (c tester) expect(name string, verdict report.Code) (f *report.Footprint) {
 	c.t.Helper()
 	for range 2 {
 		var err error
@@ -123,7 +124,7 @@ func (c tester) expectFindings(want ...string) {
 }
 
 // expectError returns the place that the error names.
-func expectError(t *testing.T, err error, code string) audit.Location {
+func expectError(t *testing.T, err error, code string) report.Location {
 	t.Helper()
 	failure, ok := errors.AsType[*Error](err)
 	if !ok || failure.Code != code {

@@ -7,8 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"formal/audit"
 	"formal/internal/dev/leantest"
+	"formal/internal/engine"
+	"formal/internal/report"
 	"formal/internal/sys/proc"
 	"formal/inventory"
 	"formal/leanrpc"
@@ -46,7 +47,7 @@ func hasInput(pid int) bool {
 }
 
 func TestHelperFaults(t *testing.T) {
-	s := serve(t, audit.Options{NoCache: true, Jobs: 1, Patience: 8 * time.Second, Memory: 500 << 20}, map[string]string{
+	s := serve(t, engine.Options{NoCache: true, Jobs: 1, Timeout: 8 * time.Second, Memory: 500 << 20}, map[string]string{
 		"P.lean":           "theorem top : True := trivial\ntheorem crash : 1 = 2 := sorry\ntheorem hang : 2 = 3 := sorry\ntheorem fine : 3 = 3 := rfl\n" + greedy,
 		inventory.FileName: leantest.Row("top", "P", "True"),
 	})
@@ -62,12 +63,12 @@ func TestHelperFaults(t *testing.T) {
 	leantest.Await(t, "the request to reach the helper", func() bool { return hasInput(pid) })
 	_ = unix.Kill(pid, unix.SIGKILL)
 	expectError(t, <-answer, leanrpc.HelperCrashed)
-	c.expect("crash", audit.CodeProofHoleAssumption)
+	c.expect("crash", report.CodeProofHoleAssumption)
 
 	suspendInspector(t)
 	expectError(t, ask("hang"), leanrpc.HelperHung)
-	c.expect("hang", audit.CodeProofHoleAssumption)
+	c.expect("hang", report.CodeProofHoleAssumption)
 
 	expectError(t, ask("greedy"), leanrpc.HelperOutOfMemory)
-	c.expect("fine", audit.OK)
+	c.expect("fine", report.OK)
 }

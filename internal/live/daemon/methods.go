@@ -6,9 +6,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"formal/audit"
 	"formal/internal/engine/cache"
+	"formal/internal/engine/edit"
 	"formal/internal/live/rpc"
+	"formal/internal/report"
 	"formal/internal/sys/stamp"
 )
 
@@ -22,7 +23,7 @@ type found struct {
 	partial bool
 }
 
-func isPartial(f audit.Footprint) bool { return f.Statement == "" || f.Verdict == audit.Unfinished }
+func isPartial(f report.Footprint) bool { return f.Statement == "" || f.Verdict == report.Unfinished }
 
 type finder func(context.Context) (found, error)
 
@@ -93,7 +94,7 @@ func (d *Daemon) inTurn(c *client, p params, request rpc.Later) rpc.Later {
 // finder returns the way to answer a question whose answer can be kept, or nil.
 func (d *Daemon) finder(q question) finder {
 	// Finding a constant by its name alone depends on every module.
-	about := func(f *audit.Footprint, value any) found {
+	about := func(f *report.Footprint, value any) found {
 		if f.Inventoried || q.module != "" {
 			return found{value: value, module: f.Module, partial: isPartial(*f)}
 		}
@@ -101,28 +102,28 @@ func (d *Daemon) finder(q question) finder {
 	}
 	switch q.method {
 	case methodFootprint:
-		return finding(func(ctx context.Context) (*audit.Footprint, error) { return d.engine.Footprint(ctx, q.name, q.module) },
-			func(f *audit.Footprint) found { return about(f, f) })
+		return finding(func(ctx context.Context) (*report.Footprint, error) { return d.engine.Footprint(ctx, q.name, q.module) },
+			func(f *report.Footprint) found { return about(f, f) })
 	case methodWhy:
-		return finding(func(ctx context.Context) (*audit.Explanation, error) { return d.engine.Why(ctx, q.name, q.module) },
-			func(x *audit.Explanation) found { return about(&x.Footprint, x) })
+		return finding(func(ctx context.Context) (*report.Explanation, error) { return d.engine.Why(ctx, q.name, q.module) },
+			func(x *report.Explanation) found { return about(&x.Footprint, x) })
 	case methodFile:
-		return finding(func(ctx context.Context) ([]audit.Footprint, error) { return d.engine.Footprints(ctx, q.file) },
-			func(all []audit.Footprint) found {
+		return finding(func(ctx context.Context) ([]report.Footprint, error) { return d.engine.Footprints(ctx, q.file) },
+			func(all []report.Footprint) found {
 				if len(all) == 0 {
-					return found{value: []audit.Footprint{}, revised: true}
+					return found{value: []report.Footprint{}, revised: true}
 				}
 				return found{value: all, module: all[0].Module, revised: true, partial: slices.ContainsFunc(all, isPartial)}
 			})
 	case methodReferences:
 		return func(ctx context.Context) (found, error) {
 			module, all, err := d.engine.References(ctx, q.file)
-			return found{value: append([]audit.Reference{}, all...), module: module, revised: true}, err
+			return found{value: append([]report.Reference{}, all...), module: module, revised: true}, err
 		}
 	case methodDeclarations:
 		return finding(d.engine.Declarations,
-			func(all []audit.Declaration) found {
-				return found{value: append([]audit.Declaration{}, all...), revised: true}
+			func(all []report.Declaration) found {
+				return found{value: append([]report.Declaration{}, all...), revised: true}
 			})
 	case methodToolchain:
 		return func(ctx context.Context) (found, error) {
@@ -161,7 +162,7 @@ func (d *Daemon) compute(ctx context.Context, q question, find finder) (*answer,
 	a := &answer{err: toWire(err)}
 	if err == nil {
 		err = a.encode(f)
-	} else if code := typed(err).Code; code == CodeUnknownName || code == string(audit.CodeModuleBuildFailed) {
+	} else if code := typed(err).Code; code == CodeUnknownName || code == string(report.CodeModuleBuildFailed) {
 		// Any other failure may not happen again.
 		f, err = found{}, nil
 	}
@@ -192,17 +193,17 @@ func (a *answer) reply(known string) (any, error) {
 
 // report is never kept, since it also says what git does.
 func (d *Daemon) report(ctx context.Context) (any, error) {
-	var report *audit.Report
+	var result *report.Report
 	_, err := d.read(ctx, func(ctx context.Context) (err error) {
-		report, err = d.check(ctx)
+		result, err = d.check(ctx)
 		return err
 	})
 	if err != nil {
 		failure := typed(err)
-		failure.Report = report
+		failure.Report = result
 		return nil, toWire(failure)
 	}
-	return report, nil
+	return result, nil
 }
 
 func (d *Daemon) edit(change func(context.Context) (*Edit, error)) rpc.Later {
@@ -216,16 +217,16 @@ func (d *Daemon) edit(change func(context.Context) (*Edit, error)) rpc.Later {
 	}
 }
 
-func newEdit(refused, accepted []audit.Finding) *Edit {
-	return &Edit{append([]audit.Finding{}, refused...), append([]audit.Finding{}, accepted...)}
+func newEdit(refused, accepted []report.Finding) *Edit {
+	return &Edit{append([]report.Finding{}, refused...), append([]report.Finding{}, accepted...)}
 }
 
 func (d *Daemon) add(ctx context.Context, p params) (*Edit, error) {
-	options := audit.AddOptions{Names: []string{p.Name}, Negative: p.Negative, Update: p.Update}
+	options := edit.AddOptions{Names: []string{p.Name}, Negative: p.Negative, Update: p.Update}
 	if p.Module != "" {
 		options.Modules = []string{p.Module}
 	}
-	result, err := d.engine.Add(ctx, options)
+	result, err := edit.Add(ctx, d.engine, options)
 	if err != nil {
 		return nil, err
 	}
@@ -233,7 +234,7 @@ func (d *Daemon) add(ctx context.Context, p params) (*Edit, error) {
 }
 
 func (d *Daemon) accept(ctx context.Context, name string) (*Edit, error) {
-	result, err := d.engine.Seal(ctx, audit.SealOptions{Accept: true, Names: []string{name}})
+	result, err := edit.Seal(ctx, d.engine, edit.SealOptions{Accept: true, Names: []string{name}})
 	if err != nil {
 		return nil, err
 	}

@@ -11,10 +11,12 @@ import (
 	"encoding/json"
 	"errors"
 
-	"formal/audit"
+	"formal/internal/engine"
 	"formal/internal/lean/lake"
 	"formal/internal/live/rpc"
+	"formal/internal/report"
 	"formal/inventory"
+	"formal/leanrpc"
 
 	"github.com/sourcegraph/jsonrpc2"
 )
@@ -72,22 +74,22 @@ type Revised[T any] struct {
 // Verdicts is what a check found wrong.
 type Verdicts struct {
 	// Findings are those of the whole package.
-	Findings []audit.Finding `json:"findings"`
+	Findings []report.Finding `json:"findings"`
 	// Failing holds the rows whose verdict is not ok.
-	Failing []audit.Constant `json:"failing"`
+	Failing []report.Constant `json:"failing"`
 }
 
 // A VerdictChange is news of one row. A verdict is empty if there was, or is, none.
 type VerdictChange struct {
-	Name     string     `json:"name"`
-	Previous audit.Code `json:"previous"`
-	Verdict  audit.Code `json:"verdict"`
+	Name     string      `json:"name"`
+	Previous report.Code `json:"previous"`
+	Verdict  report.Code `json:"verdict"`
 }
 
 // VerdictsChanged is the notification that a check came out differently.
 type VerdictsChanged struct {
-	Changes  []VerdictChange `json:"changes"`
-	Findings []audit.Finding `json:"findings"`
+	Changes  []VerdictChange  `json:"changes"`
+	Findings []report.Finding `json:"findings"`
 	// Error is set if the package could not be checked.
 	Error *Error `json:"error,omitempty"`
 }
@@ -95,8 +97,8 @@ type VerdictsChanged struct {
 // An Edit is the result of a request that writes the inventory or the lock.
 type Edit struct {
 	// Refused holds the findings for which nothing was written.
-	Refused  []audit.Finding `json:"refused"`
-	Accepted []audit.Finding `json:"accepted"`
+	Refused  []report.Finding `json:"refused"`
+	Accepted []report.Finding `json:"accepted"`
 }
 
 type progress struct {
@@ -121,17 +123,17 @@ type Status struct {
 
 // Settings are the options of an engine that a command line or the repository decides.
 type Settings struct {
-	Top     string       `json:"top"`
-	Replay  audit.Replay `json:"replay"`
-	Locked  bool         `json:"locked"`
-	Shard   audit.Shard  `json:"shard,omitzero"`
-	NoCache bool         `json:"no_cache"`
-	Jobs    int          `json:"jobs"`
-	Memory  int64        `json:"memory"`
+	Top     string        `json:"top"`
+	Replay  report.Replay `json:"replay"`
+	Locked  bool          `json:"locked"`
+	Shard   report.Shard  `json:"shard,omitzero"`
+	NoCache bool          `json:"no_cache"`
+	Jobs    int           `json:"jobs"`
+	Memory  int64         `json:"memory"`
 }
 
-func settingsOf(engine *audit.Engine) Settings {
-	o := engine.Options()
+func settingsOf(e *engine.Engine) Settings {
+	o := e.Options()
 	s := Settings{Top: o.Top, Replay: o.Replay, Locked: o.Locked, NoCache: o.NoCache, Jobs: o.Jobs, Memory: o.Memory}
 	if o.Shard != nil {
 		s.Shard = *o.Shard
@@ -160,9 +162,9 @@ type Error struct {
 	Code    string `json:"code"`
 	Message string `json:"message"`
 	// Location is the place to fix, if one is known.
-	Location audit.Location `json:"location,omitzero"`
+	Location report.Location `json:"location,omitzero"`
 	// Report is that of a check that could not judge every row.
-	Report *audit.Report `json:"report,omitempty"`
+	Report *report.Report `json:"report,omitempty"`
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -173,16 +175,16 @@ func typed(err error) *Error {
 		return e
 	}
 	e := &Error{Code: CodeCouldNotAudit, Message: err.Error()}
-	if failure, ok := errors.AsType[*audit.HelperFailure](err); ok {
+	if failure, ok := errors.AsType[*leanrpc.Failure](err); ok {
 		e.Code = failure.Code
-	} else if failed, ok := errors.AsType[*audit.ModuleBuildFailed](err); ok {
+	} else if failed, ok := errors.AsType[*report.ModuleBuildFailed](err); ok {
 		e.Code, e.Location = string(failed.Code), failed.Location
-	} else if _, ok := errors.AsType[*audit.UnknownName](err); ok {
+	} else if _, ok := errors.AsType[*report.UnknownName](err); ok {
 		e.Code = CodeUnknownName
-	} else if errors.Is(err, audit.ErrNoInventory) || errors.Is(err, inventory.ErrNoRows) {
+	} else if errors.Is(err, engine.ErrNoInventory) || errors.Is(err, inventory.ErrNoRows) {
 		e.Code = CodeNoInventory
 	} else if fault, ok := errors.AsType[*inventory.Error](err); ok {
-		e.Code, e.Location = CodeInventoryInvalid, audit.Location{File: fault.File, Line: fault.Line}
+		e.Code, e.Location = CodeInventoryInvalid, report.Location{File: fault.File, Line: fault.Line}
 	}
 	return e
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"formal/audit"
+	"formal/internal/report"
 )
 
 const (
@@ -55,15 +55,15 @@ func (d *Daemon) abandonRefresh(hasTurn bool) {
 }
 
 // check runs a check, and tells the clients if it came out differently from the last. The caller has the turn.
-func (d *Daemon) check(ctx context.Context) (*audit.Report, error) {
-	report, err := d.engine.Check(ctx)
+func (d *Daemon) check(ctx context.Context) (*report.Report, error) {
+	result, err := d.engine.Check(ctx)
 	if ctx.Err() != nil {
-		return report, err
+		return result, err
 	}
-	news, verdicts := VerdictsChanged{Changes: []VerdictChange{}, Findings: []audit.Finding{}, Error: typed(err)}, map[string]audit.Code{}
-	if report != nil {
-		news.Findings = report.Findings
-		for _, c := range report.Constants {
+	news, verdicts := VerdictsChanged{Changes: []VerdictChange{}, Findings: []report.Finding{}, Error: typed(err)}, map[string]report.Code{}
+	if result != nil {
+		news.Findings = result.Findings
+		for _, c := range result.Constants {
 			verdicts[c.Name] = c.Verdict
 		}
 	}
@@ -78,15 +78,15 @@ func (d *Daemon) check(ctx context.Context) (*audit.Report, error) {
 		d.broadcast(methodVerdictsChanged, news)
 	}
 	d.lastNews, d.lastVerdicts = news, verdicts
-	return report, err
+	return result, err
 }
 
 func (d *Daemon) verdicts(ctx context.Context) (found, error) {
-	report, err := d.check(ctx)
+	result, err := d.check(ctx)
 	if err != nil {
 		return found{}, err
 	}
-	failing := slices.DeleteFunc(report.Constants, func(c audit.Constant) bool { return c.Verdict == audit.OK })
-	partial := slices.ContainsFunc(failing, func(c audit.Constant) bool { return c.Verdict == audit.Unfinished })
-	return found{value: Verdicts{report.Findings, failing}, revised: true, partial: partial}, nil
+	failing := slices.DeleteFunc(result.Constants, func(c report.Constant) bool { return c.Verdict == report.OK })
+	partial := slices.ContainsFunc(failing, func(c report.Constant) bool { return c.Verdict == report.Unfinished })
+	return found{value: Verdicts{result.Findings, failing}, revised: true, partial: partial}, nil
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"formal/audit"
+	"formal/internal/engine"
 	"formal/internal/live/watch"
 	"formal/internal/sys/stamp"
 )
@@ -25,7 +25,7 @@ var errSuperseded = errors.New("a source was saved")
 type desk struct {
 	// sources and outputs are the files as the last turn left them.
 	sources, outputs *watch.Set
-	inputs           *audit.Inputs
+	inputs           *engine.Inputs
 	// bases holds that of each module's answers, and under "" the whole package's.
 	bases map[string]*basis
 	// outdated says that files have changed since the last refresh.
@@ -47,7 +47,7 @@ func (d *Daemon) work(ctx context.Context, job func(context.Context) error) (sti
 	d.notice()
 	began := time.Now()
 	// A package that cannot be listed fails the job too, with the reason.
-	_ = d.engine.Survey(ctx)
+	_ = d.engine.ListModules(ctx)
 	if d.inputs == nil {
 		d.takeStock()
 	}

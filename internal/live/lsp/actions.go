@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"formal/audit"
 	"formal/internal/lean/lake"
 	"formal/internal/lean/leanname"
 	"formal/internal/live/daemon"
 	"formal/internal/live/rpc"
+	"formal/internal/report"
 	"formal/internal/sys/atomicfile"
 	"formal/internal/text/textfile"
 	"formal/inventory"
@@ -38,11 +38,11 @@ func (p *project) command(name, title, constant, module string) *command {
 }
 
 // fixOf returns the command that accepts a finding, if one does.
-func (p *project) fixOf(of subject, f audit.Finding) *command {
+func (p *project) fixOf(of subject, f report.Finding) *command {
 	switch {
-	case f.Code == audit.CodeTheoremStatementDrift || f.Code == audit.CodeDefinitionDrift:
+	case f.Code == report.CodeTheoremStatementDrift || f.Code == report.CodeDefinitionDrift:
 		return p.command(commandUpdate, "Accept the drift of `%s`", of.name, of.module)
-	case f.Code == audit.CodeInventorySealBroken && f.Cause != "":
+	case f.Code == report.CodeInventorySealBroken && f.Cause != "":
 		return p.command(commandAccept, "Seal the change to `%s`", f.Cause, "")
 	}
 	return nil
@@ -104,7 +104,7 @@ func (p *project) run(ctx context.Context, command string, on target) error {
 	case len(edit.Refused) == 0:
 		p.tell(severityInfo, fmt.Sprintf("sealed `%s`", on.Name))
 		return nil
-	case command == commandAdd && len(edit.Refused) == 1 && edit.Refused[0].Code == audit.CodeTheoremWithoutNegativeSpace:
+	case command == commandAdd && len(edit.Refused) == 1 && edit.Refused[0].Code == report.CodeTheoremWithoutNegativeSpace:
 		return p.draftRow(ctx, on)
 	}
 	return fmt.Errorf("nothing was changed: %s", explain(edit.Refused[0]))
@@ -112,7 +112,7 @@ func (p *project) run(ctx context.Context, command string, on target) error {
 
 // draftRow writes an unsealed row whose `negative` is left to fill in, since the protocol has no way to ask for text.
 func (p *project) draftRow(ctx context.Context, on target) error {
-	f, err := ask(ctx, p, func(c *daemon.Client) (*audit.Footprint, error) { return c.Footprint(ctx, on.Name, on.Module) })
+	f, err := ask(ctx, p, func(c *daemon.Client) (*report.Footprint, error) { return c.Footprint(ctx, on.Name, on.Module) })
 	if err != nil {
 		return err
 	}

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"formal/allowlist"
-	"formal/audit"
 	"formal/internal/live/daemon"
+	"formal/internal/report"
 	"formal/inventory"
 )
 
@@ -37,16 +37,16 @@ type sheet struct {
 
 // A mark is one diagnostic. The findings that share a root cause share one.
 type mark struct {
-	at            audit.Location
-	code          audit.Code
+	at            report.Location
+	code          report.Code
 	cause, detail string
 }
 
 // A subject is a constant with findings.
 type subject struct {
 	name, module string
-	at           audit.Location
-	findings     []audit.Finding
+	at           report.Location
+	findings     []report.Finding
 	promised     bool
 	// draft is the unsaved file that the findings are of, if any.
 	draft string
@@ -112,8 +112,8 @@ func (s *sheet) subjects() (subjects []subject) {
 				one.findings = slices.Concat(f.Findings, s.driftAsSaved(f))
 			}
 			// Lean's standard axioms are a fault only in what is promised.
-			one.findings = slices.DeleteFunc(slices.Clone(one.findings), func(found audit.Finding) bool {
-				return !f.Inventoried && found.Code == audit.CodeAssumptionOutsideAllowlist && slices.Contains(allowlist.Standard, found.Assumption) && found.Detail == ""
+			one.findings = slices.DeleteFunc(slices.Clone(one.findings), func(found report.Finding) bool {
+				return !f.Inventoried && found.Code == report.CodeAssumptionOutsideAllowlist && slices.Contains(allowlist.Standard, found.Assumption) && found.Detail == ""
 			})
 			subjects = append(subjects, one)
 		}
@@ -127,13 +127,13 @@ func (s *sheet) subjects() (subjects []subject) {
 }
 
 // driftAsSaved returns what only a check can find, moved to where the constant is now.
-func (s *sheet) driftAsSaved(f audit.Footprint) (findings []audit.Finding) {
+func (s *sheet) driftAsSaved(f report.Footprint) (findings []report.Finding) {
 	for _, c := range s.Failing {
 		if c.Name != f.Name || !f.Inventoried || !c.Present {
 			continue
 		}
 		for _, found := range c.Findings {
-			if found.Assumption == "" && found.Code != audit.CodeUnsafeDeclaration {
+			if found.Assumption == "" && found.Code != report.CodeUnsafeDeclaration {
 				found.Message, found.Location, found.Path = "as last saved, "+found.Message, f.Location, nil
 				findings = append(findings, found)
 			}
@@ -144,15 +144,15 @@ func (s *sheet) driftAsSaved(f audit.Footprint) (findings []audit.Finding) {
 
 func (s *sheet) drawInventory() {
 	path := s.inventoryPath()
-	top := audit.Location{File: inventory.FileName}
+	top := report.Location{File: inventory.FileName}
 	// A finding about the inventory itself is placed in the editor's text of it.
 	edited := subject{promised: true, draft: path}
 	var rows map[string]int
 	if s.unsaved[path] {
 		inv, err := s.texts[path].rows()
 		if fault, ok := errors.AsType[*inventory.Error](err); ok {
-			f := audit.Finding{Code: daemon.CodeInventoryInvalid, Message: fault.Message, Hint: fault.Hint}
-			s.add(edited, f, mark{at: audit.Location{File: inventory.FileName, Line: fault.Line}})
+			f := report.Finding{Code: daemon.CodeInventoryInvalid, Message: fault.Message, Hint: fault.Hint}
+			s.add(edited, f, mark{at: report.Location{File: inventory.FileName, Line: fault.Line}})
 		}
 		if rows = map[string]int{}; err == nil {
 			for _, row := range inv.Rows {
@@ -175,12 +175,12 @@ func (s *sheet) drawInventory() {
 		s.add(subject{promised: true}, f, mark{cmp.Or(f.Location, top), f.Code, f.Cause, f.Message})
 	}
 	if e := s.failure; e != nil {
-		s.add(subject{promised: true}, audit.Finding{Code: audit.Code(e.Code), Message: e.Message}, mark{at: cmp.Or(e.Location, top)})
+		s.add(subject{promised: true}, report.Finding{Code: report.Code(e.Code), Message: e.Message}, mark{at: cmp.Or(e.Location, top)})
 	}
 }
 
 // locate finds a place in the editor's terms. It fails if the place is of another text than the editor has.
-func (s *sheet) locate(of subject, at audit.Location) (path string, where span, ok bool) {
+func (s *sheet) locate(of subject, at report.Location) (path string, where span, ok bool) {
 	path = s.pathOf(at)
 	if at.File == "" || s.unsaved[path] && of.draft != path && !s.isSavedView(path, of) {
 		return path, where, false
@@ -196,7 +196,7 @@ func (s *sheet) isSavedView(path string, of subject) bool {
 	return s.views[path] != nil && s.pathOf(of.at) == path
 }
 
-func (s *sheet) add(of subject, f audit.Finding, m mark) {
+func (s *sheet) add(of subject, f report.Finding, m mark) {
 	path, where, ok := s.locate(of, m.at)
 	if !ok {
 		return
@@ -229,7 +229,7 @@ func (s *sheet) add(of subject, f audit.Finding, m mark) {
 	s.drawn[m], s.files[path] = d, append(s.files[path], d)
 }
 
-func (s *sheet) relate(d *diagnostic, of subject, at audit.Location, message string) {
+func (s *sheet) relate(d *diagnostic, of subject, at report.Location, message string) {
 	if len(d.Related) >= maxRelated {
 		return
 	}
@@ -241,10 +241,10 @@ func (s *sheet) relate(d *diagnostic, of subject, at audit.Location, message str
 }
 
 // explain writes a finding as plain text.
-func explain(f audit.Finding) string {
+func explain(f report.Finding) string {
 	lines := []string{f.Message}
 	if len(f.Path) > 1 {
-		lines = append(lines, audit.Chain(f.Path))
+		lines = append(lines, report.Chain(f.Path))
 	}
 	if f.Change != nil {
 		lines = append(lines, "was: "+f.Change.Expected, "now: "+f.Change.Actual)

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"formal/audit"
 	"formal/internal/lean/lake"
 	"formal/internal/live/daemon"
 	"formal/internal/live/rpc"
 	"formal/internal/live/unsaved"
+	"formal/internal/report"
 	"formal/inventory"
 )
 
@@ -29,14 +29,14 @@ type document struct {
 	saved, draft *view
 	// drafted is closed, and replaced, when text or draft changes.
 	drafted    chan struct{}
-	file       *daemon.Revised[[]audit.Footprint]
-	references *daemon.Revised[[]audit.Reference]
+	file       *daemon.Revised[[]report.Footprint]
+	references *daemon.Revised[[]report.Reference]
 }
 
 // A view is the footprints of the declarations in one text.
 type view struct {
 	text        *text
-	footprints  []audit.Footprint
+	footprints  []report.Footprint
 	provisional bool
 	// basis is set if the footprints came from elaborating the text.
 	basis *unsaved.Result
@@ -141,7 +141,7 @@ func (d *document) askSaved(ctx context.Context, t *text) (*view, error) {
 	if !t.isSaved(d.path) {
 		return nil, nil
 	}
-	footprints, err := revise(ctx, d.project, &d.file, func(c *daemon.Client, last *daemon.Revised[[]audit.Footprint]) (*daemon.Revised[[]audit.Footprint], error) {
+	footprints, err := revise(ctx, d.project, &d.file, func(c *daemon.Client, last *daemon.Revised[[]report.Footprint]) (*daemon.Revised[[]report.Footprint], error) {
 		return c.File(ctx, d.path, last)
 	})
 	if err != nil || !t.isSaved(d.path) {

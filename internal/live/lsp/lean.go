@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"formal/audit"
 	"formal/internal/live/daemon"
+	"formal/internal/report"
 	"formal/internal/text/markdown"
 )
 
@@ -33,7 +33,7 @@ func (d *document) hoverInLean(ctx context.Context, t *text, p documentParams) (
 
 // hoverOnUse shows nothing where it fails: diagnostics say why, and Lean's own hover is there.
 func (d *document) hoverOnUse(ctx context.Context, at position) *hover {
-	references, _ := revise(ctx, d.project, &d.references, func(c *daemon.Client, last *daemon.Revised[[]audit.Reference]) (*daemon.Revised[[]audit.Reference], error) {
+	references, _ := revise(ctx, d.project, &d.references, func(c *daemon.Client, last *daemon.Revised[[]report.Reference]) (*daemon.Revised[[]report.Reference], error) {
 		return c.References(ctx, d.path, last)
 	})
 	for _, r := range references {
@@ -47,15 +47,15 @@ func (d *document) hoverOnUse(ctx context.Context, at position) *hover {
 }
 
 // footprint returns nil for a constant that cannot be found.
-func (p *project) footprint(ctx context.Context, name, module string) *audit.Footprint {
-	f, err := ask(ctx, p, func(c *daemon.Client) (*audit.Footprint, error) { return c.Footprint(ctx, name, module) })
+func (p *project) footprint(ctx context.Context, name, module string) *report.Footprint {
+	f, err := ask(ctx, p, func(c *daemon.Client) (*report.Footprint, error) { return c.Footprint(ctx, name, module) })
 	if err != nil {
 		p.log("no footprint of "+name, err)
 	}
 	return f
 }
 
-func hoverOf(f *audit.Footprint, at span, provisional bool) *hover {
+func hoverOf(f *report.Footprint, at span, provisional bool) *hover {
 	if f == nil {
 		return nil
 	}
@@ -67,7 +67,7 @@ func hoverOf(f *audit.Footprint, at span, provisional bool) *hover {
 	for _, found := range f.Findings {
 		item := "- " + markdown.Code(string(found.Code)) + " " + markdown.Text(strings.ReplaceAll(found.Message, "`", ""))
 		if len(found.Path) > 1 {
-			item += ": " + markdown.Code(audit.Chain(found.Path))
+			item += ": " + markdown.Code(report.Chain(found.Path))
 		}
 		parts = append(parts, item)
 	}
@@ -78,10 +78,10 @@ func hoverOf(f *audit.Footprint, at span, provisional bool) *hover {
 }
 
 // verdictOf never calls unsaved text ok, since only its footprint was judged.
-func verdictOf(f *audit.Footprint, provisional bool) string {
+func verdictOf(f *report.Footprint, provisional bool) string {
 	verdict := string(f.Verdict)
 	switch {
-	case provisional && f.Verdict == audit.OK:
+	case provisional && f.Verdict == report.OK:
 		return "provisional"
 	case provisional:
 		return verdict + " (provisional)"
@@ -91,7 +91,7 @@ func verdictOf(f *audit.Footprint, provisional bool) string {
 	return verdict
 }
 
-func axiomsOf(f *audit.Footprint, spell func(string) string) string {
+func axiomsOf(f *report.Footprint, spell func(string) string) string {
 	if len(f.Assumptions) == 0 {
 		return "no axiom"
 	}

@@ -7,11 +7,12 @@ import (
 	"strings"
 	"testing"
 
-	"formal/audit"
 	"formal/internal/dev/leantest"
+	"formal/internal/engine"
 	"formal/internal/live/daemon"
 	"formal/internal/live/lsp"
 	"formal/internal/live/lsp/lsptest"
+	"formal/internal/report"
 	"formal/inventory"
 )
 
@@ -149,12 +150,12 @@ func (w workspace) unsaved(t *testing.T) {
 	client, err := daemon.Dial(w.main.ctx, w.root, daemon.Listeners{})
 	w.main.must(err)
 	defer client.Close()
-	engine, err := audit.Open(w.main.ctx, audit.Options{Root: w.root})
+	e, err := engine.Open(engine.Options{Root: w.root})
 	w.main.must(err)
-	defer engine.Close()
-	for _, auditor := range []daemon.Auditor{client, engine} {
-		if report, err := auditor.Check(w.main.ctx); err != nil || report.Constants[0].Verdict != audit.OK {
-			t.Errorf("unsaved text reached a report: %+v, %v", report, err)
+	defer e.Close()
+	for _, auditor := range []daemon.Auditor{client, e} {
+		if result, err := auditor.Check(w.main.ctx); err != nil || result.Constants[0].Verdict != report.OK {
+			t.Errorf("unsaved text reached a report: %+v, %v", result, err)
 		}
 		if x, err := auditor.Why(w.main.ctx, "secretDraft", "P"); err == nil || !strings.Contains(err.Error(), "there is no constant") {
 			t.Errorf("unsaved text reached the cache: %+v, %v", x, err)

@@ -8,9 +8,10 @@ import (
 	"slices"
 	"sync"
 
-	"formal/audit"
+	"formal/internal/engine"
 	"formal/internal/lean/lake"
 	"formal/internal/live/daemon"
+	"formal/internal/report"
 	"formal/inventory"
 )
 
@@ -18,7 +19,7 @@ import (
 type project struct {
 	*server
 	// engine judges unsaved text, and builds nothing.
-	engine *audit.Engine
+	engine *engine.Engine
 	// spelt is the package's folder as the editor knows it, which may be through a link.
 	spelt string
 	ctx   context.Context
@@ -32,7 +33,7 @@ type project struct {
 	// opened holds the documents by their real path.
 	opened       map[string]*document
 	verdicts     *daemon.Revised[daemon.Verdicts]
-	declarations *daemon.Revised[[]audit.Declaration]
+	declarations *daemon.Revised[[]report.Declaration]
 	// failure says why there are no verdicts.
 	failure   *daemon.Error
 	published map[string]publication
@@ -42,19 +43,19 @@ type project struct {
 func (s *server) projectAt(spelt string) *project {
 	options := s.Engine
 	options.Root, options.Progress = spelt, nil
-	engine, err := audit.Open(s.life, options)
+	e, err := engine.Open(options)
 	if err != nil {
 		s.tell(severityError, err.Error())
 		return nil
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if p := s.projects[engine.Root()]; p != nil {
+	if p := s.projects[e.Root()]; p != nil {
 		return p
 	}
-	p := &project{server: s, engine: engine, spelt: spelt, stale: newBell(), redraw: newBell(), opened: map[string]*document{}}
+	p := &project{server: s, engine: e, spelt: spelt, stale: newBell(), redraw: newBell(), opened: map[string]*document{}}
 	p.ctx, p.end = context.WithCancel(s.life)
-	s.projects[engine.Root()] = p
+	s.projects[e.Root()] = p
 	s.running.Go(p.follow)
 	s.running.Go(p.keepPublished)
 	return p
@@ -63,7 +64,7 @@ func (s *server) projectAt(spelt string) *project {
 func (p *project) inventoryPath() string { return filepath.Join(p.engine.Root(), inventory.FileName) }
 
 // pathOf returns the file of a finding's location.
-func (p *project) pathOf(at audit.Location) string {
+func (p *project) pathOf(at report.Location) string {
 	if path := filepath.FromSlash(at.File); filepath.IsAbs(path) {
 		return path
 	}

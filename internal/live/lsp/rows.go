@@ -7,8 +7,8 @@ import (
 	"strings"
 	"sync"
 
-	"formal/audit"
 	"formal/internal/live/daemon"
+	"formal/internal/report"
 	"formal/internal/text/tomldoc"
 )
 
@@ -59,7 +59,7 @@ func (d *document) complete(ctx context.Context, t *text, p documentParams) (any
 	if !ok {
 		return nil, nil
 	}
-	declarations, err := revise(ctx, d.project, &d.declarations, func(c *daemon.Client, last *daemon.Revised[[]audit.Declaration]) (*daemon.Revised[[]audit.Declaration], error) {
+	declarations, err := revise(ctx, d.project, &d.declarations, func(c *daemon.Client, last *daemon.Revised[[]report.Declaration]) (*daemon.Revised[[]report.Declaration], error) {
 		return c.Declarations(ctx, last)
 	})
 	if err != nil {
@@ -88,11 +88,11 @@ func (d *document) complete(ctx context.Context, t *text, p documentParams) (any
 }
 
 // constantAt finds the constant that an inventory names at a position, or whose row is there.
-func (d *document) constantAt(ctx context.Context, t *text, at position) (f *audit.Footprint, where span) {
+func (d *document) constantAt(ctx context.Context, t *text, at position) (f *report.Footprint, where span) {
 	s, inSlot := slotAt(t, at)
 	if inv, err := t.rows(); err == nil {
 		if row, _ := inv.At(at.Line + 1); row != nil {
-			return d.footprint(ctx, row.Key, row.Module.String()), t.span(audit.Location{Line: at.Line + 1})
+			return d.footprint(ctx, row.Key, row.Module.String()), t.span(report.Location{Line: at.Line + 1})
 		}
 	}
 	if inSlot && s.key != "module" && s.typed+s.rest != "" {
@@ -118,7 +118,7 @@ func (d *document) define(ctx context.Context, t *text, p documentParams) (any, 
 	// Unsaved edits may have moved it.
 	if home := d.opened[path]; home != nil && home.shown() != nil {
 		v := home.shown()
-		if at := slices.IndexFunc(v.footprints, func(g audit.Footprint) bool { return g.Name == f.Name }); at >= 0 {
+		if at := slices.IndexFunc(v.footprints, func(g report.Footprint) bool { return g.Name == f.Name }); at >= 0 {
 			where = v.text.span(v.footprints[at].Location)
 		}
 	}

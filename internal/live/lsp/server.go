@@ -10,7 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"formal/audit"
+	"formal/internal/engine"
 	"formal/internal/live/rpc"
 	"formal/internal/live/unsaved"
 	"formal/internal/live/watch"
@@ -31,7 +31,7 @@ const (
 // Options configure the server.
 type Options struct {
 	// Engine applies to every package; its Root is ignored.
-	Engine audit.Options
+	Engine engine.Options
 	// Show is ShowLens or ShowHint. The default is a lens, if the editor has them.
 	Show string
 	// Unsaved is the number of files for which Lean is kept warm. With 0, unsaved text is not judged.

@@ -9,7 +9,7 @@ import (
 	"time"
 	"unicode/utf16"
 
-	"formal/audit"
+	"formal/internal/report"
 	"formal/internal/sys/stamp"
 	"formal/internal/text/textfile"
 	"formal/inventory"
@@ -71,7 +71,7 @@ func (t *text) position(line, column int) position {
 }
 
 // span covers a location; one with no end runs to the end of its line.
-func (t *text) span(at audit.Location) span {
+func (t *text) span(at report.Location) span {
 	if at.EndLine == 0 {
 		at.EndLine, at.EndColumn = at.Line, len(t.content)
 	}

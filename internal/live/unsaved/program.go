@@ -8,7 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 
-	"formal/audit"
+	"formal/internal/engine"
 	"formal/internal/engine/cache"
 	"formal/internal/lean/lake"
 	"formal/internal/sys/atomicfile"
@@ -25,8 +25,8 @@ const (
 )
 
 // command prepares the process for one file.
-func command(ctx context.Context, engine *audit.Engine, file, tag string) (*exec.Cmd, error) {
-	toolchain, err := engine.Toolchain(ctx)
+func command(ctx context.Context, e *engine.Engine, file, tag string) (*exec.Cmd, error) {
+	toolchain, err := e.Toolchain(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -34,12 +34,12 @@ func command(ctx context.Context, engine *audit.Engine, file, tag string) (*exec
 	if err != nil {
 		return nil, err
 	}
-	variables, err := (&lake.Workspace{Root: engine.Root(), Toolchain: toolchain}).Variables(ctx)
+	variables, err := (&lake.Workspace{Root: e.Root(), Toolchain: toolchain}).Variables(ctx)
 	if err != nil {
 		return nil, err
 	}
 	// Lean runs without `lake env` around it, so that its memory is the process's own.
-	cmd := toolchain.Command(engine.Root(), toolchain.Tool("lean"), "--run", filepath.Join(dir, entry), file, tag)
+	cmd := toolchain.Command(e.Root(), toolchain.Tool("lean"), "--run", filepath.Join(dir, entry), file, tag)
 	for name, value := range variables {
 		if name == "LEAN_PATH" {
 			value = dir + string(os.PathListSeparator) + value

@@ -11,13 +11,14 @@ import (
 	"sync"
 	"time"
 
-	"formal/audit"
+	"formal/internal/engine"
 	"formal/internal/live/watch"
+	"formal/internal/report"
 )
 
 // A File follows the text of one Lean file. It is safe for concurrent use.
 type File struct {
-	engine  *audit.Engine
+	engine  *engine.Engine
 	watcher *watch.Watcher
 	path    string
 
@@ -27,13 +28,13 @@ type File struct {
 }
 
 // Open starts nothing. The engine gives the toolchain and the policy, and is asked to build nothing.
-func Open(engine *audit.Engine, watcher *watch.Watcher, path string) *File {
-	return &File{engine: engine, watcher: watcher, path: path}
+func Open(e *engine.Engine, watcher *watch.Watcher, path string) *File {
+	return &File{engine: e, watcher: watcher, path: path}
 }
 
 // A Result is what the declarations of one text rest on.
 type Result struct {
-	Footprints      []audit.Footprint
+	Footprints      []report.Footprint
 	imports, policy *watch.Set
 }
 
@@ -55,7 +56,7 @@ func (f *File) Footprints(ctx context.Context, text string) (*Result, error) {
 		return nil, err
 	}
 	loaded := f.worker.imports.Load()
-	buffer := &audit.Buffer{Module: said.Module, Text: text, Sources: loaded.sources(), Constants: constantsOf(said.Module, said.Nodes)}
+	buffer := &engine.Buffer{Module: said.Module, Text: text, Sources: loaded.sources(), Constants: constantsOf(said.Module, said.Nodes)}
 	buffer.Sources[said.Module] = f.path
 	footprints, err := f.engine.Provisional(ctx, buffer)
 	if err != nil {
@@ -101,7 +102,7 @@ func (f *File) await(ctx context.Context, text string) (*reply, error) {
 			default:
 				return said, nil
 			}
-		case <-time.After(f.engine.Options().Patience):
+		case <-time.After(f.engine.Options().Timeout):
 			return nil, errors.New("the text took too long to elaborate")
 		}
 	}

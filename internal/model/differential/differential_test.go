@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"formal/audit"
 	"formal/internal/model/differential/casegen"
+	"formal/internal/report"
 	"formal/internal/report/outcome"
 )
 
@@ -25,7 +25,7 @@ func waitsForATimeout(t *testing.T) {
 func TestSpellingIsNoDisagreement(t *testing.T) {
 	r := newBench(t, "respelt").run("")
 	want := map[casegen.Class]int{casegen.WellFormed: 1800, casegen.Boundary: 600, casegen.Malformed: 600}
-	if r.Evidence != audit.NotRefuted || r.Cases != 3000 || !reflect.DeepEqual(r.Classes, want) {
+	if r.Evidence != report.NotRefuted || r.Cases != 3000 || !reflect.DeepEqual(r.Classes, want) {
 		t.Errorf("result = %+v", r)
 	}
 	if !strings.Contains(r.Summary(), "every decision was the same") {
@@ -152,11 +152,11 @@ func TestSequencesAreShortened(t *testing.T) {
 func TestRunningOutOfBudgetIsNoPass(t *testing.T) {
 	b := newBench(t, "slow")
 	b.suite.Budget = 300 * time.Millisecond
-	if r := b.run(""); r.Evidence != audit.Unknown || !strings.Contains(r.Unfinished, "budget of 300ms") {
+	if r := b.run(""); r.Evidence != report.Unknown || !strings.Contains(r.Unfinished, "budget of 300ms") {
 		t.Errorf("result = %+v", r)
 	}
 	b.suite.Cases = 0
-	if r := b.run(""); r.Evidence != audit.NotRefuted || r.Cases == 0 {
+	if r := b.run(""); r.Evidence != report.NotRefuted || r.Cases == 0 {
 		t.Errorf("with no number of cases, result = %+v", r)
 	}
 }
@@ -166,7 +166,7 @@ func TestTheBudgetCutsAHangShort(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, "mute")
 	b.suite.Cases, b.suite.Budget, b.suite.Timeout = 0, time.Second, time.Minute
-	if r := b.run(""); r.Evidence != audit.Unknown || !strings.Contains(r.Unfinished, "no answer from `flawed`\n") {
+	if r := b.run(""); r.Evidence != report.Unknown || !strings.Contains(r.Unfinished, "no answer from `flawed`\n") {
 		t.Errorf("result = %+v", r)
 	}
 }
@@ -176,7 +176,7 @@ func TestASlowDecidersLastBatchFitsTheBudget(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, "crawls")
 	b.suite.Cases, b.suite.Budget = 0, 3500*time.Millisecond
-	if r := b.run(""); r.Evidence != audit.NotRefuted {
+	if r := b.run(""); r.Evidence != report.NotRefuted {
 		t.Errorf("result = %+v", r)
 	}
 }

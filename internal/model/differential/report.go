@@ -8,9 +8,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"formal/audit"
 	"formal/internal/model/differential/casegen"
 	"formal/internal/model/differential/decider"
+	"formal/internal/report"
 	"formal/internal/report/outcome"
 )
 
@@ -55,8 +55,8 @@ func (r *run) report(ctx context.Context, s *failingCase) {
 	} else if err := r.save(ctx, entry); err == nil {
 		finding.Hint += "; the case is in " + r.suite.Corpus + ", which every run replays first"
 	} else {
-		r.result.Raise(r.suite.Table, audit.Finding{
-			Code:    audit.CodeCounterexampleDiscarded,
+		r.result.Raise(r.suite.Table, report.Finding{
+			Code:    report.CodeCounterexampleDiscarded,
 			Message: fmt.Sprintf("the counterexample could not be saved to %s: %v", r.suite.Corpus, err),
 			Hint:    fmt.Sprintf("make room or fix the path, then run `formal differential %s --seed %d`", r.suite.Name, r.Seed),
 		})
@@ -81,7 +81,7 @@ func (r *run) counterexample(s *failingCase) *Counterexample {
 	return c
 }
 
-func (r *run) driftFinding(s *failingCase) audit.Finding {
+func (r *run) driftFinding(s *failingCase) report.Finding {
 	const maxNamed = 5
 	var fields []string
 	for _, field := range s.comparison.fields[:min(len(s.comparison.fields), maxNamed)] {
@@ -90,12 +90,12 @@ func (r *run) driftFinding(s *failingCase) audit.Finding {
 	if more := len(s.comparison.fields) - maxNamed; more > 0 {
 		fields = append(fields, fmt.Sprintf("and %d more", more))
 	}
-	f := audit.Finding{
-		Code: audit.CodeReferenceModelDrift, Hint: "fix the decider that is wrong",
+	f := report.Finding{
+		Code: report.CodeReferenceModelDrift, Hint: "fix the decider that is wrong",
 		Message: fmt.Sprintf("the deciders of `%s` disagree on %s", r.suite.Name, strings.Join(fields, ", ")),
 	}
 	if r.result.Stateful {
-		f.Code, f.Message = audit.CodeProtocolConformanceDrift, f.Message+" after "+outcome.Count(len(s.Lines), "step")
+		f.Code, f.Message = report.CodeProtocolConformanceDrift, f.Message+" after "+outcome.Count(len(s.Lines), "step")
 	}
 	rows := r.caseRows(s)
 	for i, decision := range s.comparison.decisions {
@@ -105,10 +105,10 @@ func (r *run) driftFinding(s *failingCase) audit.Finding {
 	return f
 }
 
-func (r *run) faultFinding(s *failingCase) audit.Finding {
+func (r *run) faultFinding(s *failingCase) report.Finding {
 	fault := s.comparison.fault
-	f := audit.Finding{
-		Code: audit.CodeDeciderFailed, Cause: s.comparison.failedDecider.Name,
+	f := report.Finding{
+		Code: report.CodeDeciderFailed, Cause: s.comparison.failedDecider.Name,
 		Message: fmt.Sprintf("decider `%s` of `%s` %s: %s", s.comparison.failedDecider.Name, r.suite.Name, fault.Symptom, strings.SplitN(fault.Reason, "\n", 2)[0]),
 		Hint:    "answer every line, a malformed one too, with one line of JSON, and log to standard error",
 	}

@@ -15,8 +15,8 @@ import (
 	"strings"
 	"time"
 
-	"formal/audit"
 	"formal/internal/model/config"
+	"formal/internal/report"
 	"formal/internal/report/outcome"
 	"formal/internal/sys/proc"
 	"formal/internal/text/textfile"
@@ -163,8 +163,8 @@ func (r *Result) raise(model config.Explore) {
 	for i, step := range r.Trace {
 		fmt.Fprintf(&detail, "step %d: %s\n", i+1, step)
 	}
-	r.Raise(model.Table, audit.Finding{
-		Code: audit.CodeProtocolInvariantViolated, Cause: strings.Join(r.Broken, ", "),
+	r.Raise(model.Table, report.Finding{
+		Code: report.CodeProtocolInvariantViolated, Cause: strings.Join(r.Broken, ", "),
 		Message: fmt.Sprintf("model `%s` breaks `%s` after %s", model.Name, strings.Join(r.Broken, "` and `"), outcome.Count(len(r.Trace), "step")),
 		Detail:  detail.String() + "state: " + r.State,
 		Hint:    "no shorter sequence breaks an invariant; fix the step function, or the invariant",

@@ -12,9 +12,9 @@ import (
 	"testing"
 	"time"
 
-	"formal/audit"
 	"formal/internal/lean/leanname"
 	"formal/internal/model/config"
+	"formal/internal/report"
 	"formal/internal/report/outcome"
 	"formal/internal/sys/proc"
 
@@ -83,7 +83,7 @@ func (w *walk) try() (*Result, error) {
 	return Run(w.Context(), outcome.Workspace{Root: w.root, Progress: func(string, int, int) {}, Log: zap.NewNop()}, w.model)
 }
 
-func (w *walk) expect(evidence audit.Evidence, ending Ending, states, depth int) *Result {
+func (w *walk) expect(evidence report.Evidence, ending Ending, states, depth int) *Result {
 	w.Helper()
 	r, err := w.try()
 	if err != nil {
@@ -97,26 +97,26 @@ func (w *walk) expect(evidence audit.Evidence, ending Ending, states, depth int)
 
 func TestCollisionsHideNothingAndLimitsAreExact(t *testing.T) {
 	w := newWalk(t, "Colliding", "10")
-	if r := w.expect(audit.NotRefuted, Exhausted, 100, 18); r.DriverReused || r.Transitions != 180 {
+	if r := w.expect(report.NotRefuted, Exhausted, 100, 18); r.DriverReused || r.Transitions != 180 {
 		t.Errorf("result = %+v", r)
 	}
 	w.model.MaxDepth, w.model.MaxStates = 18, 100
-	if !w.expect(audit.NotRefuted, Exhausted, 100, 18).DriverReused {
+	if !w.expect(report.NotRefuted, Exhausted, 100, 18).DriverReused {
 		t.Error("the driver was compiled again")
 	}
 	w.model.MaxDepth = 3
-	w.expect(audit.NotRefuted, MaxDepth, 10, 3)
+	w.expect(report.NotRefuted, MaxDepth, 10, 3)
 	w.model.MaxDepth, w.model.MaxStates, w.model.Exhaustive = 0, 99, true
-	w.expect(audit.Unknown, MaxStates, 99, 17)
+	w.expect(report.Unknown, MaxStates, 99, 17)
 	w.model.Budget = time.Nanosecond
-	w.expect(audit.Unknown, Budget, 0, 0)
+	w.expect(report.Unknown, Budget, 0, 0)
 }
 
 func TestAViolationAndThenAnEditedImport(t *testing.T) {
 	w := newWalk(t, "Grid", "13")
 	r := w.expect(outcome.Refuted, Violated, 169, 24)
 	f := r.Findings[0]
-	if f.Code != audit.CodeProtocolInvariantViolated || f.Cause != "Dry" || f.Location.Line != 4 || r.State != "{ x := 12, y := 12 }" ||
+	if f.Code != report.CodeProtocolInvariantViolated || f.Cause != "Dry" || f.Location.Line != 4 || r.State != "{ x := 12, y := 12 }" ||
 		!slices.Equal(r.Trace, slices.Concat(slices.Repeat([]string{"Move.right"}, 12), slices.Repeat([]string{"Move.up"}, 12))) {
 		t.Errorf("result = %+v", r)
 	}

@@ -13,11 +13,11 @@ import (
 	"slices"
 	"strings"
 
-	"formal/audit"
 	"formal/internal/lean/lake"
 	"formal/internal/model/config"
 	"formal/internal/model/differential"
 	"formal/internal/model/explore"
+	"formal/internal/report"
 	"formal/internal/report/outcome"
 	"formal/inventory"
 )
@@ -46,7 +46,7 @@ type Step struct {
 }
 
 // A Checker audits the package in root. An audit that stops early may return both a report and an error.
-type Checker func(ctx context.Context, root string) (*audit.Report, error)
+type Checker func(ctx context.Context, root string) (*report.Report, error)
 
 // Packages returns the folders under top that have a formal.toml, or an
 // inventory beside a lakefile. Hidden folders and those of other people's code

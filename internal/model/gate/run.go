@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"formal/audit"
+	"formal/internal/report"
 	"formal/internal/report/outcome"
 )
 
@@ -45,31 +45,31 @@ type Done struct {
 	Summary string `json:"summary"`
 	// Error says why the step is Unfinished.
 	Error string `json:"error,omitempty"`
-	// Result is an *audit.Report, an *explore.Result or a *differential.Result, if the step got that far.
+	// Result is an *report.Report, an *explore.Result or a *differential.Result, if the step got that far.
 	Result any `json:"result,omitempty"`
 
-	findings []audit.Finding
+	findings []report.Finding
 }
 
 // Run runs every step, whatever becomes of the earlier ones. It fails only if ctx ends.
 func Run(ctx context.Context, w outcome.Workspace, plan []Step) (*Report, error) {
-	report := &Report{Schema: ReportSchema, Passed: len(plan) > 0}
+	result := &Report{Schema: ReportSchema, Passed: len(plan) > 0}
 	for _, step := range plan {
 		done := Done{Step: step, Status: Passed}
 		w.Root = step.root
 		if err := step.run(ctx, w, &done); ctx.Err() != nil {
 			return nil, ctx.Err()
 		} else if err != nil {
-			done.Summary, done.Error = cmp.Or(done.Summary, string(audit.Unknown)+": could not run"), err.Error()
+			done.Summary, done.Error = cmp.Or(done.Summary, string(report.Unknown)+": could not run"), err.Error()
 		}
 		if done.Error != "" {
 			done.Status = Unfinished
 		} else if len(done.findings) > 0 {
 			done.Status = Failed
 		}
-		report.Passed, report.Steps = report.Passed && done.Status == Passed, append(report.Steps, done)
+		result.Passed, result.Steps = result.Passed && done.Status == Passed, append(result.Steps, done)
 	}
-	return report, nil
+	return result, nil
 }
 
 func (d *Done) searched(result outcome.Result, err error) error {
@@ -81,26 +81,26 @@ func (d *Done) searched(result outcome.Result, err error) error {
 	return err
 }
 
-func (d *Done) checked(report *audit.Report) {
-	d.Result, d.findings = report, report.AllFindings()
+func (d *Done) checked(result *report.Report) {
+	d.Result, d.findings = result, result.AllFindings()
 	var counts []string
-	for _, evidence := range slices.Sorted(maps.Keys(report.Evidence)) {
-		if count := report.Evidence[evidence]; count > 0 {
+	for _, evidence := range slices.Sorted(maps.Keys(result.Evidence)) {
+		if count := result.Evidence[evidence]; count > 0 {
 			counts = append(counts, fmt.Sprintf("%d %s", count, evidence))
 		}
 	}
 	seal := "not sealed"
-	if report.Sealed {
+	if result.Sealed {
 		seal = "sealed"
 	}
 	d.Summary = strings.Join(counts, ", ") + "; " + seal
-	if report.Evidence[audit.Unknown] > 0 {
+	if result.Evidence[report.Unknown] > 0 {
 		d.Error = "some rows could not be judged"
 	}
 }
 
 // Findings returns those of every step, with their files relative to where the gate looks.
-func (r *Report) Findings() (findings []audit.Finding) {
+func (r *Report) Findings() (findings []report.Finding) {
 	for _, done := range r.Steps {
 		for _, f := range done.findings {
 			if file := f.Location.File; file != "" && !filepath.IsAbs(file) {
@@ -152,7 +152,7 @@ func (r *Report) Summary() string {
 	passed := slices.DeleteFunc(slices.Clone(r.Steps), func(d Done) bool { return d.Status != Passed })
 	text := fmt.Sprintf("%d of %s passed", len(passed), outcome.Count(len(r.Steps), "step"))
 	if slices.ContainsFunc(passed, func(d Done) bool { return d.Kind != Check }) {
-		text += "; " + string(audit.NotRefuted) + " means that no counterexample was found, and is not a proof"
+		text += "; " + string(report.NotRefuted) + " means that no counterexample was found, and is not a proof"
 	}
 	return text
 }

@@ -6,14 +6,14 @@ import (
 	"fmt"
 	"strconv"
 
-	"formal/audit"
 	"formal/internal/model/config"
+	"formal/internal/report"
 
 	"go.uber.org/zap"
 )
 
 // Refuted is the evidence of a search that has a finding.
-const Refuted audit.Evidence = "REFUTED"
+const Refuted report.Evidence = "REFUTED"
 
 // A Workspace is where a search runs, and whom it tells.
 type Workspace struct {
@@ -26,11 +26,11 @@ type Workspace struct {
 // An Outcome is how a search ended.
 type Outcome struct {
 	Name string `json:"name"`
-	// Evidence is audit.NotRefuted, Refuted or audit.Unknown.
-	Evidence audit.Evidence `json:"evidence"`
-	// Unfinished says why the evidence is audit.Unknown, and what to do.
-	Unfinished string          `json:"unfinished,omitempty"`
-	Findings   []audit.Finding `json:"findings"`
+	// Evidence is report.NotRefuted, Refuted or report.Unknown.
+	Evidence report.Evidence `json:"evidence"`
+	// Unfinished says why the evidence is report.Unknown, and what to do.
+	Unfinished string           `json:"unfinished,omitempty"`
+	Findings   []report.Finding `json:"findings"`
 	// Seconds is the time of the search, without its builds.
 	Seconds float64 `json:"seconds"`
 }
@@ -44,21 +44,21 @@ type Result interface {
 
 // New returns the outcome of a search that has found nothing yet.
 func New(name string) Outcome {
-	return Outcome{Name: name, Evidence: audit.NotRefuted, Findings: []audit.Finding{}}
+	return Outcome{Name: name, Evidence: report.NotRefuted, Findings: []report.Finding{}}
 }
 
 // Ended returns o.
 func (o *Outcome) Ended() *Outcome { return o }
 
 // Raise records a finding at a table of the configuration.
-func (o *Outcome) Raise(at config.Table, f audit.Finding) {
-	f.Location = audit.Location{File: config.FileName, Line: at.Line}
+func (o *Outcome) Raise(at config.Table, f report.Finding) {
+	f.Location = report.Location{File: config.FileName, Line: at.Line}
 	o.Evidence, o.Findings = Refuted, append(o.Findings, f)
 }
 
 // GiveUp records that the search stopped early.
 func (o *Outcome) GiveUp(format string, args ...any) {
-	o.Evidence, o.Unfinished = audit.Unknown, fmt.Sprintf(format, args...)
+	o.Evidence, o.Unfinished = report.Unknown, fmt.Sprintf(format, args...)
 }
 
 // Count writes "1 step" or "2 steps".

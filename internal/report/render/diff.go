@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"io"
 
-	"formal/audit"
+	"formal/internal/report"
 	"formal/internal/report/review"
 	"formal/inventory"
 )
@@ -26,9 +26,9 @@ func Diff(w io.Writer, r *review.Report, o Options) error {
 	}
 	p := &printer{color: o.Color}
 	for _, e := range r.Entries {
-		at, label := audit.Location{}, p.paint(yellow, "note("+string(e.Kind)+"):")
+		at, label := report.Location{}, p.paint(yellow, "note("+string(e.Kind)+"):")
 		if e.Line > 0 {
-			at = audit.Location{File: inventory.FileName, Line: e.Line}
+			at = report.Location{File: inventory.FileName, Line: e.Line}
 		}
 		if e.Breaks {
 			label = p.paint(red, "error("+string(e.Kind)+"):")

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"formal/audit"
+	"formal/internal/report"
 )
 
 // mostAnnotations is how many errors, and how many notices, GitHub shows for one step.
@@ -22,7 +22,7 @@ func writeGitHub(w io.Writer, v *view, o Options) error {
 		out.WriteString(annotation("error", string(it.Code), it.Message+"\n"+details(it), it.Location, o))
 	}
 	if len(causes) == 0 && !v.Passed {
-		out.WriteString(annotation("error", "formal "+v.Command, v.Summary, audit.Location{}, o))
+		out.WriteString(annotation("error", "formal "+v.Command, v.Summary, report.Location{}, o))
 	}
 	for _, n := range v.Notes[:min(len(v.Notes), mostAnnotations)] {
 		out.WriteString(annotation("notice", n.Kind, n.Message, n.Location, o))
@@ -48,8 +48,8 @@ func writeGitHub(w io.Writer, v *view, o Options) error {
 // rootCauses makes one item of the rows that fail for one reason at one place, the largest first.
 func rootCauses(items []item) (causes []item) {
 	type reason struct {
-		code                       audit.Code
-		at                         audit.Location
+		code                       report.Code
+		at                         report.Location
 		cause, assumption, message string
 	}
 	index := map[reason]int{}
@@ -72,7 +72,7 @@ func rootCauses(items []item) (causes []item) {
 	return causes
 }
 
-func annotation(level, title, message string, at audit.Location, o Options) string {
+func annotation(level, title, message string, at report.Location, o Options) string {
 	data := strings.NewReplacer("%", "%25", "\n", "%0A")
 	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
 	properties := "title=" + property.Replace(inline(title))

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"formal/allowlist"
-	"formal/audit"
+	"formal/internal/report"
 	"formal/internal/text/textfile"
 )
 
@@ -47,22 +47,22 @@ type support struct {
 }
 
 type pageRow struct {
-	Name      string         `json:"name"`
-	Module    string         `json:"module"`
-	Where     string         `json:"where,omitempty"`
-	Verdict   audit.Code     `json:"verdict"`
-	Evidence  audit.Evidence `json:"evidence,omitempty"`
-	Kind      string         `json:"kind,omitempty"`
-	Statement string         `json:"statement,omitempty"`
-	Negative  string         `json:"negative,omitempty"`
-	Binding   string         `json:"binding,omitempty"`
+	Name      string          `json:"name"`
+	Module    string          `json:"module"`
+	Where     string          `json:"where,omitempty"`
+	Verdict   report.Code     `json:"verdict"`
+	Evidence  report.Evidence `json:"evidence,omitempty"`
+	Kind      string          `json:"kind,omitempty"`
+	Statement string          `json:"statement,omitempty"`
+	Negative  string          `json:"negative,omitempty"`
+	Binding   string          `json:"binding,omitempty"`
 	// Findings and Supports index the page's lists.
 	Findings []int `json:"findings,omitempty"`
 	Supports []int `json:"supports,omitempty"`
 }
 
 // baselined is the verdict that the page gives a declaration which the baseline excuses.
-const baselined audit.Code = "baseline"
+const baselined report.Code = "baseline"
 
 func (d *pageData) restOn(row *pageRow, s support) {
 	i, ok := d.supportIndex[s.Name]
@@ -82,18 +82,18 @@ func (d *pageData) restOn(row *pageRow, s support) {
 func (d *pageData) blame(row *pageRow, finding int) {
 	row.Findings = append(row.Findings, finding)
 	switch f := d.Findings[finding]; f.Code {
-	case audit.CodeProofHoleAssumption:
+	case report.CodeProofHoleAssumption:
 		d.restOn(row, support{"sorry in " + cmp.Or(f.Cause, row.Name), "hole"})
-	case audit.CodeKernelRejectedDeclaration:
+	case report.CodeKernelRejectedDeclaration:
 		d.restOn(row, support{"rejected: " + cmp.Or(f.Cause, row.Name), "hole"})
-	case audit.CodeNativeEvaluationAssumption, audit.CodeAssumptionOutsideAllowlist:
+	case report.CodeNativeEvaluationAssumption, report.CodeAssumptionOutsideAllowlist:
 		if name := cmp.Or(f.Assumption, f.Cause); name != "" {
 			d.restOn(row, support{name, "refused"})
 		}
 	}
 }
 
-func (d *pageData) addCheck(r *audit.Report) {
+func (d *pageData) addCheck(r *report.Report) {
 	d.Loose = len(r.Findings)
 	finding := d.Loose
 	for _, c := range r.Constants {
@@ -114,9 +114,9 @@ func (d *pageData) addCheck(r *audit.Report) {
 	}
 }
 
-func (d *pageData) addScan(r *audit.ScanReport) {
+func (d *pageData) addScan(r *report.ScanReport) {
 	d.Loose = len(d.Findings)
-	index := map[audit.Step]int{}
+	index := map[report.Step]int{}
 	for i, c := range r.Causes {
 		for _, t := range c.Tainted {
 			if _, ok := index[t.Step]; !ok {

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"formal/audit"
+	"formal/internal/report"
 )
 
 var (
@@ -39,13 +39,13 @@ func validFormat(format string, formats []string) error {
 }
 
 // Check writes the report of a check.
-func Check(w io.Writer, r *audit.Report, o Options) error { return write(w, r, checkView(r), o) }
+func Check(w io.Writer, r *report.Report, o Options) error { return write(w, r, checkView(r), o) }
 
 // Scan writes the report of a scan.
-func Scan(w io.Writer, r *audit.ScanReport, o Options) error { return write(w, r, scanView(r), o) }
+func Scan(w io.Writer, r *report.ScanReport, o Options) error { return write(w, r, scanView(r), o) }
 
 // Findings writes findings as text, with no summary.
-func Findings(w io.Writer, findings []audit.Finding, o Options) error {
+func Findings(w io.Writer, findings []report.Finding, o Options) error {
 	p := &printer{color: o.Color}
 	for _, f := range findings {
 		p.item(item{Finding: f})

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"formal/audit"
+	"formal/internal/report"
 	"formal/internal/sys/atomicfile"
 	"formal/internal/text/textfile"
 
@@ -70,7 +70,7 @@ func TestOutputs(t *testing.T) {
 		matchFile(t, filepath.Join("testdata", name), all[name])
 	}
 	for _, format := range Formats {
-		for name, findings := range map[string][]audit.Finding{"check.": sampleCheck("").AllFindings(), "scan.": sampleScan("").AllFindings()} {
+		for name, findings := range map[string][]report.Finding{"check.": sampleCheck("").AllFindings(), "scan.": sampleScan("").AllFindings()} {
 			for _, f := range findings {
 				if out := all[name+format]; !strings.Contains(out, string(f.Code)) || !strings.Contains(out, f.Message) {
 					t.Errorf("%s%s lacks %v", name, format, f)
@@ -109,14 +109,14 @@ func TestUsersTextStaysText(t *testing.T) {
 	if graph := all["why.mermaid"]; strings.Contains(graph, "<img") || strings.Count(graph, `"`) != 2*6 {
 		t.Errorf("text left its label:\n%s", graph)
 	}
-	var back audit.Report
+	var back report.Report
 	if err := json.Unmarshal([]byte(all["check.json"]), &back); err != nil || !reflect.DeepEqual(&back, sampleCheck(hostile)) {
 		t.Errorf("the JSON does not read back as the report: %v", err)
 	}
 }
 
 func TestAnOfferStaysATerm(t *testing.T) {
-	out := render(t, Findings, []audit.Finding{{Offer: "xs = a\n  :: rest"}}, Options{})
+	out := render(t, Findings, []report.Finding{{Offer: "xs = a\n  :: rest"}}, Options{})
 	if !strings.Contains(out, "xs = a :: rest") {
 		t.Errorf("got %s", out)
 	}
@@ -130,34 +130,34 @@ func TestColourOnlyAddsCodes(t *testing.T) {
 }
 
 func TestAnUnfinishedAuditIsNoPass(t *testing.T) {
-	report := &audit.Report{Constants: []audit.Constant{row("done", "True")}}
-	if out := render(t, Check, report, Options{}); !strings.HasSuffix(out, "ok: 1 of 1 row passed\n") {
+	result := &report.Report{Constants: []report.Constant{row("done", "True")}}
+	if out := render(t, Check, result, Options{}); !strings.HasSuffix(out, "ok: 1 of 1 row passed\n") {
 		t.Errorf("got %s", out)
 	}
-	report.Constants = append(report.Constants, audit.Constant{Name: "late", Verdict: audit.Unfinished, Evidence: audit.Unknown})
+	result.Constants = append(result.Constants, report.Constant{Name: "late", Verdict: report.Unfinished, Evidence: report.Unknown})
 	for format, says := range map[string]string{
 		"text": "did not finish; first failing constant: late\n", "github": "::error ", "sarif": `"executionSuccessful": false`,
 		"markdown": "check: failed", "html": "check: failed",
 	} {
-		if out := render(t, Check, report, Options{Format: format}); !strings.Contains(out, says) {
+		if out := render(t, Check, result, Options{Format: format}); !strings.Contains(out, says) {
 			t.Errorf("%s lacks %q", format, says)
 		}
 	}
 }
 
 // manyRows has a hole under every tenth row, of 40 holes in all.
-func manyRows(n int) *audit.Report {
-	report := sampleCheck("")
-	for i := len(report.Constants); i < n; i++ {
+func manyRows(n int) *report.Report {
+	result := sampleCheck("")
+	for i := len(result.Constants); i < n; i++ {
 		name, statement := fmt.Sprint("List.theorem_", i), fmt.Sprintf("∀ {α : Type u} (l : List α), (List.take %d l).length ≤ l.length", i)
 		c := row(name, statement)
 		if cause := i / 10 % 40; i%10 == 0 {
 			c = row(name, statement, hole(name, fmt.Sprint("List.lemma_", cause), 100+cause))
 		}
 		c.Assumptions = []string{"propext", "Quot.sound", "Classical.choice"}[:i%4]
-		report.Constants = append(report.Constants, c)
+		result.Constants = append(result.Constants, c)
 	}
-	return report
+	return result
 }
 
 func TestGitHubKeepsToItsLimits(t *testing.T) {

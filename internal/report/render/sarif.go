@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"formal/audit"
+	"formal/internal/report"
 	"formal/internal/sys/version"
 )
 
@@ -18,7 +18,7 @@ type object = map[string]any
 func sarifLog(v *view, o Options) object {
 	rules, results := []object{}, []object{}
 	ruleIndex := map[string]int{}
-	result := func(id, summary, level, text string, at audit.Location) object {
+	result := func(id, summary, level, text string, at report.Location) object {
 		if _, ok := ruleIndex[id]; !ok {
 			ruleIndex[id] = len(rules)
 			rules = append(rules, object{"id": id, "shortDescription": object{"text": cmp.Or(summary, id)}})
@@ -33,8 +33,8 @@ func sarifLog(v *view, o Options) object {
 	}
 	for _, it := range v.Items {
 		summary := ""
-		if i := slices.IndexFunc(audit.Codes, func(info audit.CodeInfo) bool { return info.Code == it.Code }); i >= 0 {
-			summary = audit.Codes[i].Summary
+		if i := slices.IndexFunc(report.Codes, func(info report.CodeInfo) bool { return info.Code == it.Code }); i >= 0 {
+			summary = report.Codes[i].Summary
 		}
 		r := result(string(it.Code), summary, "error", it.Message+"\n"+details(it), it.Location)
 		r["partialFingerprints"] = object{"formalFinding/v1": fingerprint(v, it)}
@@ -81,7 +81,7 @@ func sarifMessage(text string) object {
 	return object{"text": strings.TrimSpace(visible(text))}
 }
 
-func sarifLocation(at audit.Location, o Options) object {
+func sarifLocation(at report.Location, o Options) object {
 	path, inside := o.fromTop(at.File)
 	artifact := object{"uri": (&url.URL{Path: path}).String(), "uriBaseId": "%SRCROOT%"}
 	if !inside {
@@ -98,7 +98,7 @@ func sarifLocation(at audit.Location, o Options) object {
 }
 
 // sarifFlow shows a step of the toolchain, which has no place, where the step before it is.
-func sarifFlow(path []audit.Step, at audit.Location, o Options) object {
+func sarifFlow(path []report.Step, at report.Location, o Options) object {
 	steps := make([]object, len(path))
 	for i, step := range path {
 		at = cmp.Or(step.Location, at)

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"formal/audit"
+	"formal/internal/report"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
@@ -41,7 +41,7 @@ func sarifSchema(t *testing.T) *jsonschema.Resolved {
 }
 
 func TestSARIF(t *testing.T) {
-	logs := map[string]string{"clean": render(t, Scan, &audit.ScanReport{}, Options{Format: "sarif"})}
+	logs := map[string]string{"clean": render(t, Scan, &report.ScanReport{}, Options{Format: "sarif"})}
 	for _, text := range []string{"", hostile} {
 		all := outputs(t, text)
 		logs["check"+text], logs["scan"+text] = all["check.sarif"], all["scan.sarif"]

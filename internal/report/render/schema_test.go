@@ -7,16 +7,16 @@ import (
 	"slices"
 	"testing"
 
-	"formal/audit"
+	"formal/internal/report"
 	"formal/internal/report/review"
 
 	"github.com/google/jsonschema-go/jsonschema"
 )
 
 // schemaOf derives the published schema of a report from its Go type.
-func schemaOf(t *testing.T, report reflect.Type, version string) *jsonschema.Schema {
-	codes := []any{audit.OK, audit.Unfinished}
-	for _, info := range audit.Codes {
+func schemaOf(t *testing.T, result reflect.Type, version string) *jsonschema.Schema {
+	codes := []any{report.OK, report.Unfinished}
+	for _, info := range report.Codes {
 		codes = append(codes, info.Code)
 	}
 	shared := map[reflect.Type]*jsonschema.Schema{}
@@ -34,12 +34,12 @@ func schemaOf(t *testing.T, report reflect.Type, version string) *jsonschema.Sch
 		schema.Description, schema.Enum = description, values
 		defs[typ.Name()], shared[typ] = schema, &jsonschema.Schema{Ref: "#/$defs/" + typ.Name()}
 	}
-	share(reflect.TypeFor[audit.Op](), "Kept, removed or added.", audit.Kept, audit.Removed, audit.Added)
-	if report != reflect.TypeFor[review.Report]() {
-		share(reflect.TypeFor[audit.Code](), "A finding's code, or a row's verdict.", codes...)
-		share(reflect.TypeFor[audit.Location](), "Lines count from 1, columns from 0 in code points. The file is relative to the package, unless it is outside the repository.")
+	share(reflect.TypeFor[report.Op](), "Kept, removed or added.", report.Kept, report.Removed, report.Added)
+	if result != reflect.TypeFor[review.Report]() {
+		share(reflect.TypeFor[report.Code](), "A finding's code, or a row's verdict.", codes...)
+		share(reflect.TypeFor[report.Location](), "Lines count from 1, columns from 0 in code points. The file is relative to the package, unless it is outside the repository.")
 	}
-	schema := derive(report)
+	schema := derive(result)
 	schema.Schema, schema.Title, schema.Defs = "https://json-schema.org/draft/2020-12/schema", version, defs
 	schema.Properties["schema"].Enum = []any{version}
 	return schema
@@ -64,8 +64,8 @@ func TestPublishedSchemas(t *testing.T) {
 		file, output string
 		schema       *jsonschema.Schema
 	}{
-		{"report", "check.json", schemaOf(t, reflect.TypeFor[audit.Report](), audit.ReportSchema)},
-		{"scan", "scan.json", schemaOf(t, reflect.TypeFor[audit.ScanReport](), audit.ScanSchema)},
+		{"report", "check.json", schemaOf(t, reflect.TypeFor[report.Report](), report.ReportSchema)},
+		{"scan", "scan.json", schemaOf(t, reflect.TypeFor[report.ScanReport](), report.ScanSchema)},
 		{"diff", "diff.json", schemaOf(t, reflect.TypeFor[review.Report](), review.Schema)},
 	} {
 		data, err := JSON(c.schema)
@@ -74,18 +74,18 @@ func TestPublishedSchemas(t *testing.T) {
 		}
 		matchFile(t, "../../../docs/schema/"+c.file+".schema.json", string(data))
 		var published jsonschema.Schema
-		var report map[string]any
-		if json.Unmarshal(data, &published) != nil || json.Unmarshal([]byte(all[c.output]), &report) != nil {
+		var result map[string]any
+		if json.Unmarshal(data, &published) != nil || json.Unmarshal([]byte(all[c.output]), &result) != nil {
 			t.Fatal("not JSON")
 		}
 		resolved, err := published.Resolve(nil)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if err := resolved.Validate(report); err != nil {
+		if err := resolved.Validate(result); err != nil {
 			t.Errorf("%s: %v", c.output, err)
 		}
-		if delete(report, "schema"); resolved.Validate(report) == nil {
+		if delete(result, "schema"); resolved.Validate(result) == nil {
 			t.Errorf("%s is valid without its version", c.output)
 		}
 	}

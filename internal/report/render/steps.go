@@ -3,7 +3,7 @@ package render
 import (
 	"io"
 
-	"formal/audit"
+	"formal/internal/report"
 )
 
 // Table writes rows in aligned columns.
@@ -14,7 +14,7 @@ func Table(w io.Writer, rows [][]string) error {
 }
 
 // Steps writes the findings of several steps as text, a row for each step, and how they ended together.
-func Steps(w io.Writer, findings []audit.Finding, rows [][]string, passed bool, summary string, o Options) error {
+func Steps(w io.Writer, findings []report.Finding, rows [][]string, passed bool, summary string, o Options) error {
 	p := &printer{color: o.Color}
 	for _, f := range findings {
 		p.item(item{Finding: f})

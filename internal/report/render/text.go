@@ -7,7 +7,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"formal/audit"
+	"formal/internal/report"
 	"formal/internal/text/textfile"
 )
 
@@ -81,7 +81,7 @@ func (p *printer) flush(w io.Writer) error {
 	return err
 }
 
-func (p *printer) place(l audit.Location) string {
+func (p *printer) place(l report.Location) string {
 	if l.File == "" {
 		return ""
 	}
@@ -105,21 +105,21 @@ func (p *printer) body(it item) {
 	p.block("hint: ", it.Hint)
 }
 
-func (p *printer) change(c *audit.Change, before, after string) {
+func (p *printer) change(c *report.Change, before, after string) {
 	if c == nil {
 		return
 	}
 	p.block(before, c.Expected)
 	p.block(after, c.Actual)
-	if !slices.ContainsFunc(c.Diff, func(s audit.Span) bool { return s.Op != audit.Kept }) {
+	if !slices.ContainsFunc(c.Diff, func(s report.Span) bool { return s.Op != report.Kept }) {
 		return
 	}
 	var diff strings.Builder
 	for _, span := range c.Diff {
 		switch span.Op {
-		case audit.Removed:
+		case report.Removed:
 			diff.WriteString(p.paint(red, "[-"+span.Text+"-]"))
-		case audit.Added:
+		case report.Added:
 			diff.WriteString(p.paint(green, "{+"+span.Text+"+}"))
 		default:
 			diff.WriteString(inline(span.Text))
@@ -184,7 +184,7 @@ func (p *printer) trustedBase(base []trusted) {
 	}
 }
 
-func coverageRows(coverage *audit.Coverage) (rows [][]string) {
+func coverageRows(coverage *report.Coverage) (rows [][]string) {
 	for _, c := range coverage.Criteria {
 		rows = append(rows, []string{c.ID, c.Status, c.Says, coveredBy(c)})
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"formal/audit"
+	"formal/internal/report"
 	"formal/inventory"
 )
 
@@ -15,21 +15,21 @@ type view struct {
 	Command string `json:"command"`
 	Passed  bool   `json:"passed"`
 	// Summary is one line, which ends with the first failing constant.
-	Summary  string          `json:"summary"`
-	Facts    []fact          `json:"facts"`
-	Items    []item          `json:"-"`
-	Notes    []audit.Note    `json:"notes"`
-	Claim    *audit.Claim    `json:"claim"`
-	Coverage *audit.Coverage `json:"coverage"`
-	Trusted  []trusted       `json:"trusted"`
+	Summary  string           `json:"summary"`
+	Facts    []fact           `json:"facts"`
+	Items    []item           `json:"-"`
+	Notes    []report.Note    `json:"notes"`
+	Claim    *report.Claim    `json:"claim"`
+	Coverage *report.Coverage `json:"coverage"`
+	Trusted  []trusted        `json:"trusted"`
 
 	// One of the two reports is set.
-	check *audit.Report
-	scan  *audit.ScanReport
+	check *report.Report
+	scan  *report.ScanReport
 	// unfinished counts the rows that the audit did not get to judge.
 	unfinished int
 	// home is where a finding with no place of its own is shown.
-	home audit.Location
+	home report.Location
 }
 
 type fact struct {
@@ -39,7 +39,7 @@ type fact struct {
 
 // An item is a finding, with what a scan adds to it.
 type item struct {
-	audit.Finding
+	report.Finding
 	// Tainted names the declarations that rest on it, those new since the baseline first.
 	Tainted []string `json:"-"`
 	// Known says that the baseline excuses it.
@@ -47,22 +47,22 @@ type item struct {
 }
 
 type trusted struct {
-	audit.TrustedCode
+	report.TrustedCode
 	Rows []string `json:"rows"`
 }
 
-func checkView(r *audit.Report) *view {
-	v := &view{Command: "check", Notes: r.Notes, Claim: r.Claim, Coverage: r.Coverage, check: r, home: audit.Location{File: inventory.FileName}}
+func checkView(r *report.Report) *view {
+	v := &view{Command: "check", Notes: r.Notes, Claim: r.Claim, Coverage: r.Coverage, check: r, home: report.Location{File: inventory.FileName}}
 	for _, f := range r.AllFindings() {
 		v.Items = append(v.Items, item{Finding: f})
 	}
 	var failing []string
-	index := map[audit.TrustedCode]int{}
+	index := map[report.TrustedCode]int{}
 	for _, c := range r.Constants {
-		if c.Verdict != audit.OK || len(c.Findings) > 0 {
+		if c.Verdict != report.OK || len(c.Findings) > 0 {
 			failing = append(failing, c.Name)
 		}
-		if c.Verdict == audit.Unfinished || c.Evidence == audit.Unknown {
+		if c.Verdict == report.Unfinished || c.Evidence == report.Unknown {
 			v.unfinished++
 		}
 		for _, code := range c.TrustedBase {
@@ -95,9 +95,9 @@ func checkView(r *audit.Report) *view {
 	return v
 }
 
-func evidenceCounts(counts map[audit.Evidence]int) string {
+func evidenceCounts(counts map[report.Evidence]int) string {
 	var parts []string
-	for _, e := range []audit.Evidence{audit.Proved, audit.ProvedConditional, audit.Assumed, audit.NotRefuted, audit.NotProved, audit.Unknown} {
+	for _, e := range []report.Evidence{report.Proved, report.ProvedConditional, report.Assumed, report.NotRefuted, report.NotProved, report.Unknown} {
 		if counts[e] > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[e], e))
 		}
@@ -105,12 +105,12 @@ func evidenceCounts(counts map[audit.Evidence]int) string {
 	return strings.Join(parts, ", ")
 }
 
-func scanView(r *audit.ScanReport) *view {
-	v := &view{Command: "scan", Notes: r.Notes, scan: r, home: audit.Location{File: "lean-toolchain"}}
+func scanView(r *report.ScanReport) *view {
+	v := &view{Command: "scan", Notes: r.Notes, scan: r, home: report.Location{File: "lean-toolchain"}}
 	for _, f := range r.Findings {
 		v.Items = append(v.Items, item{Finding: f})
 	}
-	failing, known, first := map[audit.Step]bool{}, 0, ""
+	failing, known, first := map[report.Step]bool{}, 0, ""
 	for _, c := range r.Causes {
 		var fresh, old []string
 		for _, t := range c.Tainted {
@@ -152,7 +152,7 @@ func (v *view) addFact(label, value string) {
 	}
 }
 
-func (v *view) addFacts(origin audit.Origin, replay audit.Replay, shard *audit.Shard, allowlist []string) {
+func (v *view) addFacts(origin report.Origin, replay report.Replay, shard *report.Shard, allowlist []string) {
 	lean := origin.Toolchain.Resolved
 	if origin.Toolchain.Commit != "" {
 		lean += " (" + shortCommit(origin.Toolchain.Commit) + ")"
@@ -203,22 +203,22 @@ func few(names []string) string {
 }
 
 // shortChain writes a path, without the middle of a long one.
-func shortChain(path []audit.Step) string {
+func shortChain(path []report.Step) string {
 	const head, tail = 3, 4
 	if len(path) <= head+tail+1 {
-		return audit.Chain(path)
+		return report.Chain(path)
 	}
-	return fmt.Sprintf("%s → … %d more … → %s", audit.Chain(path[:head]), len(path)-head-tail, audit.Chain(path[len(path)-tail:]))
+	return fmt.Sprintf("%s → … %d more … → %s", report.Chain(path[:head]), len(path)-head-tail, report.Chain(path[len(path)-tail:]))
 }
 
-func coveredBy(c audit.Criterion) string {
+func coveredBy(c report.Criterion) string {
 	if c.Status == "waived" {
 		return c.WaiverKind + ": " + c.WaiverReason
 	}
 	return few(c.Rows)
 }
 
-func claimLabel(c *audit.Claim) string {
+func claimLabel(c *report.Claim) string {
 	if c.Holds {
 		return "claim"
 	}

@@ -7,11 +7,11 @@ import (
 	"strings"
 	"unicode"
 
-	"formal/audit"
+	"formal/internal/report"
 )
 
 // Why writes the explanation of one constant.
-func Why(w io.Writer, e *audit.Explanation, o Options) error {
+func Why(w io.Writer, e *report.Explanation, o Options) error {
 	if err := validFormat(o.Format, WhyFormats); err != nil {
 		return err
 	}
@@ -27,7 +27,7 @@ func Why(w io.Writer, e *audit.Explanation, o Options) error {
 	return p.flush(w)
 }
 
-func (p *printer) explanation(e *audit.Explanation) {
+func (p *printer) explanation(e *report.Explanation) {
 	p.line(p.place(e.Location), inline(e.Kind), " ", p.paint(bold, e.Name), " in ", inline(e.Module))
 	p.block("", e.Statement)
 	p.gap()
@@ -70,16 +70,16 @@ func (p *printer) explanation(e *audit.Explanation) {
 	if e.Inventoried {
 		held = "as its row is judged"
 	}
-	p.line("verdict: ", p.outcome(e.Verdict == audit.OK, string(e.Verdict)), " (", held, ")")
+	p.line("verdict: ", p.outcome(e.Verdict == report.OK, string(e.Verdict)), " (", held, ")")
 }
 
-func whereIs(step audit.Step) string { return cmp.Or(step.Location.String(), step.Module) }
+func whereIs(step report.Step) string { return cmp.Or(step.Location.String(), step.Module) }
 
 // mermaid draws the routes as solid arrows and the reading list as dotted ones.
-func (p *printer) mermaid(e *audit.Explanation) {
+func (p *printer) mermaid(e *report.Explanation) {
 	p.line("flowchart LR")
 	ids := map[[2]string]string{}
-	node := func(step audit.Step, opener, closer string) string {
+	node := func(step report.Step, opener, closer string) string {
 		key := [2]string{step.Name, step.Module}
 		if step.Name == e.Name && step.Module == "" {
 			key[1] = e.Module
@@ -94,7 +94,7 @@ func (p *printer) mermaid(e *audit.Explanation) {
 		}
 		return ids[key]
 	}
-	top := node(audit.Step{Name: e.Name, Module: e.Module, Location: e.Location}, "[", "]")
+	top := node(report.Step{Name: e.Name, Module: e.Module, Location: e.Location}, "[", "]")
 	drawn := map[[2]string]bool{}
 	for _, route := range e.Routes {
 		from := top

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"formal/audit"
 	"formal/internal/lean/leanname"
+	"formal/internal/report"
 	"formal/inventory"
 )
 
@@ -82,11 +82,11 @@ func (c *comparison) row(old, row inventory.Row) {
 	sameTerm := current && oldSeal.Term == seal.Term
 	restated := false
 	for _, edit := range edits(old.Content(), row.Content()) {
-		e := Entry{Kind: PromiseChanged, Subject: row.Key, Breaks: true, Line: row.LineOf(edit.key), Change: audit.NewChange(edit.before, edit.after)}
+		e := Entry{Kind: PromiseChanged, Subject: row.Key, Breaks: true, Line: row.LineOf(edit.key), Change: report.NewChange(edit.before, edit.after)}
 		switch edit.key {
 		case "assumptions": // reported by assumption, with the allowlist
 		case "statement":
-			e.Kind, e.Change = PromiseReworded, audit.NewChange(old.Statement, row.Statement)
+			e.Kind, e.Change = PromiseReworded, report.NewChange(old.Statement, row.Statement)
 			if restated = !sameTerm; restated {
 				c.add(e, "has another statement")
 			} else {
@@ -109,7 +109,7 @@ func (c *comparison) row(old, row inventory.Row) {
 		c.restated = append(c.restated, row)
 	case !wasSealed || !isSealed:
 	case oldSeal.Term != seal.Term:
-		e.Change = audit.NewChange(oldSeal.Statement, seal.Statement)
+		e.Change = report.NewChange(oldSeal.Statement, seal.Statement)
 		c.add(e, "reads as before, but was sealed as another term")
 	case oldSeal.Meaning != seal.Meaning:
 		c.add(e, "reads as before, but a definition or an axiom under it changed")
@@ -179,7 +179,7 @@ func (c *comparison) definitions() {
 		}
 		e, before, after := Entry{Kind: DefinitionChanged, Subject: name, Breaks: true}, old[name][max(gone, 0)], now[name][max(come, 0)]
 		if before.Text != after.Text {
-			e.Change = audit.NewChange(before.Text, after.Text)
+			e.Change = report.NewChange(before.Text, after.Text)
 		}
 		c.add(e, "is a sealed %s, and changed", after.Kind)
 	}
@@ -194,7 +194,7 @@ func (c *comparison) tables() {
 		e := Entry{Kind: TableChanged, Subject: key, Breaks: was && !isAdmission, Line: c.after.inventory.TableLine(key)}
 		switch {
 		case was && is && before.Digest() != after.Digest():
-			e.Change = audit.NewChange(spell(before), spell(after))
+			e.Change = report.NewChange(spell(before), spell(after))
 			c.add(e, "changed")
 		case was == is || isAdmission:
 		case was:

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"formal/audit"
+	"formal/internal/report"
 	"formal/inventory"
 )
 
@@ -37,8 +37,8 @@ type Entry struct {
 	// Line is the place in today's inventory, if there is one.
 	Line int `json:"line,omitempty"`
 	// Text is what was added or removed; Change holds both sides of what was edited.
-	Text   string        `json:"text,omitempty"`
-	Change *audit.Change `json:"change,omitempty"`
+	Text   string         `json:"text,omitempty"`
+	Change *report.Change `json:"change,omitempty"`
 	// Rows are the promises of the base that it bears on, if Subject is not one.
 	Rows []string `json:"rows,omitempty"`
 }

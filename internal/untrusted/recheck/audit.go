@@ -6,25 +6,26 @@ import (
 	"path/filepath"
 	"strings"
 
-	"formal/audit"
+	"formal/internal/engine"
 	"formal/internal/lean/lake"
+	"formal/internal/report"
 )
 
 // audit builds and judges the workspace's package.
-func (w *workspace) audit(ctx context.Context) (*audit.Report, error) {
-	report, err := w.check(ctx)
+func (w *workspace) audit(ctx context.Context) (*report.Report, error) {
+	result, err := w.check(ctx)
 	if err == nil {
-		err = w.stalePrebuilt(report)
+		err = w.stalePrebuilt(result)
 	}
 	if err != nil {
 		return nil, &familiarError{w.familiar(err.Error()), err}
 	}
-	w.familiarize(report)
-	report.Notes = append(report.Notes, w.notes...)
-	return report, nil
+	w.familiarize(result)
+	result.Notes = append(result.Notes, w.notes...)
+	return result, nil
 }
 
-func (w *workspace) check(ctx context.Context) (*audit.Report, error) {
+func (w *workspace) check(ctx context.Context) (*report.Report, error) {
 	if err := w.configure(ctx); err != nil {
 		return nil, err
 	}
@@ -32,20 +33,20 @@ func (w *workspace) check(ctx context.Context) (*audit.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	engine, err := audit.Open(ctx, audit.Options{
+	e, err := engine.Open(engine.Options{
 		Root: w.root, Top: w.top, Inventory: w.Inventory, RecordDirs: recordDirs, Toolchain: w.toolchain,
 		NoCache: true, Memory: w.Limits.Memory, Replay: w.Replay, Progress: w.Progress, Log: w.Log,
-		Confine: func(cmd *exec.Cmd, job audit.Job) (*exec.Cmd, error) { return w.confine(ctx, cmd, job) },
+		Confine: func(cmd *exec.Cmd, job engine.Job) (*exec.Cmd, error) { return w.confine(ctx, cmd, job) },
 	})
 	if err != nil {
 		return nil, err
 	}
-	defer engine.Close()
-	return engine.Check(ctx)
+	defer e.Close()
+	return e.Check(ctx)
 }
 
-func (w *workspace) confine(ctx context.Context, cmd *exec.Cmd, job audit.Job) (*exec.Cmd, error) {
-	if job == audit.JobBuild {
+func (w *workspace) confine(ctx context.Context, cmd *exec.Cmd, job engine.Job) (*exec.Cmd, error) {
+	if job == engine.JobBuild {
 		return w.box.Command(cmd, w.buildPolicy())
 	}
 	if err := w.box.Settle(ctx); err != nil {

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"formal/audit"
 	"formal/internal/lean/leanname"
+	"formal/internal/report"
 	"formal/internal/text/textfile"
 )
 
@@ -14,12 +14,12 @@ const mismatchHint = "commit or discard the working tree's edits, remove stale o
 	"if it remains, the build does not give the same result twice"
 
 // addMismatches adds to second a finding for each constant on which the phases disagree.
-func addMismatches(first, second *audit.Report, firstName string) {
-	unmatched := map[string]audit.Constant{}
+func addMismatches(first, second *report.Report, firstName string) {
+	unmatched := map[string]report.Constant{}
 	for _, c := range first.Constants {
 		unmatched[spelling(c.Name)] = c
 	}
-	var findings []audit.Finding
+	var findings []report.Finding
 	for _, c := range second.Constants {
 		if before, listed := unmatched[spelling(c.Name)]; listed {
 			findings = append(findings, mismatches(before, c, firstName)...)
@@ -44,7 +44,7 @@ func spelling(name string) string {
 	return name
 }
 
-func mismatches(first, second audit.Constant, firstName string) (findings []audit.Finding) {
+func mismatches(first, second report.Constant, firstName string) (findings []report.Finding) {
 	differ := func(what, before, after string) bool {
 		if before == after {
 			return false
@@ -65,19 +65,19 @@ func mismatches(first, second audit.Constant, firstName string) (findings []audi
 	return findings
 }
 
-func statement(c audit.Constant) string {
+func statement(c report.Constant) string {
 	if !c.Present {
 		return "(not declared)"
 	}
 	return textfile.OneLine(c.StatementElaborated)
 }
 
-func assumptions(c audit.Constant) string {
+func assumptions(c report.Constant) string {
 	return "[" + strings.Join(slices.Sorted(slices.Values(c.Assumptions)), ", ") + "]"
 }
 
-func mismatch(c audit.Constant, message string) audit.Finding {
-	f := audit.Finding{Code: audit.CodeRecheckReportMismatch, Constant: c.Name, Location: c.Location, Message: message, Hint: mismatchHint}
+func mismatch(c report.Constant, message string) report.Finding {
+	f := report.Finding{Code: report.CodeRecheckReportMismatch, Constant: c.Name, Location: c.Location, Message: message, Hint: mismatchHint}
 	if f.Location.File == "" {
 		f.Location = c.Row
 	}

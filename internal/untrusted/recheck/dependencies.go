@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"formal/audit"
 	"formal/internal/lean/lake"
+	"formal/internal/report"
 	"formal/internal/untrusted/export"
 	"formal/internal/untrusted/warrant"
 )
@@ -150,8 +150,8 @@ var refusedWrite = regexp.MustCompile(`(?m)^error: (?:[^:\n]+: )?permission deni
 
 // stalePrebuilt returns an error if a build failed because Lake set out to replace prebuilt
 // outputs. A build can forge the log, but only to turn its failure into no verdict.
-func (w *workspace) stalePrebuilt(report *audit.Report) error {
-	for _, f := range report.AllFindings() {
+func (w *workspace) stalePrebuilt(result *report.Report) error {
+	for _, f := range result.AllFindings() {
 		for _, refusal := range refusedWrite.FindAllStringSubmatch(f.Detail, -1) {
 			for _, p := range w.reused {
 				if lake.Within(w.familiar(p.link), w.familiar(refusal[1])) {

@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"strings"
 
-	"formal/audit"
+	"formal/internal/report"
 	"formal/internal/untrusted/credentials"
 	"formal/internal/untrusted/sandbox"
 )
 
 // An ExposedError stops a recheck before it builds. errors.As finds an
-// *audit.RecheckEnvironmentCredentialed in it.
+// *report.RecheckEnvironmentCredentialed in it.
 type ExposedError struct {
 	Credentials []credentials.Credential
 	// Reachable says that they can be reached even from inside the sandbox.
@@ -19,8 +19,8 @@ type ExposedError struct {
 }
 
 // Findings names each credential, and gives no value.
-func (e *ExposedError) Findings() []audit.Finding {
-	findings := make([]audit.Finding, len(e.Credentials))
+func (e *ExposedError) Findings() []report.Finding {
+	findings := make([]report.Finding, len(e.Credentials))
 	reach, hint := "", "run where there are no credentials, or pass --scrub to go ahead once the sandbox is shown not to reach them"
 	if e.Reachable {
 		reach, hint = ", and the sandbox can reach it", "move it out of the toolchain's, the system's and the prebuilt dependencies' folders"
@@ -30,8 +30,8 @@ func (e *ExposedError) Findings() []audit.Finding {
 		if c.Variable == "" {
 			what = "file"
 		}
-		findings[i] = audit.Finding{
-			Code:    audit.CodeRecheckEnvironmentCredentialed,
+		findings[i] = report.Finding{
+			Code:    report.CodeRecheckEnvironmentCredentialed,
 			Message: fmt.Sprintf("the %s `%s` holds %s%s", what, c.Name(), c.Kind, reach),
 		}
 	}
@@ -40,13 +40,13 @@ func (e *ExposedError) Findings() []audit.Finding {
 }
 
 // Report holds the findings and no row, for the formats that need a report.
-func (e *ExposedError) Report() *audit.Report {
-	report := &audit.Report{Schema: audit.ReportSchema, Allowlist: []string{}, Replay: audit.ReplayNone, Constants: []audit.Constant{}}
-	report.Add(e.Findings()...)
-	return report
+func (e *ExposedError) Report() *report.Report {
+	result := &report.Report{Schema: report.ReportSchema, Allowlist: []string{}, Replay: report.ReplayNone, Constants: []report.Constant{}}
+	result.Add(e.Findings()...)
+	return result
 }
 
-func (e *ExposedError) Unwrap() error { return audit.Join(e.Findings()) }
+func (e *ExposedError) Unwrap() error { return report.Join(e.Findings()) }
 func (e *ExposedError) Error() string { return e.Unwrap().Error() }
 
 // scrub checks from inside the sandbox that no credential can be reached under policy.

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"formal/audit"
+	"formal/internal/report"
 )
 
 // familiar names the workspace's files in text as the user knows them, since the workspace will be gone.
@@ -13,14 +13,14 @@ func (w *workspace) familiar(text string) string {
 	return strings.NewReplacer(w.packages(), filepath.Join(w.repo.Dir, w.checkouts), w.top, w.repo.Dir).Replace(text)
 }
 
-func (w *workspace) familiarize(report *audit.Report) {
-	place := func(l *audit.Location) {
+func (w *workspace) familiarize(result *report.Report) {
+	place := func(l *report.Location) {
 		if l.File != "" && !filepath.IsAbs(l.File) {
 			file, _ := filepath.Rel(w.Root, w.familiar(filepath.Join(w.root, l.File)))
 			l.File = cmp.Or(file, l.File)
 		}
 	}
-	findings := func(findings []audit.Finding) {
+	findings := func(findings []report.Finding) {
 		for i := range findings {
 			f := &findings[i]
 			f.Message, f.Detail, f.Hint = w.familiar(f.Message), w.familiar(f.Detail), w.familiar(f.Hint)
@@ -30,9 +30,9 @@ func (w *workspace) familiarize(report *audit.Report) {
 			}
 		}
 	}
-	findings(report.Findings)
-	for i := range report.Constants {
-		c := &report.Constants[i]
+	findings(result.Findings)
+	for i := range result.Constants {
+		c := &result.Constants[i]
 		findings(c.Findings)
 		place(&c.Location)
 		for j := range c.TrustedBase {

@@ -15,8 +15,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"formal/audit"
 	"formal/internal/lean/lake"
+	"formal/internal/report"
 	"formal/internal/untrusted/credentials"
 	"formal/internal/untrusted/export"
 	"formal/internal/untrusted/sandbox"
@@ -44,7 +44,7 @@ type Options struct {
 	// Scrub accepts credentials that the sandbox cannot reach.
 	Scrub    bool
 	Limits   sandbox.Limits
-	Replay   audit.Replay
+	Replay   report.Replay
 	Progress func(stage string, done, total int)
 	Log      *zap.Logger
 }
@@ -52,7 +52,7 @@ type Options struct {
 // A Result is the verdict on a commit.
 type Result struct {
 	// Report is the second phase's, with a finding for each mismatch.
-	Report  *audit.Report
+	Report  *report.Report
 	Warrant warrant.Warrant
 }
 
@@ -147,18 +147,18 @@ func (r *run) firstPhaseName() string {
 	return "working tree"
 }
 
-func (r *run) firstPhase(ctx context.Context) (*audit.Report, error) {
+func (r *run) firstPhase(ctx context.Context) (*report.Report, error) {
 	if r.Against != "" {
 		return loadReport(r.Against)
 	}
 	r.Progress("auditing the working tree in the sandbox", 0, 0)
 	w, err := r.copyWorktree(ctx)
-	var report *audit.Report
+	var result *report.Report
 	if err == nil {
-		report, err = w.audit(ctx)
+		result, err = w.audit(ctx)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the working tree: %w", err)
 	}
-	return report, nil
+	return result, nil
 }

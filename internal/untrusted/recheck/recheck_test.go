@@ -13,8 +13,8 @@ import (
 	"strings"
 	"testing"
 
-	"formal/audit"
 	"formal/internal/dev/gittest"
+	"formal/internal/report"
 	"formal/internal/untrusted/warrant"
 )
 
@@ -140,24 +140,24 @@ func TestAnOlderCommitOfAPackageWithAPathDependency(t *testing.T) {
 }
 
 func TestMismatches(t *testing.T) {
-	sound := audit.Constant{Name: "a.t", Present: true, StatementElaborated: "p", StatementDigest: "1", MeaningDigest: "2", Assumptions: []string{"x", "y"}, Verdict: audit.OK}
-	for want, edit := range map[string]func(*audit.Constant){
-		"":                      func(c *audit.Constant) { c.Name, c.Assumptions = "a.«t»", []string{"y", "x"} },
-		"first: q\ncommit: p":   func(c *audit.Constant) { c.StatementElaborated = "q" },
-		"first: 3\ncommit: 1":   func(c *audit.Constant) { c.StatementDigest = "3" },
-		"first: 4\ncommit: 2":   func(c *audit.Constant) { c.MeaningDigest = "4" },
-		"first: [x]\ncommit: [": func(c *audit.Constant) { c.Assumptions = []string{"x"} },
-		"first: (not declared)": func(c *audit.Constant) { c.Present = false },
-		"none in the first":     func(c *audit.Constant) { c.Name = "u" },
-		"none in the commit":    func(c *audit.Constant) { c.Name = "u" },
+	sound := report.Constant{Name: "a.t", Present: true, StatementElaborated: "p", StatementDigest: "1", MeaningDigest: "2", Assumptions: []string{"x", "y"}, Verdict: report.OK}
+	for want, edit := range map[string]func(*report.Constant){
+		"":                      func(c *report.Constant) { c.Name, c.Assumptions = "a.«t»", []string{"y", "x"} },
+		"first: q\ncommit: p":   func(c *report.Constant) { c.StatementElaborated = "q" },
+		"first: 3\ncommit: 1":   func(c *report.Constant) { c.StatementDigest = "3" },
+		"first: 4\ncommit: 2":   func(c *report.Constant) { c.MeaningDigest = "4" },
+		"first: [x]\ncommit: [": func(c *report.Constant) { c.Assumptions = []string{"x"} },
+		"first: (not declared)": func(c *report.Constant) { c.Present = false },
+		"none in the first":     func(c *report.Constant) { c.Name = "u" },
+		"none in the commit":    func(c *report.Constant) { c.Name = "u" },
 	} {
-		first, second := &audit.Report{Constants: []audit.Constant{sound}}, &audit.Report{Constants: []audit.Constant{sound}}
+		first, second := &report.Report{Constants: []report.Constant{sound}}, &report.Report{Constants: []report.Constant{sound}}
 		edit(&first.Constants[0])
 		addMismatches(first, second, "first")
-		shown := slices.ContainsFunc(second.AllFindings(), func(f audit.Finding) bool {
+		shown := slices.ContainsFunc(second.AllFindings(), func(f report.Finding) bool {
 			return strings.Contains(strings.ReplaceAll(f.Message+f.Detail, "  ", " "), want)
 		})
-		typed := errors.As(second.Err(), new(*audit.RecheckReportMismatch)) && second.Constants[0].Verdict == audit.CodeRecheckReportMismatch
+		typed := errors.As(second.Err(), new(*report.RecheckReportMismatch)) && second.Constants[0].Verdict == report.CodeRecheckReportMismatch
 		if (want == "" && second.Err() != nil) || (want != "" && (!shown || !typed)) {
 			t.Errorf("want %q, got %+v", want, second.AllFindings())
 		}

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"formal/audit"
+	"formal/internal/report"
 	"formal/internal/sys/version"
 	"formal/internal/untrusted/export"
 	"formal/internal/untrusted/warrant"
@@ -25,30 +25,30 @@ func (r *run) identifyInventory(commit *workspace) (warrant.Inventory, error) {
 	return found, err
 }
 
-func (r *run) warrant(revision export.Revision, promises warrant.Inventory, commit *workspace, report *audit.Report) warrant.Warrant {
+func (r *run) warrant(revision export.Revision, promises warrant.Inventory, commit *workspace, result *report.Report) warrant.Warrant {
 	w := warrant.Warrant{
 		Result: warrant.Passed, Formal: version.Release,
 		Commit: revision.Commit, Tree: revision.Tree, Package: r.folder,
-		Toolchain: report.Toolchain, Inventory: promises,
-		Sandbox: r.box.String(), Replay: report.Replay, FirstPhase: r.firstPhaseName(),
+		Toolchain: result.Toolchain, Inventory: promises,
+		Sandbox: r.box.String(), Replay: result.Replay, FirstPhase: r.firstPhaseName(),
 		Dependencies: append([]warrant.Dependency{}, commit.dependencies...),
-		Trusted:      []warrant.Trusted{{Kind: "toolchain", Dependency: warrant.Dependency{Name: report.Toolchain.Resolved, Commit: report.Toolchain.Commit}}},
-		Findings:     []audit.Code{},
+		Trusted:      []warrant.Trusted{{Kind: "toolchain", Dependency: warrant.Dependency{Name: result.Toolchain.Resolved, Commit: result.Toolchain.Commit}}},
+		Findings:     []report.Code{},
 	}
 	for _, d := range commit.dependencies {
 		if slices.Contains(r.Prebuilt, d.Name) {
 			w.Trusted = append(w.Trusted, warrant.Trusted{Kind: "prebuilt", Dependency: d})
 		}
 	}
-	for _, f := range report.Findings {
+	for _, f := range result.Findings {
 		w.Findings, w.Result = append(w.Findings, f.Code), warrant.Failed
 	}
-	for _, c := range report.Constants {
+	for _, c := range result.Constants {
 		w.Constants = append(w.Constants, warrant.Constant{
 			Name: c.Name, Module: c.Module, StatementDigest: c.StatementDigest, MeaningDigest: c.MeaningDigest,
 			Assumptions: append([]string{}, c.Assumptions...), Verdict: c.Verdict,
 		})
-		if c.Verdict != audit.OK {
+		if c.Verdict != report.OK {
 			w.Result = warrant.Failed
 		}
 	}

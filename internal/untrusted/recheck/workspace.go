@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"formal/audit"
 	"formal/internal/lean/lake"
+	"formal/internal/report"
 	"formal/internal/untrusted/export"
 	"formal/internal/untrusted/warrant"
 )
@@ -26,7 +26,7 @@ type workspace struct {
 	dependencies []warrant.Dependency
 	reused       []prebuiltOutputs
 	writable     []string
-	notes        []audit.Note
+	notes        []report.Note
 }
 
 func (r *run) newWorkspace(name string, working bool) *workspace {
@@ -107,5 +107,5 @@ func (w *workspace) inside(path string) (string, error) {
 }
 
 func (w *workspace) note(kind, format string, args ...any) {
-	w.notes = append(w.notes, audit.Note{Kind: kind, Message: fmt.Sprintf(format, args...)})
+	w.notes = append(w.notes, report.Note{Kind: kind, Message: fmt.Sprintf(format, args...)})
 }

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"formal/audit"
+	"formal/internal/report"
 	"formal/internal/untrusted/export"
 )
 
@@ -60,7 +60,7 @@ func (v Verdict) String() string {
 		fmt.Sprintf("constants: %d", len(w.Constants)),
 	}
 	for _, c := range w.Constants {
-		if c.Verdict != audit.OK {
+		if c.Verdict != report.OK {
 			lines = append(lines, fmt.Sprintf("  %s: %s", word(c.Name), word(string(c.Verdict))))
 		}
 	}

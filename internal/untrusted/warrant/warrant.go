@@ -9,7 +9,7 @@ import (
 	"fmt"
 	"strings"
 
-	"formal/audit"
+	"formal/internal/report"
 	"formal/internal/text/textfile"
 
 	"github.com/gowebpki/jcs"
@@ -43,18 +43,18 @@ type Warrant struct {
 	Commit string `json:"commit"`
 	Tree   string `json:"tree"`
 	// Package is the package's folder within the tree.
-	Package   string          `json:"package"`
-	Toolchain audit.Toolchain `json:"toolchain"`
-	Inventory Inventory       `json:"inventory"`
-	Sandbox   string          `json:"sandbox"`
-	Replay    audit.Replay    `json:"replay"`
+	Package   string           `json:"package"`
+	Toolchain report.Toolchain `json:"toolchain"`
+	Inventory Inventory        `json:"inventory"`
+	Sandbox   string           `json:"sandbox"`
+	Replay    report.Replay    `json:"replay"`
 	// FirstPhase is "working tree" or "saved report".
 	FirstPhase   string       `json:"first_phase"`
 	Dependencies []Dependency `json:"dependencies"`
 	Trusted      []Trusted    `json:"trusted"`
 	Constants    []Constant   `json:"constants"`
 	// Findings are the codes of the findings that belong to no constant.
-	Findings []audit.Code `json:"findings"`
+	Findings []report.Code `json:"findings"`
 	// SHA256 covers the whole statement, without this field, in the canonical form of RFC 8785.
 	SHA256 string `json:"sha256,omitempty"`
 }
@@ -95,12 +95,12 @@ type Trusted struct {
 
 // A Constant is the judgement of one row.
 type Constant struct {
-	Name            string     `json:"name"`
-	Module          string     `json:"module"`
-	StatementDigest string     `json:"statement_digest"`
-	MeaningDigest   string     `json:"meaning_digest"`
-	Assumptions     []string   `json:"assumptions"`
-	Verdict         audit.Code `json:"verdict"`
+	Name            string      `json:"name"`
+	Module          string      `json:"module"`
+	StatementDigest string      `json:"statement_digest"`
+	MeaningDigest   string      `json:"meaning_digest"`
+	Assumptions     []string    `json:"assumptions"`
+	Verdict         report.Code `json:"verdict"`
 }
 
 // Marshal returns the statement with its digest. Equal warrants give equal bytes.

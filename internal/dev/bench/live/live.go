@@ -12,10 +12,11 @@ import (
 	"slices"
 	"time"
 
-	"formal/audit"
+	"formal/internal/engine"
 	"formal/internal/live/daemon"
 	"formal/internal/live/lsp/lsptest"
 	"formal/internal/live/rpc"
+	"formal/internal/report"
 	"formal/internal/sys/proc"
 )
 
@@ -27,17 +28,17 @@ type run struct {
 	pid    int
 	client *daemon.Client
 	// rows are those whose constant is there.
-	rows []audit.Constant
+	rows []report.Constant
 }
 
 // Run prints the figures for the built package at root, which has an inventory. It edits the package.
 func Run(ctx context.Context, formalBinary, root string, w io.Writer) error {
-	engine, err := audit.Open(ctx, audit.Options{Root: root})
+	e, err := engine.Open(engine.Options{Root: root})
 	if err != nil {
 		return err
 	}
-	defer engine.Close()
-	r := &run{formal: formalBinary, root: engine.Root(), out: w}
+	defer e.Close()
+	r := &run{formal: formalBinary, root: e.Root(), out: w}
 	if err := r.onPackage(ctx); err != nil {
 		return err
 	}
@@ -50,11 +51,11 @@ func (r *run) onPackage(ctx context.Context) error {
 		return err
 	}
 	defer stop()
-	report, err := r.client.Check(ctx)
+	result, err := r.client.Check(ctx)
 	if err != nil {
 		return err
 	}
-	if r.rows = slices.DeleteFunc(report.Constants, func(c audit.Constant) bool { return !c.Present }); len(r.rows) == 0 {
+	if r.rows = slices.DeleteFunc(result.Constants, func(c report.Constant) bool { return !c.Present }); len(r.rows) == 0 {
 		return errors.New("the package declares no constant of its inventory")
 	}
 	for _, measure := range []func(context.Context) error{r.queries, r.throughput, r.saves, r.typing} {
@@ -144,7 +145,7 @@ func (t times) at(percent int) float64 {
 	return slices.Sorted(slices.Values(t))[min(len(t)*percent/100, len(t)-1)].Seconds() * 1000
 }
 
-func (r *run) fileOf(row audit.Constant) string { return filepath.Join(r.root, row.Location.File) }
+func (r *run) fileOf(row report.Constant) string { return filepath.Join(r.root, row.Location.File) }
 
 func (r *run) print(figure, format string, args ...any) {
 	fmt.Fprintf(r.out, "  %-44s %s\n", figure, fmt.Sprintf(format, args...))

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"formal/audit"
 	"formal/internal/dev/leantest"
 	"formal/internal/live/daemon"
+	"formal/internal/report"
 	"formal/internal/sys/proc"
 	"formal/inventory"
 )
@@ -73,7 +73,7 @@ func (r *run) saves(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if len(heard.Changes) != 1 || heard.Changes[0].Verdict != audit.CodeProofHoleAssumption || built.IsZero() {
+		if len(heard.Changes) != 1 || heard.Changes[0].Verdict != report.CodeProofHoleAssumption || built.IsZero() {
 			return fmt.Errorf("after a save of %s, expected a build and one new hole, but heard %+v", path, heard)
 		}
 		all = append(all, time.Since(built))

@@ -1,0 +1,106 @@
+package edit
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"formal/internal/engine"
+	"formal/internal/report"
+	"formal/internal/rules"
+	"formal/internal/sys/atomicfile"
+	"formal/internal/sys/lists"
+	"formal/internal/text/suggest"
+	"formal/inventory"
+)
+
+// SealOptions say which changes to an existing lock are meant.
+type SealOptions struct {
+	// Accept allows changes: those that Names lists, or if it is empty, all.
+	Accept bool
+	// Names are rows, tables such as "claim", or citations of records.
+	Names []string
+}
+
+// A SealResult says what Seal found and did.
+type SealResult struct {
+	// Report is the check, without the lock, that must pass first.
+	Report *report.Report
+	// Accepted are the changes since the last seal that are now sealed, and Pending those that are not.
+	Accepted, Pending []report.Finding
+	Written           bool
+}
+
+// Seal passes a check, then writes the lock. It changes an existing lock only as options allow.
+func Seal(ctx context.Context, e *engine.Engine, options SealOptions) (*SealResult, error) {
+	return exclusive(ctx, e, func(pkg *engine.Package) (*SealResult, error) {
+		gathered, err := pkg.GatherCheck(ctx, nil)
+		if err != nil {
+			return nil, err
+		}
+		inv, src, result := gathered.Inventory, gathered.Sources, &SealResult{}
+		// The lock is what will be replaced, so this check neither enforces nor requires it.
+		gathered.Inventory, gathered.Locked = inv.WithoutLock(), false
+		result.Report, err = rules.Check(gathered)
+		if err != nil || result.Report.Err() != nil {
+			return result, err
+		}
+		seals := sealRows(pkg.Files, src, gathered.Rows)
+		changes := append(rules.LockFindings(inv, false), rules.DriftSinceSeal(src, inv, gathered.Rows)...)
+		accepts, err := acceptance(inv, options)
+		if err != nil {
+			return nil, err
+		}
+		for _, f := range changes {
+			if accepts(subjectOf(f)) {
+				result.Accepted = append(result.Accepted, f)
+			} else {
+				result.Pending = append(result.Pending, f)
+			}
+		}
+		if len(result.Pending) > 0 && !options.Accept {
+			return result, nil
+		}
+		if len(options.Names) == 0 {
+			accepts = func(string) bool { return true }
+		}
+		lock := resealed(inv, seals, accepts)
+		result.Written = inv.Lock == nil || !slices.Equal(lock.Bytes(), inv.Lock.Bytes())
+		if result.Written {
+			err = atomicfile.Write(pkg.Files.LockPath(), lock.Bytes())
+		}
+		return result, err
+	})
+}
+
+// subjectOf returns the name by which a change is accepted.
+func subjectOf(change report.Finding) string {
+	if change.Code == report.CodeInventorySealBroken {
+		return change.Cause
+	}
+	return inventory.CanonicalAssumption(change.Constant)
+}
+
+// acceptance returns the test for which names the options accept.
+func acceptance(inv *rules.Inventory, options SealOptions) (func(name string) bool, error) {
+	if len(options.Names) == 0 {
+		return func(string) bool { return options.Accept }, nil
+	}
+	known := lists.Map(inv.Rows, func(row inventory.Row) string { return row.Name.String() })
+	known = slices.AppendSeq(slices.AppendSeq(known, maps.Keys(inv.TableDigests())), maps.Keys(inv.Sections))
+	if lock := inv.Lock; lock != nil {
+		known = slices.AppendSeq(slices.AppendSeq(slices.AppendSeq(known, maps.Keys(lock.Rows)), maps.Keys(lock.Tables)), maps.Keys(lock.Records))
+		known = append(known, lock.Unsealed...)
+	}
+	named := map[string]bool{}
+	for _, name := range options.Names {
+		if !slices.Contains(known, name) {
+			name = inventory.CanonicalAssumption(name)
+		}
+		named[name] = true
+		if !slices.Contains(known, name) {
+			return nil, &report.UnknownName{Kind: "row, table or cited section", Name: name, Near: suggest.Near(name, lists.SortedSet(known))}
+		}
+	}
+	return func(name string) bool { return named[name] }, nil
+}

@@ -1,0 +1,96 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"formal/allowlist"
+	"formal/internal/lean/decl"
+	"formal/internal/lean/leanname"
+	"formal/internal/report"
+	"formal/internal/rules"
+	"formal/internal/sys/lists"
+)
+
+// Footprint says what any constant states and rests on. module may be empty unless several declare the name.
+func (e *Engine) Footprint(ctx context.Context, name, module string) (*report.Footprint, error) {
+	return about(ctx, e, name, module, func(s *Session, inv *rules.Inventory, r *rules.RowFacts) (*report.Footprint, error) {
+		return new(rules.FootprintOf(s.Sources, inv, r)), nil
+	})
+}
+
+// Why is Footprint with the path to each assumption, and the definitions that a reviewer must read.
+func (e *Engine) Why(ctx context.Context, name, module string) (*report.Explanation, error) {
+	return about(ctx, e, name, module, func(s *Session, inv *rules.Inventory, r *rules.RowFacts) (*report.Explanation, error) {
+		// A policy that admits none of the standard axioms gets a path to each.
+		strict := allowlist.Of(lists.Filter(r.Policy.Admitted, func(word string) bool { return !slices.Contains(allowlist.Standard, word) })...)
+		constants, err := s.Constants(ctx, []decl.Target{{Ref: r.Ref(), Quiet: quietAxioms(strict)}})
+		if err != nil {
+			return nil, err
+		}
+		traced, err := s.assumptions(ctx, constants[0].Causes, strict)
+		s.files.LoadDefinitions(s.Sources, r)
+		return rules.Explain(s.Sources, inv, r, traced), err
+	})
+}
+
+// about finds a constant, gathers its facts, and describes them.
+func about[T any](ctx context.Context, e *Engine, name, module string, describe func(*Session, *rules.Inventory, *rules.RowFacts) (T, error)) (T, error) {
+	return Do(ctx, e, func(pkg *Package) (result T, err error) {
+		inv, err := pkg.Files.optionalInventory()
+		if err != nil {
+			return result, err
+		}
+		ref, err := pkg.Finder.resolve(ctx, inv, name, module)
+		if err != nil {
+			return result, err
+		}
+		r := inv.NewRow(ref)
+		err = pkg.Builder.WithSession(ctx, Need{Modules: []leanname.Name{ref.Module}, Reads: true}, func(s *Session) error {
+			var prefetch []leanname.Name
+			if pkg.Options.LongLived {
+				prefetch = lists.Filter(pkg.Builder.requested, func(m leanname.Name) bool { return s.Module(m) != nil })
+			}
+			if err := cmp.Or(s.requireBuilt(ref.Module), s.Gather(ctx, inv, []*rules.RowFacts{r}, prefetch...)); err != nil {
+				return err
+			}
+			if r.Decl == nil {
+				return &report.UnknownName{Kind: "constant in module " + r.Row.Module.String() + " called", Name: r.Row.Key, Near: r.Near}
+			}
+			if r.ReadErr != nil && r.Row.Statement != "" {
+				return r.ReadErr
+			}
+			result, err = describe(s, inv, r)
+			return err
+		})
+		return result, err
+	})
+}
+
+func (s *Session) requireBuilt(module leanname.Name) error {
+	if failures := rules.BuildFindings(s.Sources, module); len(failures) > 0 {
+		return &report.ModuleBuildFailed{Finding: failures[0]}
+	}
+	return nil
+}
+
+// resolve finds the module of a constant: the one given, else its row's, else the one that declares it.
+func (f Finder) resolve(ctx context.Context, inv *rules.Inventory, name, module string) (ref decl.Ref, err error) {
+	if ref.Name, err = leanname.Parse(name); err != nil {
+		return ref, err
+	}
+	if module != "" {
+		ref.Module, err = leanname.Parse(module)
+		return ref, err
+	}
+	if row, ok := inv.RowNamed(name); ok {
+		ref.Module = row.Module
+		return ref, nil
+	}
+	decls, err := f.Constants(ctx, ref.Name)
+	if err == nil {
+		ref.Module = decls[0].Module
+	}
+	return ref, err
+}

@@ -1,0 +1,91 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"formal/internal/sys/lists"
+)
+
+// A Finding is one thing that is wrong, at the place to fix it.
+type Finding struct {
+	Code Code `json:"code"`
+	// Message is one line.
+	Message string `json:"message"`
+	// Constant is the row, spelt as in the inventory; empty for a package-wide finding.
+	Constant string `json:"constant,omitempty"`
+	// Location is the root cause.
+	Location Location `json:"location,omitzero"`
+	// Assumption is the axiom at fault, if one is.
+	Assumption string `json:"assumption,omitempty"`
+	// Cause is the declaration at fault: the one with the hole, the minter, the changed definition.
+	Cause string `json:"cause,omitempty"`
+	// Path leads from the constant to the cause, and on to the axiom.
+	Path []Step `json:"path,omitempty"`
+	// Change holds both sides of a drift.
+	Change *Change `json:"change,omitempty"`
+	// Offer is statement text that reads back as the constant's type.
+	Offer string `json:"offer,omitempty"`
+	// Detail is further text, such as a build error; it may span lines.
+	Detail string `json:"detail,omitempty"`
+	// Hint is the next step.
+	Hint string `json:"hint,omitempty"`
+}
+
+// A Location is a place in a file, counted as Lean does: lines from 1, columns
+// from 0 in code points. File has forward slashes, and is relative to the
+// package unless it lies outside the repository. Line 0 means the whole file.
+type Location struct {
+	File      string `json:"file"`
+	Line      int    `json:"line,omitempty"`
+	Column    int    `json:"column"`
+	EndLine   int    `json:"end_line,omitempty"`
+	EndColumn int    `json:"end_column,omitempty"`
+}
+
+func (l Location) String() string {
+	if l.Line == 0 {
+		return l.File
+	}
+	return fmt.Sprintf("%s:%d:%d", l.File, l.Line, l.Column)
+}
+
+// A Step is one declaration on a path. Those of the toolchain have no location.
+type Step struct {
+	Name     string   `json:"name"`
+	Module   string   `json:"module,omitempty"`
+	Location Location `json:"location,omitzero"`
+}
+
+// Chain writes a path as "top → mid → sorryAx".
+func Chain(path []Step) string {
+	names := make([]string, len(path))
+	for i, step := range path {
+		names[i] = step.Name
+	}
+	return strings.Join(names, " → ")
+}
+
+func (f Finding) Error() string {
+	text := fmt.Sprintf("error(%s): %s", f.Code, f.Message)
+	if f.Location.File == "" {
+		return text
+	}
+	return f.Location.String() + ": " + text
+}
+
+// InOrder sorts the findings of a whole package, and drops repeats, so that it does not matter who found them.
+func InOrder(findings []Finding) []Finding {
+	slices.SortStableFunc(findings, compareFindings)
+	return lists.OrEmpty(slices.CompactFunc(findings, func(a, b Finding) bool { return compareFindings(a, b) == 0 }))
+}
+
+func compareFindings(a, b Finding) int {
+	return cmp.Or(a.Code.Rank()-b.Code.Rank(), compareLocations(a.Location, b.Location), strings.Compare(a.Message, b.Message))
+}
+
+func compareLocations(a, b Location) int {
+	return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column)
+}

@@ -1,0 +1,102 @@
+package rules
+
+import (
+	"fmt"
+	"strings"
+
+	"formal/internal/report"
+	"formal/internal/sys/lists"
+	"formal/inventory"
+)
+
+// claimFindings holds the claim to the bindings and to its own lists.
+func claimFindings(inv *Inventory) (findings []report.Finding) {
+	claim := inv.Claim
+	if claim == nil {
+		return nil
+	}
+	bound := map[string]bool{}
+	for _, target := range claim.Targets {
+		unbound := func(line int, hint, why string) {
+			findings = append(findings, report.Finding{Code: report.CodeProofTargetUnbound, Constant: target, Location: inv.At(line), Hint: hint,
+				Message: fmt.Sprintf("the claim's target `%s` %s", target, why)})
+		}
+		const form = `bind it to the code that it models: binding = "path::item; test path::name", relative to the repository's top`
+		row, hasRow := inv.RowNamed(target)
+		binding, err := inventory.ParseBinding(row.Binding)
+		switch {
+		case !hasRow:
+			unbound(claim.LineOf("targets"), fmt.Sprintf("run `formal add %s`, or drop the target", report.ShellWord(target)), "has no row")
+		case strings.TrimSpace(row.Binding) == "":
+			unbound(row.Line, form, "has no binding")
+		case err != nil:
+			unbound(row.LineOf("binding"), form, "has a malformed binding: "+err.Error())
+		default:
+			bound[binding.Item.Key()] = true
+			for _, ref := range binding.Refs() {
+				if err := inv.Unresolved[ref]; err != nil {
+					unbound(row.LineOf("binding"), form, fmt.Sprintf("is bound to %s: %v", ref, err))
+				}
+			}
+		}
+	}
+	for _, decision := range claim.Verified {
+		if ref, err := inventory.ParseRef(decision); err != nil || !bound[ref.Key()] {
+			findings = append(findings, report.Finding{Code: report.CodeClaimBeyondNamedDecisions, Cause: decision, Location: inv.At(claim.LineOf("verified")),
+				Message: fmt.Sprintf("the claim calls `%s` verified, but no target is bound to it", decision),
+				Hint:    "bind a target to it, or drop it from `verified`"})
+		}
+	}
+	for _, component := range claim.RestsOn {
+		if !report.ContainsName(claim.Trusted, component) {
+			findings = append(findings, report.Finding{Code: report.CodeTrustedDependencyUnnamed, Cause: component, Location: inv.At(claim.LineOf("rests_on")),
+				Message: fmt.Sprintf("the claim rests on `%s`, which `trusted` does not name", component), Hint: "add it to `trusted` under [claim]"})
+		}
+	}
+	return findings
+}
+
+// trustFindings holds the trusted base that was found under a target to the claim's list.
+func trustFindings(inv *Inventory, c report.Constant) (findings []report.Finding) {
+	if inv.Claim == nil || !report.ContainsName(inv.Claim.Targets, c.Name) {
+		return nil
+	}
+	for _, code := range c.TrustedBase {
+		if !report.ContainsName(inv.Claim.Trusted, code.Name) {
+			findings = append(findings, report.Finding{Code: report.CodeTrustedDependencyUnnamed, Constant: c.Name, Cause: code.Name, Location: code.Location,
+				Message: fmt.Sprintf("the target `%s` speaks of `%s`, in whose place other code runs (`%s`), and `trusted` does not name it", c.Name, code.Name, code.Reason),
+				Hint:    fmt.Sprintf("make it a plain definition, or add %q to `trusted` under [claim]", code.Name)})
+		}
+	}
+	return findings
+}
+
+func claimOf(inv *Inventory) *report.Claim {
+	c := inv.Claim
+	if c == nil {
+		return nil
+	}
+	return &report.Claim{Targets: lists.OrEmpty(c.Targets), Verified: lists.OrEmpty(c.Verified), Trusted: lists.OrEmpty(c.Trusted), RestsOn: lists.OrEmpty(c.RestsOn), Location: inv.At(c.Line)}
+}
+
+func coverageOf(inv *Inventory) *report.Coverage {
+	if len(inv.Criteria) == 0 {
+		return nil
+	}
+	claimants := map[string][]string{}
+	for _, row := range inv.Rows {
+		for _, id := range row.Covers {
+			claimants[id] = append(claimants[id], row.Key)
+		}
+	}
+	return &report.Coverage{
+		Caveat: "A link does not show that the theorem captures the requirement; a reader must judge that.",
+		Criteria: lists.Map(inv.Criteria, func(c inventory.Criterion) report.Criterion {
+			criterion := report.Criterion{ID: c.ID, Says: c.Says, Rows: lists.OrEmpty(claimants[c.ID]), Location: inv.At(c.Line)}
+			if c.Waiver != nil {
+				criterion.WaiverKind, criterion.WaiverReason = c.Waiver.Kind, c.Waiver.Reason
+			}
+			return criterion
+		}),
+	}
+}
