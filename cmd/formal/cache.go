@@ -15,6 +15,7 @@ func cacheCommand() command {
 	return command{
 		name:    "cache",
 		args:    "clean",
+		choices: []string{"clean"},
 		summary: "Remove the cached results",
 		examples: `formal cache clean
 formal cache clean --all    # the compiled helpers too`,

@@ -2,20 +2,23 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
+	"formal/internal/sys/lists"
 	"formal/internal/text/suggest"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 )
 
 // A command is one verb of the command line.
 type command struct {
 	name     string
-	args     string // as in the usage line; empty if it takes none
+	args     string   // as in the usage line; empty if it takes none
+	choices  []string // the values of its argument, if they are fixed
 	summary  string
 	examples string
 	// bind declares the command's flags and returns what to do once they are parsed.
@@ -24,70 +27,79 @@ type command struct {
 
 type action func(ctx context.Context, args []string) error
 
-// commands lists the verbs in the order of the overview.
-func commands() []command {
-	return []command{
-		scanCommand(),
-		addCommand(),
-		checkCommand(),
-		sealCommand(),
-		whyCommand(),
-		serveCommand(),
-		lspCommand(),
-		mergeCommand(),
-		cacheCommand(),
-		diffCommand(),
-		recheckCommand(),
-		verifyCommand(),
-		completionCommand(),
-		exploreCommand(),
-		differentialCommand(),
-		gateCommand(),
-		versionCommand(),
-	}
-}
+func init() { cobra.EnableCommandSorting = false }
 
-func findCommand(name string) (command, error) {
-	all := commands()
-	if i := slices.IndexFunc(all, func(c command) bool { return c.name == name }); i >= 0 {
-		return all[i], nil
-	}
-	var names []string
-	for _, c := range all {
-		names = append(names, c.name)
-	}
-	if near := suggest.Near(name, names); len(near) > 0 {
-		return command{}, fmt.Errorf("no command %q\n  did you mean `formal %s`?", name, near[0])
-	}
-	return command{}, fmt.Errorf("no command %q\n  see `formal --help`", name)
-}
-
-func (c command) prepare(s *session) (*pflag.FlagSet, action) {
-	flags := pflag.NewFlagSet(c.name, pflag.ContinueOnError)
-	flags.SetOutput(io.Discard)
-	flags.SortFlags = false
-	action := c.bind(s, flags)
-	s.bind(flags)
-	return flags, action
-}
-
-func (c command) printHelp(w io.Writer, flags *pflag.FlagSet) {
-	usage := strings.TrimSpace("formal " + c.name + " [flags] " + c.args)
-	examples := "  " + strings.ReplaceAll(strings.TrimSpace(c.examples), "\n", "\n  ")
-	fmt.Fprintf(w, "%s.\n\nUsage:\n  %s\n\nExamples:\n%s\n\nFlags:\n%s", c.summary, usage, examples, flags.FlagUsagesWrapped(100))
-}
-
-func printOverview(w io.Writer) {
-	fmt.Fprint(w, "formal audits a Lean 4 package: are the promised theorems still there, and what do they rest on?\n\nCommands:\n")
-	for _, c := range commands() {
-		fmt.Fprintf(w, "  %-13s %s\n", c.name, c.summary)
-	}
-	fmt.Fprint(w, `
-Examples:
-  formal scan                                        find every sorry and stray axiom
+func rootCommand(s *session) *cobra.Command {
+	root := &cobra.Command{
+		Use: "formal",
+		Long: `formal audits a Lean 4 package: are the promised theorems still there, and what do they rest on?
+Exit status: 0 clean, 1 findings, 2 could not audit.`,
+		Example: `  formal scan                                        find every sorry and stray axiom
   formal add Policy.sound --negative "one row only"  promise a theorem
-  formal check                                       hold the package to its promises
+  formal check                                       hold the package to its promises`,
+		SilenceErrors: true, SilenceUsage: true,
+		// A mistyped command is the error to report, and not its flags.
+		Args: knownCommand, FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
+	}
+	s.bind(root.PersistentFlags())
+	version := root.Flags().Bool("version", false, "print the version")
+	root.RunE = func(*cobra.Command, []string) error {
+		if *version {
+			return s.printVersion()
+		}
+		fmt.Fprint(s.stderr, root.UsageString())
+		return errors.New("no command given")
+	}
+	group := func(title string, commands ...command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, c := range commands {
+			root.AddCommand(c.build(s, title))
+		}
+	}
+	group("Audit a package:", scanCommand(), addCommand(), checkCommand(), sealCommand(), whyCommand())
+	group("Review and release:", diffCommand(), mergeCommand(), recheckCommand(), verifyCommand())
+	group("Test a model and its code:", exploreCommand(), differentialCommand(), gateCommand())
+	group("Serve editors and scripts:", serveCommand(), lspCommand())
+	group("Other:", cacheCommand(), completionCommand(root), versionCommand())
+	root.SetHelpCommandGroupID("Other:")
+	root.InitDefaultHelpCmd()
+	if help, _, err := root.Find([]string{"help"}); err == nil {
+		help.Args = knownCommand
+	}
+	root.SetOut(s.stdout)
+	root.SetErr(s.stderr)
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages", ".FlagUsagesWrapped 100"))
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w\n  see `%s --help`", err, cmd.CommandPath())
+	})
+	return root
+}
 
-Exit status: 0 clean, 1 findings, 2 could not audit. More: formal COMMAND --help
-`)
+// knownCommand refuses a first argument that names no command.
+func knownCommand(cmd *cobra.Command, args []string) error {
+	names := lists.Map(cmd.Root().Commands(), (*cobra.Command).Name)
+	if len(args) == 0 || slices.Contains(names, args[0]) && cmd.HasParent() {
+		return nil
+	}
+	if near := suggest.Near(args[0], names); len(near) > 0 {
+		return fmt.Errorf("no command %q\n  did you mean `formal %s`?", args[0], near[0])
+	}
+	return fmt.Errorf("no command %q\n  see `formal --help`", args[0])
+}
+
+func (c command) build(s *session, group string) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: strings.TrimSpace(c.name + " [flags] " + c.args), Short: c.summary, GroupID: group, ValidArgs: c.choices,
+		Example: "  " + strings.ReplaceAll(strings.TrimSpace(c.examples), "\n", "\n  "),
+	}
+	cmd.Flags().SortFlags = false
+	action := c.bind(s, cmd.Flags())
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if c.args == "" && len(args) > 0 {
+			return fmt.Errorf("`formal %s` takes no argument, but got %q\n  see `formal %[1]s --help`", c.name, args[0])
+		}
+		return action(cmd.Context(), args)
+	}
+	completeChoices(cmd)
+	return cmd
 }

@@ -31,6 +31,7 @@ func bindEngine(flags *pflag.FlagSet) *engineFlags {
 
 func bindReplay(flags *pflag.FlagSet, replay *report.Replay) {
 	flags.StringVar((*string)(replay), "replay", string(report.ReplayDependencies), "the `EXTENT` of kernel replay: package, dependencies or all")
+	setChoices(flags, "replay", "package", "dependencies", "all")
 }
 
 func (f *engineFlags) bindShard(flags *pflag.FlagSet) {
@@ -69,6 +70,7 @@ func bindFormat(flags *pflag.FlagSet, choices ...string) *string {
 		}
 		return nil
 	})
+	setChoices(flags, "format", choices...)
 	return &format
 }
 

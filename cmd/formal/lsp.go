@@ -20,6 +20,7 @@ formal lsp --show hint    # inlay hints in place of code lenses`,
 		bind: func(s *session, flags *pflag.FlagSet) action {
 			var options lsp.Options
 			flags.StringVar(&options.Show, "show", "", "mark each theorem with a `MARK`: lens or hint (default: a lens, if the editor has them)")
+			setChoices(flags, "show", lsp.ShowLens, lsp.ShowHint)
 			flags.IntVar(&options.Unsaved, "unsaved", 3, "keep Lean warm for the unsaved text of `N` files; 0 judges saved text alone")
 			flags.Bool("stdio", true, "accepted for the editors that pass it; there is no other transport")
 			engineFlags := bindEngine(flags)

@@ -31,6 +31,7 @@ formal scan --write-baseline              # tolerate today's holes, and fail on 
 			format := bindFormat(flags, render.Formats...)
 			engineFlags := bindEngine(flags)
 			flags.Lookup("replay").Usage = "the `EXTENT` of kernel replay: none, package, dependencies or all"
+			setChoices(flags, "replay", "none", "package", "dependencies", "all")
 			engineFlags.bindShard(flags)
 			return func(ctx context.Context, _ []string) error {
 				if allowNew && !writeBaseline {

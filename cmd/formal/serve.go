@@ -10,7 +10,6 @@ import (
 	"formal/internal/lean/lake"
 	"formal/internal/live/daemon"
 	"formal/internal/live/rpc"
-	"formal/internal/report/render"
 
 	"github.com/spf13/pflag"
 )
@@ -86,11 +85,7 @@ func (s *session) printDaemon(ctx context.Context, root string) error {
 	if err != nil {
 		return err
 	}
-	data, err := render.JSON(status)
-	if err == nil {
-		_, err = s.stdout.Write(data)
-	}
-	return err
+	return s.printJSON(status)
 }
 
 func (s *session) stopDaemon(ctx context.Context, root string) error {

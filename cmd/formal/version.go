@@ -16,10 +16,12 @@ func versionCommand() command {
 		summary:  "Print the version",
 		examples: "formal version",
 		bind: func(s *session, _ *pflag.FlagSet) action {
-			return func(context.Context, []string) error {
-				_, err := fmt.Fprintf(s.stdout, "formal %s (%s, %s/%s)\n", version.Release, runtime.Version(), runtime.GOOS, runtime.GOARCH)
-				return err
-			}
+			return func(context.Context, []string) error { return s.printVersion() }
 		},
 	}
+}
+
+func (s *session) printVersion() error {
+	_, err := fmt.Fprintf(s.stdout, "formal %s (%s, %s/%s)\n", version.Release, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return err
 }

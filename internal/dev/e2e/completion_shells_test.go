@@ -1,6 +1,6 @@
-//go:build frontends
+//go:build frontends && unix
 
-package completion
+package e2e
 
 import (
 	"os/exec"
