@@ -24,8 +24,8 @@ import (
 // hangLimit is far above any honest run, so that only a hang meets it.
 const hangLimit = 5 * time.Minute
 
-// A victim is a sealed package with a cache of its own. While holed, no check of it may pass.
-type victim struct {
+// A faultTarget is a sealed package with a cache of its own. While holed, no check of it may pass.
+type faultTarget struct {
 	t           *testing.T
 	root, cache string
 	// mark is in the environment of every process that its runs start.
@@ -33,8 +33,8 @@ type victim struct {
 	edits int
 }
 
-func newVictim(t *testing.T) *victim {
-	v := &victim{t: t, cache: t.TempDir(), mark: "FORMAL_TEST_MARK=" + t.Name() + strconv.Itoa(os.Getpid())}
+func newFaultTarget(t *testing.T) *faultTarget {
+	v := &faultTarget{t: t, cache: t.TempDir(), mark: "FORMAL_TEST_MARK=" + t.Name() + strconv.Itoa(os.Getpid())}
 	v.root = leantest.Package(t, map[string]string{
 		"P.lean":         "import P.Base\ntheorem top : limit < 9 := Nat.lt_trans base (by decide)\ntheorem spare : 1 = 1 := rfl\n",
 		"inventory.toml": leantest.Row("top", "P", "limit < 9"),
@@ -56,7 +56,7 @@ func newVictim(t *testing.T) *victim {
 	return v
 }
 
-func (v *victim) edit(holed bool) {
+func (v *faultTarget) edit(holed bool) {
 	v.edits++
 	proof := map[bool]string{true: "sorry", false: "by decide"}[holed]
 	leantest.Write(v.t, v.root, map[string]string{"P/Base.lean": fmt.Sprintf("def limit := 3\ntheorem base : limit < 5 := %s\ndef edit := %d\n", proof, v.edits)})
@@ -68,7 +68,7 @@ type outcome struct {
 }
 
 // start runs a command; wait returns its outcome, having made sure that it neither hung nor panicked.
-func (v *victim) start(argv ...string) (wait func() outcome) {
+func (v *faultTarget) start(argv ...string) (wait func() outcome) {
 	ctx, cancel := context.WithTimeout(v.t.Context(), hangLimit)
 	var output bytes.Buffer
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
@@ -87,12 +87,12 @@ func (v *victim) start(argv ...string) (wait func() outcome) {
 	}
 }
 
-func (v *victim) run(argv ...string) outcome {
+func (v *faultTarget) run(argv ...string) outcome {
 	return v.start(argv...)()
 }
 
 // processes returns the live processes of the victim's runs, with their command lines.
-func (v *victim) processes() map[int]string {
+func (v *faultTarget) processes() map[int]string {
 	found := map[int]string{}
 	environs, _ := filepath.Glob("/proc/[0-9]*/environ")
 	for _, file := range environs {
@@ -105,7 +105,7 @@ func (v *victim) processes() map[int]string {
 	return found
 }
 
-func (v *victim) assertNoOrphan() {
+func (v *faultTarget) assertNoOrphan() {
 	for deadline := time.Now().Add(20 * time.Second); len(v.processes()) > 0; time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			v.t.Fatalf("left behind: %v", v.processes())
@@ -114,7 +114,7 @@ func (v *victim) assertNoOrphan() {
 }
 
 // assertRight makes sure that a check now gives the true verdict, and that what users store is whole.
-func (v *victim) assertRight(holed bool) {
+func (v *faultTarget) assertRight(holed bool) {
 	v.t.Helper()
 	got := v.run(formal, "check")
 	if holed && (got.status != 1 || !strings.Contains(got.output, "error(ProofHoleAssumption): `top` rests on a `sorry` in `base`")) || !holed && got.status != 0 {
@@ -134,7 +134,7 @@ func rounds(quick, whole int) int {
 
 func TestFaultKills(t *testing.T) {
 	t.Parallel()
-	v, random := newVictim(t), rand.New(rand.NewPCG(1, 2))
+	v, random := newFaultTarget(t), rand.New(rand.NewPCG(1, 2))
 	v.edit(true)
 	began := time.Now()
 	v.assertRight(true)
@@ -193,7 +193,7 @@ func filesUnder(dir string, keep func(string) bool) (files []string) {
 
 func TestFaultTruncation(t *testing.T) {
 	t.Parallel()
-	v, random := newVictim(t), rand.New(rand.NewPCG(3, 4))
+	v, random := newFaultTarget(t), rand.New(rand.NewPCG(3, 4))
 	for round := range rounds(3, 30) {
 		holed := round%3 > 0
 		v.edit(holed)
@@ -217,7 +217,7 @@ func TestFaultTruncation(t *testing.T) {
 
 func TestFaultEightAtOnce(t *testing.T) {
 	t.Parallel()
-	v := newVictim(t)
+	v := newFaultTarget(t)
 	for round := range rounds(1, 10) {
 		holed := round%2 == 0
 		v.edit(holed)
@@ -238,13 +238,13 @@ func TestFaultEightAtOnce(t *testing.T) {
 }
 
 // inNamespace runs a script in which it may mount, as any user.
-func (v *victim) inNamespace(script string) outcome {
+func (v *faultTarget) inNamespace(script string) outcome {
 	return v.run("unshare", "--map-root-user", "--mount", "sh", "-ec", script, formal)
 }
 
 func TestFaultReadOnlyCache(t *testing.T) {
 	t.Parallel()
-	v := newVictim(t)
+	v := newFaultTarget(t)
 	v.assertRight(false)
 	v.edit(true)
 	if *soak {
@@ -259,7 +259,7 @@ func TestFaultReadOnlyCache(t *testing.T) {
 
 func TestFaultFullDisk(t *testing.T) {
 	t.Parallel()
-	v := newVictim(t)
+	v := newFaultTarget(t)
 	for round := range rounds(1, 12) {
 		got := v.inNamespace(fmt.Sprintf(`
 small=$(mktemp -d -p "$XDG_CACHE_HOME"); mount -t tmpfs -o size=4m none "$small"

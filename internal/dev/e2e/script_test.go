@@ -36,6 +36,7 @@ func TestMain(m *testing.M) {
 }
 
 func TestScripts(t *testing.T) {
+	leantest.NeedsLean(t)
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		t.Fatal(err)

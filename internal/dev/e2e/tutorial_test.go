@@ -9,10 +9,13 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"formal/internal/dev/leantest"
 )
 
 // TestTutorial runs each `sh` block of the tutorial, and finds each line of the `text` block after it in the output.
 func TestTutorial(t *testing.T) {
+	leantest.NeedsLean(t)
 	t.Parallel()
 	page, err := os.ReadFile("../../../docs/tutorial.md")
 	if err != nil {

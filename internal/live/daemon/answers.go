@@ -20,22 +20,22 @@ type question struct{ method, name, module, file string }
 type answer struct {
 	result json.RawMessage
 	// revision is set if the result is a Revised.
-	revision string
-	err      error
-	basis    *basis
+	revision      string
+	err           error
+	watchedInputs *watchedInputs
 }
 
-// A basis is the files that some answers came from.
-type basis struct {
+// A watchedInputs is the files that some answers came from.
+type watchedInputs struct {
 	files   *watch.Set
 	expires time.Time
 }
 
-func newBasis(watcher *watch.Watcher, in *engine.Inputs) *basis {
-	return &basis{watcher.Watch(slices.Concat(in.Sources, in.Outputs)), in.Expires}
+func watchInputs(watcher *watch.Watcher, in *engine.Inputs) *watchedInputs {
+	return &watchedInputs{watcher.Watch(slices.Concat(in.Sources, in.Outputs)), in.Expires}
 }
 
-func (b *basis) holds() bool {
+func (b *watchedInputs) holds() bool {
 	return (b.expires.IsZero() || time.Now().Before(b.expires)) && b.files.Holds()
 }
 
@@ -56,7 +56,7 @@ func (c *answers) current(q question) *answer {
 		}
 	}
 	c.mu.Unlock()
-	if a == nil || !a.basis.holds() {
+	if a == nil || !a.watchedInputs.holds() {
 		return nil
 	}
 	return a
@@ -70,18 +70,19 @@ func (c *answers) put(q question, a *answer) {
 
 func (c *answers) keep(q question, a *answer) {
 	const overhead = 256
-	if c.size += len(a.result) + len(q.name) + len(q.module) + len(q.file) + overhead; c.young == nil || c.size > generationSize {
-		c.turnOver()
+	c.size += len(a.result) + len(q.name) + len(q.module) + len(q.file) + overhead
+	if c.young == nil || c.size > generationSize {
+		c.rotate()
 	}
 	c.young[q] = a
 	delete(c.old, q)
 }
 
-// age forgets the answers that no one has asked for since it was last called.
-func (c *answers) age() {
+// dropUnused forgets the answers that no one has asked for since it was last called.
+func (c *answers) dropUnused() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.turnOver()
+	c.rotate()
 }
 
-func (c *answers) turnOver() { c.young, c.old, c.size = map[question]*answer{}, c.young, 0 }
+func (c *answers) rotate() { c.young, c.old, c.size = map[question]*answer{}, c.young, 0 }

@@ -15,20 +15,20 @@ import (
 	"go.uber.org/zap"
 )
 
-// DialLike connects to a daemon only if it would answer as the engine does.
-func DialLike(ctx context.Context, e *engine.Engine, listeners Listeners) (*Client, error) {
+// DialMatching connects to a daemon only if it would answer as the engine does.
+func DialMatching(ctx context.Context, e *engine.Engine, listeners Listeners) (*Client, error) {
 	c, err := Dial(ctx, e.Root(), listeners)
 	if err != nil {
 		return nil, err
 	}
-	if err := c.resembles(ctx, e); err != nil {
+	if err := c.matches(ctx, e); err != nil {
 		c.Close()
 		return nil, err
 	}
 	return c, nil
 }
 
-func (c *Client) resembles(ctx context.Context, e *engine.Engine) error {
+func (c *Client) matches(ctx context.Context, e *engine.Engine) error {
 	switch status, err := c.Status(ctx); {
 	case err != nil:
 		return err
@@ -58,10 +58,10 @@ type Auditor interface {
 	Why(ctx context.Context, name, module string) (*report.Explanation, error)
 }
 
-// Ask puts a request to a running daemon that is like the engine, and otherwise to the engine.
+// Ask puts a request to a running daemon that has the engine's settings, and otherwise to the engine.
 func Ask[T any](ctx context.Context, e *engine.Engine, request func(Auditor) (T, error)) (T, error) {
 	options := e.Options()
-	c, err := DialLike(ctx, e, Listeners{Progress: options.Progress})
+	c, err := DialMatching(ctx, e, Listeners{Progress: options.Progress})
 	if err == nil {
 		defer c.Close()
 		options.Log.Debug("asking the daemon")
@@ -74,10 +74,10 @@ func Ask[T any](ctx context.Context, e *engine.Engine, request func(Auditor) (T,
 	return request(e)
 }
 
-// Attach connects to a running daemon that is like the engine. Otherwise it runs one in this
+// Attach connects to a running daemon that has the engine's settings. Otherwise it runs one in this
 // process until the client is closed, and shares it on the package's socket if that is free.
 func Attach(ctx context.Context, e *engine.Engine, listeners Listeners) (*Client, error) {
-	if c, err := DialLike(ctx, e, listeners); err == nil {
+	if c, err := DialMatching(ctx, e, listeners); err == nil {
 		return c, nil
 	}
 	d, err := Start(ctx, e.Options())

@@ -14,7 +14,7 @@ import (
 	"formal/internal/report"
 )
 
-const promptness = 3 * time.Second
+const statusTimeout = 3 * time.Second
 
 var errSilent = errors.New("the daemon does not answer\n  it may be suspended: resume its process, or end it")
 
@@ -52,17 +52,17 @@ func Dial(ctx context.Context, root string, listeners Listeners) (*Client, error
 // NewClient talks to the daemon at the other end of a link.
 func NewClient(link io.ReadWriteCloser, listeners Listeners) *Client {
 	c := &Client{listeners: listeners, release: func() {}}
-	c.peer = rpc.Connect(context.Background(), link, maxAnswerSize, c.hear)
+	c.peer = rpc.Connect(context.Background(), link, maxAnswerSize, c.onNotification)
 	return c
 }
 
-func (c *Client) hear(_ *rpc.Peer, method string, raw json.RawMessage) (any, error) {
+func (c *Client) onNotification(_ *rpc.Peer, method string, raw json.RawMessage) (any, error) {
 	switch l := c.listeners; {
 	case method == methodRefreshed && l.Refreshed != nil:
 		l.Refreshed()
 	case method == methodVerdictsChanged && l.VerdictsChanged != nil:
-		if news, err := rpc.Decode[VerdictsChanged](raw); err == nil {
-			l.VerdictsChanged(news)
+		if notice, err := rpc.Decode[VerdictsChanged](raw); err == nil {
+			l.VerdictsChanged(notice)
 		}
 	case method == methodProgress && l.Progress != nil:
 		if p, err := rpc.Decode[progress](raw); err == nil {
@@ -88,7 +88,7 @@ func (c *Client) call(ctx context.Context, method string, p params, result any) 
 
 // callPromptly is for the requests that a daemon answers without waiting for anything.
 func (c *Client) callPromptly(ctx context.Context, method string, result any) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, promptness, errSilent)
+	ctx, cancel := context.WithTimeoutCause(ctx, statusTimeout, errSilent)
 	defer cancel()
 	return c.call(ctx, method, params{}, result)
 }
@@ -120,17 +120,17 @@ func (c *Client) Status(ctx context.Context) (*Status, error) {
 	return status, c.callPromptly(ctx, methodStatus, status)
 }
 
-// Footprint is engine.Engine.Footprint.
+// Footprint is Engine.Footprint.
 func (c *Client) Footprint(ctx context.Context, name, module string) (*report.Footprint, error) {
 	return ask[report.Footprint](ctx, c, methodFootprint, params{Name: name, Module: module})
 }
 
-// Why is engine.Engine.Why.
+// Why is Engine.Why.
 func (c *Client) Why(ctx context.Context, name, module string) (*report.Explanation, error) {
 	return ask[report.Explanation](ctx, c, methodWhy, params{Name: name, Module: module})
 }
 
-// Check is engine.Engine.Check.
+// Check is Engine.Check.
 func (c *Client) Check(ctx context.Context) (*report.Report, error) {
 	result, err := ask[report.Report](ctx, c, methodCheck, params{})
 	if failure, ok := errors.AsType[*Error](err); ok {
@@ -144,17 +144,17 @@ func (c *Client) Verdicts(ctx context.Context, last *Revised[Verdicts]) (*Revise
 	return revise(ctx, c, methodVerdicts, "", last)
 }
 
-// File is engine.Engine.Footprints.
+// File is Engine.Footprints.
 func (c *Client) File(ctx context.Context, file string, last *Revised[[]report.Footprint]) (*Revised[[]report.Footprint], error) {
 	return revise(ctx, c, methodFile, file, last)
 }
 
-// References is engine.Engine.References.
+// References is Engine.References.
 func (c *Client) References(ctx context.Context, file string, last *Revised[[]report.Reference]) (*Revised[[]report.Reference], error) {
 	return revise(ctx, c, methodReferences, file, last)
 }
 
-// Declarations is engine.Engine.Declarations.
+// Declarations is Engine.Declarations.
 func (c *Client) Declarations(ctx context.Context, last *Revised[[]report.Declaration]) (*Revised[[]report.Declaration], error) {
 	return revise(ctx, c, methodDeclarations, "", last)
 }

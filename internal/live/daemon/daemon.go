@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"io"
@@ -15,6 +16,8 @@ import (
 	"formal/internal/live/watch"
 	"formal/internal/report"
 	"formal/internal/sys/version"
+
+	"go.uber.org/zap"
 )
 
 const (
@@ -25,24 +28,25 @@ const (
 
 // A Daemon serves one package.
 type Daemon struct {
-	engine  *engine.Engine
-	watcher *watch.Watcher
-	answers answers
-	life    context.Context
-	stop    context.CancelFunc
-	ended   chan struct{}
+	engine   *engine.Engine
+	log      *zap.Logger
+	watcher  *watch.Watcher
+	answers  answers
+	lifetime context.Context
+	stop     context.CancelFunc
+	ended    chan struct{}
 
-	// turn is full while someone uses the engine, the desk and the last check's results.
-	turn chan struct{}
-	desk
+	// engineLock is full while someone uses the engine, the watchState and the last check's results.
+	engineLock chan struct{}
+	watchState
 	lastVerdicts map[string]report.Code
-	lastNews     VerdictsChanged
+	lastChange   VerdictsChanged
 	stopRefresh  atomic.Pointer[context.CancelFunc]
 
 	mu      sync.Mutex
 	clients map[*client]bool
 	socket  string
-	// lastUsed is when the last client left, and lastProgress when progress was last told.
+	// lastUsed is when the last client left, and lastProgress when progress was last sent.
 	lastUsed, lastProgress time.Time
 }
 
@@ -50,8 +54,8 @@ type client struct {
 	gone   chan struct{}
 	unread chan notification
 	drop   context.CancelFunc
-	// following counts its open requests that asked for progress.
-	following atomic.Int32
+	// wantsProgress counts its open requests that asked for progress.
+	wantsProgress atomic.Int32
 }
 
 type notification struct {
@@ -61,20 +65,20 @@ type notification struct {
 
 // Start begins to check and watch a package, until ctx ends or the daemon is stopped.
 func Start(ctx context.Context, options engine.Options) (*Daemon, error) {
-	d := &Daemon{ended: make(chan struct{}), turn: make(chan struct{}, 1), clients: map[*client]bool{}, lastUsed: time.Now()}
+	d := &Daemon{ended: make(chan struct{}), engineLock: make(chan struct{}, 1), clients: map[*client]bool{}, lastUsed: time.Now()}
 	options.LongLived, options.Progress = true, d.progress
 	var err error
 	if d.engine, err = engine.Open(options); err != nil {
 		return nil, err
 	}
-	d.watcher = watch.New()
-	d.desk = desk{sources: d.watcher.Watch(nil), outputs: d.watcher.Watch(nil), outdated: true}
-	d.life, d.stop = context.WithCancel(ctx)
+	d.log, d.watcher = d.engine.Options().Log, watch.New()
+	d.watchState = watchState{sources: d.watcher.Watch(nil), outputs: d.watcher.Watch(nil), outdated: true}
+	d.lifetime, d.stop = context.WithCancel(ctx)
 	go func() {
 		defer close(d.ended)
-		d.keepFresh(d.life)
-		// Each request ends with the daemon's life, and none may begin after it.
-		d.turn <- struct{}{}
+		d.watchLoop(d.lifetime)
+		// Each request ends when the daemon stops, and none may begin after it.
+		d.engineLock <- struct{}{}
 		d.engine.Close()
 		d.watcher.Close()
 	}()
@@ -89,7 +93,7 @@ func (d *Daemon) Close() {
 
 // Serve answers one client until it leaves or the daemon stops.
 func (d *Daemon) Serve(link io.ReadWriteCloser) {
-	ctx, drop := context.WithCancel(d.life)
+	ctx, drop := context.WithCancel(d.lifetime)
 	c := &client{gone: make(chan struct{}), unread: make(chan notification, maxUnread), drop: drop}
 	d.mu.Lock()
 	d.clients[c] = true
@@ -103,7 +107,7 @@ func (d *Daemon) Serve(link io.ReadWriteCloser) {
 		d.lastUsed = time.Now()
 	}()
 	peer := rpc.Connect(ctx, link, MaxRequestSize, func(_ *rpc.Peer, method string, raw json.RawMessage) (any, error) {
-		return rpc.With(raw, func(p params) (any, error) { return d.handle(c, method, p) })
+		return rpc.With(raw, func(p params) (any, error) { return d.handleLogged(c, method, p) })
 	})
 	go func() {
 		for {
@@ -118,6 +122,25 @@ func (d *Daemon) Serve(link io.ReadWriteCloser) {
 		}
 	}()
 	<-peer.Done()
+}
+
+// handleLogged logs each request once it has its answer.
+func (d *Daemon) handleLogged(c *client, method string, p params) (any, error) {
+	began := time.Now()
+	logged := func(result any, err error) (any, error) {
+		fields := []zap.Field{zap.String("method", method), zap.String("subject", cmp.Or(p.Name, p.File)), zap.Duration("took", time.Since(began))}
+		if err != nil {
+			d.log.Warn("request failed", append(fields, zap.Error(err))...)
+		} else {
+			d.log.Debug("request", fields...)
+		}
+		return result, err
+	}
+	result, err := d.handle(c, method, p)
+	if later, slow := result.(rpc.Later); slow {
+		return rpc.Later(func(ctx context.Context) (any, error) { return logged(later(ctx)) }), nil
+	}
+	return logged(result, err)
 }
 
 // stopAfter leaves the client that asked a moment to get its answer.
@@ -143,6 +166,7 @@ func (d *Daemon) broadcast(method string, params any) {
 		select {
 		case c.unread <- notification{method, params}:
 		default:
+			d.log.Warn("dropped a client that reads no notifications")
 			c.drop()
 		}
 	}
@@ -156,8 +180,8 @@ func (d *Daemon) progress(stage string, done, total int) {
 	}
 	d.lastProgress = time.Now()
 	for c := range d.clients {
-		// Progress never takes the room of news.
-		if c.following.Load() > 0 && len(c.unread) == 0 {
+		// Send progress only when the queue is empty, so that it never crowds out a verdict.
+		if c.wantsProgress.Load() > 0 && len(c.unread) == 0 {
 			c.unread <- notification{methodProgress, progress{stage, done, total}}
 		}
 	}
@@ -170,7 +194,7 @@ func (d *Daemon) status() Status {
 	defer d.mu.Unlock()
 	return Status{
 		Protocol: ProtocolVersion, Build: version.Build(), Root: d.engine.Root(), Settings: settingsOf(d.engine),
-		Socket: d.socket, PID: os.Getpid(), Clients: len(d.clients), Busy: len(d.turn) > 0, Heap: heap[0].Value.Uint64(),
+		Socket: d.socket, PID: os.Getpid(), Clients: len(d.clients), Busy: len(d.engineLock) > 0, Heap: heap[0].Value.Uint64(),
 	}
 }
 

@@ -47,10 +47,10 @@ func TestDaemon(t *testing.T) {
 	}
 }
 
-func awaitChange(t *testing.T, news <-chan VerdictsChanged, want VerdictChange) {
+func awaitChange(t *testing.T, notice <-chan VerdictsChanged, want VerdictChange) {
 	t.Helper()
 	select {
-	case got := <-news:
+	case got := <-notice:
 		if !slices.Equal(got.Changes, []VerdictChange{want}) || got.Error != nil {
 			t.Fatalf("the news is %+v, not %+v", got, want)
 		}
@@ -60,17 +60,17 @@ func awaitChange(t *testing.T, news <-chan VerdictsChanged, want VerdictChange) 
 }
 
 func (s served) listen(t *testing.T) (tester, <-chan VerdictsChanged) {
-	news := make(chan VerdictsChanged, 16)
-	c := s.dial(t, Listeners{VerdictsChanged: func(n VerdictsChanged) { news <- n }})
+	notice := make(chan VerdictsChanged, 16)
+	c := s.dial(t, Listeners{VerdictsChanged: func(n VerdictsChanged) { notice <- n }})
 	c.expectFindings()
-	for len(news) > 0 {
-		<-news
+	for len(notice) > 0 {
+		<-notice
 	}
-	return c, news
+	return c, notice
 }
 
 func (s served) savedSource(t *testing.T) {
-	c, news := s.listen(t)
+	c, notice := s.listen(t)
 	c.expect("top", report.OK)
 	const olean = ".lake/build/lib/lean/P/Base.olean"
 	soundOutput := s.read(t, olean)
@@ -79,7 +79,7 @@ func (s served) savedSource(t *testing.T) {
 	if f := c.expect("top", report.CodeProofHoleAssumption); f.Findings[0].Cause != "base" {
 		t.Errorf("the hole is in `base`, but got %+v", f.Findings)
 	}
-	awaitChange(t, news, VerdictChange{"top", report.OK, report.CodeProofHoleAssumption})
+	awaitChange(t, notice, VerdictChange{"top", report.OK, report.CodeProofHoleAssumption})
 	x, err := c.Why(c.ctx, "top", "")
 	if err != nil || len(x.Routes) != 1 || report.Chain(x.Routes[0].Path) != "top → base → sorryAx" {
 		t.Errorf("why: %+v, %v", x, err)
@@ -91,7 +91,7 @@ func (s served) savedSource(t *testing.T) {
 
 	// The news comes unasked.
 	s.save(t, "P/Base.lean", sound)
-	awaitChange(t, news, VerdictChange{"top", report.CodeProofHoleAssumption, report.OK})
+	awaitChange(t, notice, VerdictChange{"top", report.CodeProofHoleAssumption, report.OK})
 	c.expect("top", report.OK)
 }
 
@@ -168,7 +168,7 @@ func (s served) savedLock(t *testing.T) {
 }
 
 func (s served) endlessBuild(t *testing.T) {
-	c, news := s.listen(t)
+	c, notice := s.listen(t)
 	c.expect("top", report.OK)
 	endless, started := leantest.Endless(t)
 	s.save(t, "P/Side.lean", side+endless)
@@ -186,7 +186,7 @@ func (s served) endlessBuild(t *testing.T) {
 	}
 
 	s.save(t, "P/Side.lean", strings.Replace(side, "Classical.em p", "sorry", 1))
-	awaitChange(t, news, VerdictChange{"side", report.OK, report.CodeProofHoleAssumption})
+	awaitChange(t, notice, VerdictChange{"side", report.OK, report.CodeProofHoleAssumption})
 	leantest.Await(t, "the overtaken build to end", hasEnded)
 	s.save(t, "P/Side.lean", side)
 	c.expectFindings()

@@ -102,7 +102,7 @@ func (c tester) expect(name string, verdict report.Code) (f *report.Footprint) {
 		if f, err = c.Footprint(c.ctx, name, ""); err != nil || f.Verdict != verdict {
 			c.t.Fatalf("`%s` should be %s, but got %+v, %v", name, verdict, f, err)
 		}
-		time.Sleep(settling)
+		time.Sleep(settleTime)
 	}
 	return f
 }

@@ -13,8 +13,8 @@ import (
 	"formal/internal/sys/stamp"
 )
 
-// A found is what the engine said to a question.
-type found struct {
+// An engineResult is the engine's answer to a question.
+type engineResult struct {
 	value any
 	// module is set if the value depends on that module and its imports alone, and only if it depends on one file alone.
 	module, only string
@@ -25,7 +25,7 @@ type found struct {
 
 func isPartial(f report.Footprint) bool { return f.Statement == "" || f.Verdict == report.Unfinished }
 
-type finder func(context.Context) (found, error)
+type query func(context.Context) (engineResult, error)
 
 func (d *Daemon) handle(c *client, method string, p params) (any, error) {
 	q := question{method: method}
@@ -41,11 +41,11 @@ func (d *Daemon) handle(c *client, method string, p params) (any, error) {
 			q.file = filepath.Join(d.engine.Root(), q.file)
 		}
 	}
-	if find := d.finder(q); find != nil {
+	if find := d.query(q); find != nil {
 		if a := d.answers.current(q); a != nil {
 			return a.reply(p.Known)
 		}
-		return d.inTurn(c, p, func(ctx context.Context) (any, error) {
+		return d.withEngine(c, p, func(ctx context.Context) (any, error) {
 			a, err := d.compute(ctx, q, find)
 			if err != nil {
 				return nil, toWire(err)
@@ -55,11 +55,11 @@ func (d *Daemon) handle(c *client, method string, p params) (any, error) {
 	}
 	switch method {
 	case methodCheck:
-		return d.inTurn(c, p, d.report), nil
+		return d.withEngine(c, p, d.report), nil
 	case methodAdd:
-		return d.inTurn(c, p, d.edit(func(ctx context.Context) (*Edit, error) { return d.add(ctx, p) })), nil
+		return d.withEngine(c, p, d.edit(func(ctx context.Context) (*Edit, error) { return d.add(ctx, p) })), nil
 	case methodAccept:
-		return d.inTurn(c, p, d.edit(func(ctx context.Context) (*Edit, error) { return d.accept(ctx, p.Name) })), nil
+		return d.withEngine(c, p, d.edit(func(ctx context.Context) (*Edit, error) { return d.accept(ctx, p.Name) })), nil
 	case methodStatus:
 		return d.status(), nil
 	case methodStop:
@@ -69,69 +69,69 @@ func (d *Daemon) handle(c *client, method string, p params) (any, error) {
 	return nil, rpc.NoMethod(method)
 }
 
-// inTurn runs a request when the engine is free.
-func (d *Daemon) inTurn(c *client, p params, request rpc.Later) rpc.Later {
+// withEngine runs a request when the engine is free.
+func (d *Daemon) withEngine(c *client, p params, request rpc.Later) rpc.Later {
 	return func(ctx context.Context) (any, error) {
 		if p.Progress {
-			c.following.Add(1)
-			defer c.following.Add(-1)
+			c.wantsProgress.Add(1)
+			defer c.wantsProgress.Add(-1)
 		}
-		release, err := d.takeTurn(ctx)
+		release, err := d.lockEngine(ctx)
 		var result any
-		hasTurn := err == nil
-		if hasTurn {
+		holdsLock := err == nil
+		if holdsLock {
 			defer release()
 			result, err = request(ctx)
 		}
-		// The daemon's own check is the same build, so cancelling must end it, unless someone awaits its news.
+		// The daemon's own check is the same build, so cancelling must end it, unless someone awaits its verdicts.
 		if err != nil && ctx.Err() != nil && !p.Watching && d.isAlone(c) {
-			d.abandonRefresh(hasTurn)
+			d.abandonRefresh(holdsLock)
 		}
 		return result, err
 	}
 }
 
-// finder returns the way to answer a question whose answer can be kept, or nil.
-func (d *Daemon) finder(q question) finder {
+// query returns the way to answer a question whose answer can be kept, or nil.
+func (d *Daemon) query(q question) query {
 	// Finding a constant by its name alone depends on every module.
-	about := func(f *report.Footprint, value any) found {
+	about := func(f *report.Footprint, value any) engineResult {
 		if f.Inventoried || q.module != "" {
-			return found{value: value, module: f.Module, partial: isPartial(*f)}
+			return engineResult{value: value, module: f.Module, partial: isPartial(*f)}
 		}
-		return found{value: value, partial: isPartial(*f)}
+		return engineResult{value: value, partial: isPartial(*f)}
 	}
 	switch q.method {
 	case methodFootprint:
-		return finding(func(ctx context.Context) (*report.Footprint, error) { return d.engine.Footprint(ctx, q.name, q.module) },
-			func(f *report.Footprint) found { return about(f, f) })
+		return queryOf(func(ctx context.Context) (*report.Footprint, error) { return d.engine.Footprint(ctx, q.name, q.module) },
+			func(f *report.Footprint) engineResult { return about(f, f) })
 	case methodWhy:
-		return finding(func(ctx context.Context) (*report.Explanation, error) { return d.engine.Why(ctx, q.name, q.module) },
-			func(x *report.Explanation) found { return about(&x.Footprint, x) })
+		return queryOf(func(ctx context.Context) (*report.Explanation, error) { return d.engine.Why(ctx, q.name, q.module) },
+			func(x *report.Explanation) engineResult { return about(&x.Footprint, x) })
 	case methodFile:
-		return finding(func(ctx context.Context) ([]report.Footprint, error) { return d.engine.Footprints(ctx, q.file) },
-			func(all []report.Footprint) found {
+		return queryOf(func(ctx context.Context) ([]report.Footprint, error) { return d.engine.Footprints(ctx, q.file) },
+			func(all []report.Footprint) engineResult {
 				if len(all) == 0 {
-					return found{value: []report.Footprint{}, revised: true}
+					return engineResult{value: []report.Footprint{}, revised: true}
 				}
-				return found{value: all, module: all[0].Module, revised: true, partial: slices.ContainsFunc(all, isPartial)}
+				return engineResult{value: all, module: all[0].Module, revised: true, partial: slices.ContainsFunc(all, isPartial)}
 			})
 	case methodReferences:
-		return func(ctx context.Context) (found, error) {
+		return func(ctx context.Context) (engineResult, error) {
 			module, all, err := d.engine.References(ctx, q.file)
-			return found{value: append([]report.Reference{}, all...), module: module, revised: true}, err
+			return engineResult{value: append([]report.Reference{}, all...), module: module, revised: true}, err
 		}
 	case methodDeclarations:
-		return finding(d.engine.Declarations,
-			func(all []report.Declaration) found {
-				return found{value: append([]report.Declaration{}, all...), revised: true}
+		return queryOf(d.engine.Declarations,
+			func(all []report.Declaration) engineResult {
+				return engineResult{value: append([]report.Declaration{}, all...), revised: true}
 			})
 	case methodToolchain:
-		return func(ctx context.Context) (found, error) {
+		return func(ctx context.Context) (engineResult, error) {
 			t, err := d.engine.Toolchain(ctx)
 			if err != nil {
-				return found{}, err
+				return engineResult{}, err
 			}
-			return found{value: toolchainOf(t), only: filepath.Join(d.engine.Root(), "lean-toolchain")}, nil
+			return engineResult{value: toolchainOf(t), only: filepath.Join(d.engine.Root(), "lean-toolchain")}, nil
 		}
 	case methodVerdicts:
 		return d.verdicts
@@ -139,23 +139,23 @@ func (d *Daemon) finder(q question) finder {
 	return nil
 }
 
-func finding[T any](ask func(context.Context) (T, error), describe func(T) found) finder {
-	return func(ctx context.Context) (found, error) {
+func queryOf[T any](ask func(context.Context) (T, error), describe func(T) engineResult) query {
+	return func(ctx context.Context) (engineResult, error) {
 		value, err := ask(ctx)
 		if err != nil {
-			return found{}, err
+			return engineResult{}, err
 		}
 		return describe(value), nil
 	}
 }
 
-// compute answers a question, and keeps the answer if it can. The caller has the turn.
-func (d *Daemon) compute(ctx context.Context, q question, find finder) (*answer, error) {
+// compute answers a question, and keeps the answer if it can. The caller holds engineLock.
+func (d *Daemon) compute(ctx context.Context, q question, find query) (*answer, error) {
 	if a := d.answers.current(q); a != nil {
 		return a, nil
 	}
-	var f found
-	still, err := d.read(ctx, func(ctx context.Context) (err error) {
+	var f engineResult
+	unchanged, err := d.read(ctx, func(ctx context.Context) (err error) {
 		f, err = find(ctx)
 		return err
 	})
@@ -164,19 +164,20 @@ func (d *Daemon) compute(ctx context.Context, q question, find finder) (*answer,
 		err = a.encode(f)
 	} else if code := typed(err).Code; code == CodeUnknownName || code == string(report.CodeModuleBuildFailed) {
 		// Any other failure may not happen again.
-		f, err = found{}, nil
+		f, err = engineResult{}, nil
 	}
-	if err != nil || !still || f.partial {
+	if err != nil || !unchanged || f.partial {
 		return a, err
 	}
-	if a.basis = d.basisOf(f.module); f.only != "" {
-		a.basis = &basis{files: d.watcher.Watch(slices.DeleteFunc(slices.Clone(d.inputs.Sources), func(s stamp.Stamp) bool { return s.Path != f.only }))}
+	a.watchedInputs = d.inputsOf(f.module)
+	if f.only != "" {
+		a.watchedInputs = &watchedInputs{files: d.watcher.Watch(slices.DeleteFunc(slices.Clone(d.inputs.Sources), func(s stamp.Stamp) bool { return s.Path != f.only }))}
 	}
 	d.answers.put(q, a)
 	return a, nil
 }
 
-func (a *answer) encode(f found) (err error) {
+func (a *answer) encode(f engineResult) (err error) {
 	if a.result, err = json.Marshal(f.value); err == nil && f.revised {
 		a.revision = cache.Key(string(a.result))[:24]
 		a.result, err = json.Marshal(Revised[json.RawMessage]{a.revision, a.result})

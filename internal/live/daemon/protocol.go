@@ -79,7 +79,7 @@ type Verdicts struct {
 	Failing []report.Constant `json:"failing"`
 }
 
-// A VerdictChange is news of one row. A verdict is empty if there was, or is, none.
+// A VerdictChange is the new verdict of one row. A verdict is empty if there was, or is, none.
 type VerdictChange struct {
 	Name     string      `json:"name"`
 	Previous report.Code `json:"previous"`

@@ -8,24 +8,27 @@ import (
 	"time"
 
 	"formal/internal/report"
+
+	"go.uber.org/zap"
 )
 
 const (
 	watchInterval = 25 * time.Millisecond
-	// Where looking at the files is slow, it gets one part in this many of the time.
+	// Where looking at the files is slow, it takes at most 1/watchShare of the time.
 	watchShare = 20
 )
 
-// keepFresh checks the package now and after every change, and tells the clients.
-func (d *Daemon) keepFresh(ctx context.Context) {
+// watchLoop checks the package now and after every change, and tells the clients.
+func (d *Daemon) watchLoop(ctx context.Context) {
 	for wait := time.Duration(0); sleep(ctx, wait); {
-		release, err := d.takeTurn(ctx)
+		release, err := d.lockEngine(ctx)
 		if err != nil {
 			return
 		}
 		began := time.Now()
-		d.notice()
-		if wait = max(watchInterval, watchShare*time.Since(began)); d.outdated {
+		d.detectChanges()
+		wait = max(watchInterval, watchShare*time.Since(began))
+		if d.outdated {
 			d.refresh(ctx)
 			wait = watchInterval
 		}
@@ -38,15 +41,17 @@ func (d *Daemon) refresh(ctx context.Context) {
 	defer cancel()
 	d.stopRefresh.Store(&cancel)
 	d.outdated = false
-	d.answers.age()
-	// A failure reaches the clients as news.
-	_, _ = d.compute(ctx, question{method: methodVerdicts}, d.verdicts)
+	d.answers.dropUnused()
+	// The clients learn of a failure from the notification that check sends.
+	if _, err := d.compute(ctx, question{method: methodVerdicts}, d.verdicts); err != nil && ctx.Err() == nil {
+		d.log.Warn("check failed", zap.Error(err))
+	}
 	d.broadcast(methodRefreshed, struct{}{})
 }
 
 // abandonRefresh stops the daemon's own check, or the one that is due, until the next change or request.
-func (d *Daemon) abandonRefresh(hasTurn bool) {
-	if hasTurn && d.outdated {
+func (d *Daemon) abandonRefresh(holdsLock bool) {
+	if holdsLock && d.outdated {
 		d.outdated = false
 		d.broadcast(methodRefreshed, struct{}{})
 	} else if cancel := d.stopRefresh.Load(); cancel != nil {
@@ -54,15 +59,15 @@ func (d *Daemon) abandonRefresh(hasTurn bool) {
 	}
 }
 
-// check runs a check, and tells the clients if it came out differently from the last. The caller has the turn.
+// check runs a check, and tells the clients if it came out differently from the last. The caller holds engineLock.
 func (d *Daemon) check(ctx context.Context) (*report.Report, error) {
 	result, err := d.engine.Check(ctx)
 	if ctx.Err() != nil {
 		return result, err
 	}
-	news, verdicts := VerdictsChanged{Changes: []VerdictChange{}, Findings: []report.Finding{}, Error: typed(err)}, map[string]report.Code{}
+	notice, verdicts := VerdictsChanged{Changes: []VerdictChange{}, Findings: []report.Finding{}, Error: typed(err)}, map[string]report.Code{}
 	if result != nil {
-		news.Findings = result.Findings
+		notice.Findings = result.Findings
 		for _, c := range result.Constants {
 			verdicts[c.Name] = c.Verdict
 		}
@@ -71,22 +76,22 @@ func (d *Daemon) check(ctx context.Context) (*report.Report, error) {
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
 		if was, is := d.lastVerdicts[name], verdicts[name]; was != is {
-			news.Changes = append(news.Changes, VerdictChange{name, was, is})
+			notice.Changes = append(notice.Changes, VerdictChange{name, was, is})
 		}
 	}
-	if len(news.Changes) > 0 || !reflect.DeepEqual(news.Findings, d.lastNews.Findings) || !reflect.DeepEqual(news.Error, d.lastNews.Error) {
-		d.broadcast(methodVerdictsChanged, news)
+	if len(notice.Changes) > 0 || !reflect.DeepEqual(notice.Findings, d.lastChange.Findings) || !reflect.DeepEqual(notice.Error, d.lastChange.Error) {
+		d.broadcast(methodVerdictsChanged, notice)
 	}
-	d.lastNews, d.lastVerdicts = news, verdicts
+	d.lastChange, d.lastVerdicts = notice, verdicts
 	return result, err
 }
 
-func (d *Daemon) verdicts(ctx context.Context) (found, error) {
+func (d *Daemon) verdicts(ctx context.Context) (engineResult, error) {
 	result, err := d.check(ctx)
 	if err != nil {
-		return found{}, err
+		return engineResult{}, err
 	}
 	failing := slices.DeleteFunc(result.Constants, func(c report.Constant) bool { return c.Verdict == report.OK })
 	partial := slices.ContainsFunc(failing, func(c report.Constant) bool { return c.Verdict == report.Unfinished })
-	return found{value: Verdicts{result.Findings, failing}, revised: true, partial: partial}, nil
+	return engineResult{value: Verdicts{result.Findings, failing}, revised: true, partial: partial}, nil
 }

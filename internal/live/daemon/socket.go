@@ -83,15 +83,15 @@ func Listen(root string) (*Socket, error) {
 	return s, nil
 }
 
-// isThere is false once something, such as a cleaner of temporary files, has taken the socket away.
-func (s *Socket) isThere() bool {
+// exists is false once something, such as a cleaner of temporary files, has taken the socket away.
+func (s *Socket) exists() bool {
 	file, err := os.Stat(s.Path)
 	return err == nil && os.SameFile(file, s.file)
 }
 
 // Close gives up the socket.
 func (s *Socket) Close() {
-	if s.isThere() {
+	if s.exists() {
 		_ = os.Remove(s.Path)
 	}
 	_ = s.listener.Close()
@@ -108,15 +108,15 @@ func (d *Daemon) Run(s *Socket, idle time.Duration) {
 	d.mu.Unlock()
 	go func() {
 		for {
-			// Running out of descriptors passes.
+			// A lack of file descriptors is temporary, so try again.
 			if link, err := s.listener.Accept(); err == nil {
 				go d.Serve(link)
-			} else if !sleep(d.life, watchInterval) {
+			} else if !sleep(d.lifetime, watchInterval) {
 				return
 			}
 		}
 	}()
-	for sleep(d.life, 250*time.Millisecond) && s.isThere() && (idle == 0 || d.idleFor() < idle) {
+	for sleep(d.lifetime, 250*time.Millisecond) && s.exists() && (idle == 0 || d.idleFor() < idle) {
 		if _, err := os.Stat(d.engine.Root()); err != nil {
 			return
 		}
@@ -132,7 +132,8 @@ func Stop(ctx context.Context, root string) error {
 	path := socketPath(root)
 	socket := stamp.Of(path)
 	err = c.callPromptly(ctx, methodStop, nil)
-	if c.Close(); err != nil && !errors.Is(err, ErrGone) {
+	c.Close()
+	if err != nil && !errors.Is(err, ErrGone) {
 		return err
 	}
 	lock := lockOf(path)

@@ -91,7 +91,7 @@ func (s *server) execute(c command) (any, error) {
 }
 
 func (p *project) run(ctx context.Context, command string, on target) error {
-	defer p.stale.ring()
+	defer p.stale.raise()
 	edit, err := ask(ctx, p, func(c *daemon.Client) (*daemon.Edit, error) {
 		if command == commandAccept {
 			return c.Accept(ctx, on.Name)
@@ -102,7 +102,7 @@ func (p *project) run(ctx context.Context, command string, on target) error {
 	case err != nil:
 		return err
 	case len(edit.Refused) == 0:
-		p.tell(severityInfo, fmt.Sprintf("sealed `%s`", on.Name))
+		p.showMessage(severityInfo, fmt.Sprintf("sealed `%s`", on.Name))
 		return nil
 	case command == commandAdd && len(edit.Refused) == 1 && edit.Refused[0].Code == report.CodeTheoremWithoutNegativeSpace:
 		return p.draftRow(ctx, on)
@@ -135,8 +135,8 @@ func (p *project) draftRow(ctx context.Context, on target) error {
 	if err := atomicfile.Write(p.inventoryPath(), data); err != nil {
 		return err
 	}
-	p.tell(severityInfo, fmt.Sprintf("added a row for `%s` to %s; say in its `negative` what the theorem leaves open", f.Name, inventory.FileName))
-	if p.can.Window.ShowDocument.Support {
+	p.showMessage(severityInfo, fmt.Sprintf("added a row for `%s` to %s; say in its `negative` what the theorem leaves open", f.Name, inventory.FileName))
+	if p.editorCapabilities.Window.ShowDocument.Support {
 		last := position{Line: strings.Count(string(data), "\n") - 1}
 		p.mu.Lock()
 		defer p.mu.Unlock()

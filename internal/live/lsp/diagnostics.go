@@ -20,8 +20,8 @@ const (
 	maxRelated        = 40
 )
 
-// A sheet gathers the diagnostics of a package at one moment.
-type sheet struct {
+// A diagnosticSet gathers the diagnostics of a package at one moment.
+type diagnosticSet struct {
 	*project
 	daemon.Verdicts
 	failure *daemon.Error
@@ -32,11 +32,11 @@ type sheet struct {
 	unsaved map[string]bool
 
 	files map[string][]*diagnostic
-	drawn map[mark]*diagnostic
+	drawn map[diagnosticEntry]*diagnostic
 }
 
-// A mark is one diagnostic. The findings that share a root cause share one.
-type mark struct {
+// A diagnosticEntry is one diagnostic. The findings that share a root cause share one.
+type diagnosticEntry struct {
 	at            report.Location
 	code          report.Code
 	cause, detail string
@@ -52,10 +52,10 @@ type subject struct {
 	draft string
 }
 
-func (p *project) newSheet() *sheet {
-	s := &sheet{
+func (p *project) newDiagnosticSet() *diagnosticSet {
+	s := &diagnosticSet{
 		project: p, views: map[string]*view{}, texts: map[string]*text{}, unsaved: map[string]bool{},
-		files: map[string][]*diagnostic{}, drawn: map[mark]*diagnostic{},
+		files: map[string][]*diagnostic{}, drawn: map[diagnosticEntry]*diagnostic{},
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -71,7 +71,7 @@ func (p *project) newSheet() *sheet {
 	return s
 }
 
-func (s *sheet) draw() map[string]publication {
+func (s *diagnosticSet) collect() map[string]publication {
 	versions := map[string]*int{}
 	for path, t := range s.texts {
 		s.unsaved[path], versions[path] = !t.isSaved(path), &t.version
@@ -79,17 +79,17 @@ func (s *sheet) draw() map[string]publication {
 	subjects := s.subjects()
 	for _, subject := range subjects {
 		for _, f := range subject.findings {
-			s.add(subject, f, mark{subject.at, f.Code, f.Cause, cmp.Or(f.Assumption, f.Message)})
+			s.add(subject, f, diagnosticEntry{subject.at, f.Code, f.Cause, cmp.Or(f.Assumption, f.Message)})
 		}
 	}
 	for _, subject := range subjects {
 		for _, f := range subject.findings {
 			if f.Location != subject.at && s.pathOf(f.Location) != s.inventoryPath() {
-				s.add(subject, f, mark{f.Location, f.Code, f.Cause, f.Assumption})
+				s.add(subject, f, diagnosticEntry{f.Location, f.Code, f.Cause, f.Assumption})
 			}
 		}
 	}
-	s.drawInventory()
+	s.collectInventory()
 	for path := range s.views {
 		s.files[path] = append([]*diagnostic{}, s.files[path]...)
 	}
@@ -103,7 +103,7 @@ func (s *sheet) draw() map[string]publication {
 }
 
 // subjects takes the constants of each open file from its view, and the rest from the last check.
-func (s *sheet) subjects() (subjects []subject) {
+func (s *diagnosticSet) subjects() (subjects []subject) {
 	for _, path := range slices.Sorted(maps.Keys(s.views)) {
 		for _, f := range s.views[path].footprints {
 			one := subject{name: f.Name, module: f.Module, at: f.Location, findings: f.Findings, promised: f.Inventoried}
@@ -127,7 +127,7 @@ func (s *sheet) subjects() (subjects []subject) {
 }
 
 // driftAsSaved returns what only a check can find, moved to where the constant is now.
-func (s *sheet) driftAsSaved(f report.Footprint) (findings []report.Finding) {
+func (s *diagnosticSet) driftAsSaved(f report.Footprint) (findings []report.Finding) {
 	for _, c := range s.Failing {
 		if c.Name != f.Name || !f.Inventoried || !c.Present {
 			continue
@@ -142,7 +142,7 @@ func (s *sheet) driftAsSaved(f report.Footprint) (findings []report.Finding) {
 	return findings
 }
 
-func (s *sheet) drawInventory() {
+func (s *diagnosticSet) collectInventory() {
 	path := s.inventoryPath()
 	top := report.Location{File: inventory.FileName}
 	// A finding about the inventory itself is placed in the editor's text of it.
@@ -152,7 +152,7 @@ func (s *sheet) drawInventory() {
 		inv, err := s.texts[path].rows()
 		if fault, ok := errors.AsType[*inventory.Error](err); ok {
 			f := report.Finding{Code: daemon.CodeInventoryInvalid, Message: fault.Message, Hint: fault.Hint}
-			s.add(edited, f, mark{at: report.Location{File: inventory.FileName, Line: fault.Line}})
+			s.add(edited, f, diagnosticEntry{at: report.Location{File: inventory.FileName, Line: fault.Line}})
 		}
 		if rows = map[string]int{}; err == nil {
 			for _, row := range inv.Rows {
@@ -168,19 +168,19 @@ func (s *sheet) drawInventory() {
 			} else if s.pathOf(f.Location) == path {
 				at = f.Location
 			}
-			s.add(row, f, mark{at, f.Code, f.Cause, f.Message})
+			s.add(row, f, diagnosticEntry{at, f.Code, f.Cause, f.Message})
 		}
 	}
 	for _, f := range s.Findings {
-		s.add(subject{promised: true}, f, mark{cmp.Or(f.Location, top), f.Code, f.Cause, f.Message})
+		s.add(subject{promised: true}, f, diagnosticEntry{cmp.Or(f.Location, top), f.Code, f.Cause, f.Message})
 	}
 	if e := s.failure; e != nil {
-		s.add(subject{promised: true}, report.Finding{Code: report.Code(e.Code), Message: e.Message}, mark{at: cmp.Or(e.Location, top)})
+		s.add(subject{promised: true}, report.Finding{Code: report.Code(e.Code), Message: e.Message}, diagnosticEntry{at: cmp.Or(e.Location, top)})
 	}
 }
 
 // locate finds a place in the editor's terms. It fails if the place is of another text than the editor has.
-func (s *sheet) locate(of subject, at report.Location) (path string, where span, ok bool) {
+func (s *diagnosticSet) locate(of subject, at report.Location) (path string, where span, ok bool) {
 	path = s.pathOf(at)
 	if at.File == "" || s.unsaved[path] && of.draft != path && !s.isSavedView(path, of) {
 		return path, where, false
@@ -192,11 +192,11 @@ func (s *sheet) locate(of subject, at report.Location) (path string, where span,
 }
 
 // isSavedView reports whether the subject comes from the file's own view, whose text is at hand.
-func (s *sheet) isSavedView(path string, of subject) bool {
+func (s *diagnosticSet) isSavedView(path string, of subject) bool {
 	return s.views[path] != nil && s.pathOf(of.at) == path
 }
 
-func (s *sheet) add(of subject, f report.Finding, m mark) {
+func (s *diagnosticSet) add(of subject, f report.Finding, m diagnosticEntry) {
 	path, where, ok := s.locate(of, m.at)
 	if !ok {
 		return
@@ -229,7 +229,7 @@ func (s *sheet) add(of subject, f report.Finding, m mark) {
 	s.drawn[m], s.files[path] = d, append(s.files[path], d)
 }
 
-func (s *sheet) relate(d *diagnostic, of subject, at report.Location, message string) {
+func (s *diagnosticSet) relate(d *diagnostic, of subject, at report.Location, message string) {
 	if len(d.Related) >= maxRelated {
 		return
 	}

@@ -19,10 +19,10 @@ type document struct {
 	*project
 	uri, path string
 	release   context.CancelFunc
-	// edited asks for the text to be elaborated, and overtake drops the wait for an earlier text.
-	edited   bell
-	overtake context.CancelFunc
-	warmed   bool
+	// edited asks for the text to be elaborated, and cancelDraft drops the wait for an earlier text.
+	edited      signal
+	cancelDraft context.CancelFunc
+	warmed      bool
 
 	text *text
 	// saved is the daemon's view and draft the provisional one. Either may be nil, or of an earlier text.
@@ -51,28 +51,28 @@ func (s *server) open(uri, content string, version int) {
 	if filepath.Ext(name) != ".lean" && name != inventory.FileName || slices.Contains(lake.Lakefiles, name) {
 		return
 	}
-	spelt, found := lake.Enclosing(filepath.Dir(path))
+	editorRoot, found := lake.Enclosing(filepath.Dir(path))
 	// A dependency or a toolchain is not the user's to build in.
 	if !found || strings.Contains(filepath.ToSlash(path), "/.lake/") || lake.Within(lake.ElanHome(), path) {
 		return
 	}
-	p := s.projectAt(spelt)
+	p := s.projectAt(editorRoot)
 	if p == nil {
 		return
 	}
-	d := &document{project: p, uri: uri, path: filepath.Join(p.engine.Root(), path[len(spelt):]), edited: newBell(), overtake: func() {}, drafted: make(chan struct{})}
+	d := &document{project: p, uri: uri, path: filepath.Join(p.engine.Root(), path[len(editorRoot):]), edited: newSignal(), cancelDraft: func() {}, drafted: make(chan struct{})}
 	d.text = newText(content)
 	d.text.version = version
 	var ctx context.Context
 	ctx, d.release = context.WithCancel(p.ctx)
 	if d.isLean() {
-		s.running.Go(func() { d.keepDrafted(ctx) })
+		s.running.Go(func() { d.draftLoop(ctx) })
 	}
 	s.documents[uri] = d
 	s.mu.Lock()
 	p.opened[d.path] = d
 	s.mu.Unlock()
-	p.stale.ring()
+	p.stale.raise()
 }
 
 func (s *server) close(uri string) {
@@ -88,7 +88,8 @@ func (s *server) close(uri string) {
 		delete(d.opened, d.path)
 	}
 	d.setText(&text{})
-	if d.redraw.ring(); len(d.opened) == 0 {
+	d.republish.raise()
+	if len(d.opened) == 0 {
 		d.end()
 		delete(s.projects, d.engine.Root())
 	}
@@ -108,22 +109,22 @@ func (d *document) change(content string, version int) {
 	d.mu.Lock()
 	d.setText(t)
 	d.mu.Unlock()
-	d.edited.ring()
+	d.edited.raise()
 	if !d.isLean() {
-		d.redraw.ring()
+		d.republish.raise()
 	}
 	if t.isSaved(d.path) {
-		d.stale.ring()
+		d.stale.raise()
 	}
 }
 
 func (d *document) setText(t *text) {
 	t.order, d.text = d.text.order+1, t
-	d.overtake()
-	d.announce()
+	d.cancelDraft()
+	d.notifyDrafted()
 }
 
-func (d *document) announce() {
+func (d *document) notifyDrafted() {
 	close(d.drafted)
 	d.drafted = make(chan struct{})
 }
@@ -165,20 +166,21 @@ func (d *document) refresh() {
 		d.draft = nil
 	}
 	d.mu.Unlock()
-	if d.redraw.ring(); elaborate {
-		d.edited.ring()
+	d.republish.raise()
+	if elaborate {
+		d.edited.raise()
 	}
 }
 
-// keepDrafted elaborates the newest text after each edit.
-func (d *document) keepDrafted(ctx context.Context) {
+// draftLoop elaborates the newest text after each edit.
+func (d *document) draftLoop(ctx context.Context) {
 	file := unsaved.Open(d.engine, d.watcher, d.path)
 	defer file.Close()
 	for d.edited.wait(ctx) {
 		attempt, cancel := context.WithCancel(ctx)
 		d.mu.Lock()
 		draft := &view{text: d.text, provisional: true}
-		d.overtake = cancel
+		d.cancelDraft = cancel
 		d.mu.Unlock()
 		if d.Unsaved > 0 {
 			var err error
@@ -192,15 +194,15 @@ func (d *document) keepDrafted(ctx context.Context) {
 		if attempt.Err() == nil {
 			d.mu.Lock()
 			d.draft = draft
-			d.announce()
+			d.notifyDrafted()
 			d.mu.Unlock()
-			d.redraw.ring()
+			d.republish.raise()
 		}
 		cancel()
 	}
 }
 
-// keepWarm ends the processes of the files that were edited least lately.
+// keepWarm ends the processes of the files that were edited least recently.
 func (s *server) keepWarm(file *unsaved.File) {
 	s.mu.Lock()
 	s.warm = append(slices.DeleteFunc(s.warm, func(f *unsaved.File) bool { return f == file }), file)
@@ -236,7 +238,7 @@ func (d *document) viewOf(ctx context.Context, t *text) (*view, error) {
 		case now != t:
 			return nil, rpc.Errorf(codeContentModified, "ContentModified", "the document has changed")
 		case ofText || !asked && t.isSaved(d.path):
-			d.edited.ring()
+			d.edited.raise()
 		}
 		select {
 		case <-drafted:

@@ -106,8 +106,8 @@ func (b buffer) expectHover(at lsptest.Range, parts ...string) {
 	}
 }
 
-// mark describes a diagnostic by its line, from 1, its code and its source.
-func mark(d lsptest.Diagnostic) string {
+// diagnosticEntry describes a diagnostic by its line, from 1, its code and its source.
+func diagnosticEntry(d lsptest.Diagnostic) string {
 	return fmt.Sprintf("%d %s %s", d.Range.Start.Line+1, d.Code, d.Source)
 }
 
@@ -118,7 +118,7 @@ func (b buffer) await(want ...string) (sorted []lsptest.Diagnostic) {
 	defer cancel()
 	_, err := b.Await(ctx, b.path, func(p lsptest.Publication) bool {
 		sorted = slices.SortedStableFunc(slices.Values(p.Diagnostics), func(a, b lsptest.Diagnostic) int { return a.Range.Start.Line - b.Range.Start.Line })
-		return slices.EqualFunc(sorted, want, func(d lsptest.Diagnostic, want string) bool { return mark(d) == want })
+		return slices.EqualFunc(sorted, want, func(d lsptest.Diagnostic, want string) bool { return diagnosticEntry(d) == want })
 	})
 	if err != nil {
 		b.t.Fatalf("waiting for %q: %v", want, err)

@@ -20,12 +20,12 @@ type project struct {
 	*server
 	// engine judges unsaved text, and builds nothing.
 	engine *engine.Engine
-	// spelt is the package's folder as the editor knows it, which may be through a link.
-	spelt string
-	ctx   context.Context
-	end   context.CancelFunc
-	// stale asks for the daemon's results, and redraw for them to be published.
-	stale, redraw bell
+	// editorRoot is the package's folder as the editor knows it, which may be through a link.
+	editorRoot string
+	ctx        context.Context
+	end        context.CancelFunc
+	// stale asks for the daemon's results, and republish for them to be published.
+	stale, republish signal
 
 	connecting sync.Mutex
 	client     *daemon.Client
@@ -40,12 +40,12 @@ type project struct {
 }
 
 // projectAt returns the package in a folder, or nil if it cannot be opened.
-func (s *server) projectAt(spelt string) *project {
+func (s *server) projectAt(editorRoot string) *project {
 	options := s.Engine
-	options.Root, options.Progress = spelt, nil
+	options.Root, options.Progress = editorRoot, nil
 	e, err := engine.Open(options)
 	if err != nil {
-		s.tell(severityError, err.Error())
+		s.showMessage(severityError, err.Error())
 		return nil
 	}
 	s.mu.Lock()
@@ -53,11 +53,11 @@ func (s *server) projectAt(spelt string) *project {
 	if p := s.projects[e.Root()]; p != nil {
 		return p
 	}
-	p := &project{server: s, engine: e, spelt: spelt, stale: newBell(), redraw: newBell(), opened: map[string]*document{}}
-	p.ctx, p.end = context.WithCancel(s.life)
+	p := &project{server: s, engine: e, editorRoot: editorRoot, stale: newSignal(), republish: newSignal(), opened: map[string]*document{}}
+	p.ctx, p.end = context.WithCancel(s.lifetime)
 	s.projects[e.Root()] = p
-	s.running.Go(p.follow)
-	s.running.Go(p.keepPublished)
+	s.running.Go(p.refreshLoop)
+	s.running.Go(p.publishLoop)
 	return p
 }
 
@@ -77,7 +77,7 @@ func (p *project) uriOf(path string) string {
 		return d.uri
 	}
 	if root := p.engine.Root(); lake.Within(root, path) {
-		path = p.spelt + path[len(root):]
+		path = p.editorRoot + path[len(root):]
 	}
 	return URI(path)
 }
@@ -97,14 +97,14 @@ func (p *project) connect(ctx context.Context) (*daemon.Client, error) {
 	if err := errors.Join(ctx.Err(), p.ctx.Err()); err != nil {
 		return nil, err
 	}
-	client, err := daemon.Attach(p.ctx, p.engine, daemon.Listeners{Refreshed: p.stale.ring})
+	client, err := daemon.Attach(p.ctx, p.engine, daemon.Listeners{Refreshed: p.stale.raise})
 	if err != nil {
 		return nil, err
 	}
 	p.client = client
 	go func() {
 		<-client.Done()
-		p.stale.ring()
+		p.stale.raise()
 	}()
 	return client, nil
 }
@@ -139,14 +139,15 @@ func revise[T any](ctx context.Context, p *project, field **daemon.Revised[T],
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if *field = now; err != nil {
+	*field = now
+	if err != nil {
 		return value, err
 	}
 	return now.Value, nil
 }
 
-// follow fetches the results for saved text whenever they may have changed.
-func (p *project) follow() {
+// refreshLoop fetches the results for saved text whenever they may have changed.
+func (p *project) refreshLoop() {
 	for p.stale.wait(p.ctx) {
 		p.mu.Lock()
 		documents := slices.Collect(maps.Values(p.opened))
@@ -161,7 +162,7 @@ func (p *project) follow() {
 		})
 		if p.ctx.Err() == nil {
 			p.setFailure(err)
-			p.redraw.ring()
+			p.republish.raise()
 		}
 	}
 	p.connecting.Lock()
@@ -184,7 +185,7 @@ func (p *project) setFailure(err error) {
 	p.failure = failure
 	p.mu.Unlock()
 	if isNew && failure.Location.File == "" {
-		p.tell(severityError, failure.Message)
+		p.showMessage(severityError, failure.Message)
 	}
 }
 

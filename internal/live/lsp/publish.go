@@ -6,16 +6,16 @@ import (
 	"slices"
 )
 
-// keepPublished tells the editor of each change in the package's diagnostics, and withdraws them at the end.
-func (p *project) keepPublished() {
+// publishLoop tells the editor of each change in the package's diagnostics, and withdraws them at the end.
+func (p *project) publishLoop() {
 	var labelled map[string]*view
-	for p.redraw.wait(p.ctx) {
-		sheet := p.newSheet()
-		p.publish(sheet.draw())
-		if !maps.EqualFunc(labelled, sheet.views, sameLabels) {
-			p.redoLabels()
+	for p.republish.wait(p.ctx) {
+		diagnosticSet := p.newDiagnosticSet()
+		p.publish(diagnosticSet.collect())
+		if !maps.EqualFunc(labelled, diagnosticSet.views, sameLabels) {
+			p.refreshLabels()
 		}
-		labelled = sheet.views
+		labelled = diagnosticSet.views
 	}
 	p.publish(nil)
 }
@@ -42,15 +42,15 @@ func (p *project) publish(now map[string]publication) {
 	}
 }
 
-func (s *server) redoLabels() {
-	if s.can.Workspace.CodeLens.RefreshSupport && s.showsLens() {
+func (s *server) refreshLabels() {
+	if s.editorCapabilities.Workspace.CodeLens.RefreshSupport && s.showsLens() {
 		s.request("workspace/codeLens/refresh", nil)
 	}
-	if s.can.Workspace.InlayHint.RefreshSupport && !s.showsLens() {
+	if s.editorCapabilities.Workspace.InlayHint.RefreshSupport && !s.showsLens() {
 		s.request("workspace/inlayHint/refresh", nil)
 	}
 }
 
 func (s *server) showsLens() bool {
-	return s.Show == ShowLens || s.Show == "" && s.can.TextDocument.CodeLens != nil
+	return s.Show == ShowLens || s.Show == "" && s.editorCapabilities.TextDocument.CodeLens != nil
 }

@@ -21,8 +21,8 @@ var (
 	constantKeys = []string{"targets", "trusted", "must_mention", "must_not_mention", "reachability"}
 )
 
-// A slot is a name that is being typed in an inventory, which need not parse.
-type slot struct {
+// A partialName is a name that is being typed in an inventory, which need not parse.
+type partialName struct {
 	// key is "constant" in a row's header.
 	key string
 	// quote is the opening quote, if any; typed is what lies between it and the cursor, and rest what follows.
@@ -31,12 +31,12 @@ type slot struct {
 	whole span
 }
 
-func slotAt(t *text, at position) (s slot, ok bool) {
+func partialNameAt(t *text, at position) (s partialName, ok bool) {
 	before, after := t.split(at)
 	if header := headerStart().FindStringSubmatch(before); header != nil {
-		s = slot{key: "constant", quote: header[1], typed: header[2]}
+		s = partialName{key: "constant", quote: header[1], typed: header[2]}
 	} else if strings.Count(before, `"`)%2 == 1 {
-		s = slot{quote: `"`, typed: before[strings.LastIndex(before, `"`)+1:]}
+		s = partialName{quote: `"`, typed: before[strings.LastIndex(before, `"`)+1:]}
 		for line := at.Line; line >= 0; line-- {
 			if start := keyStart().FindStringSubmatch(t.line(line)); start != nil {
 				s.key = start[1]
@@ -55,7 +55,7 @@ func slotAt(t *text, at position) (s slot, ok bool) {
 }
 
 func (d *document) complete(ctx context.Context, t *text, p documentParams) (any, error) {
-	s, ok := slotAt(t, p.Position)
+	s, ok := partialNameAt(t, p.Position)
 	if !ok {
 		return nil, nil
 	}
@@ -89,7 +89,7 @@ func (d *document) complete(ctx context.Context, t *text, p documentParams) (any
 
 // constantAt finds the constant that an inventory names at a position, or whose row is there.
 func (d *document) constantAt(ctx context.Context, t *text, at position) (f *report.Footprint, where span) {
-	s, inSlot := slotAt(t, at)
+	s, inSlot := partialNameAt(t, at)
 	if inv, err := t.rows(); err == nil {
 		if row, _ := inv.At(at.Line + 1); row != nil {
 			return d.footprint(ctx, row.Key, row.Module.String()), t.span(report.Location{Line: at.Line + 1})

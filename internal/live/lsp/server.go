@@ -40,16 +40,16 @@ type Options struct {
 
 type server struct {
 	Options
-	life    context.Context
-	exit    context.CancelFunc
-	running sync.WaitGroup
-	watcher *watch.Watcher
+	lifetime context.Context
+	exit     context.CancelFunc
+	running  sync.WaitGroup
+	watcher  *watch.Watcher
 
-	// These belong to the goroutine that reads messages; editor and can are set before any other starts.
-	editor    *rpc.Peer
-	can       capabilities
-	shutDown  bool
-	documents map[string]*document
+	// These belong to the goroutine that reads messages; editor and its capabilities are set before any other starts.
+	editor             *rpc.Peer
+	editorCapabilities capabilities
+	shutDown           bool
+	documents          map[string]*document
 
 	// mu guards the rest, and what changes in each project and document.
 	mu       sync.Mutex
@@ -62,13 +62,13 @@ type server struct {
 func Serve(ctx context.Context, link io.ReadWriteCloser, options Options) error {
 	s := &server{Options: options, watcher: watch.New(), documents: map[string]*document{}, projects: map[string]*project{}}
 	defer s.watcher.Close()
-	s.life, s.exit = context.WithCancel(ctx)
+	s.lifetime, s.exit = context.WithCancel(ctx)
 	var handling sync.Mutex
-	editor := rpc.Connect(s.life, lifeline{link, s.exit}, MaxMessageSize, func(editor *rpc.Peer, method string, params json.RawMessage) (any, error) {
+	editor := rpc.Connect(s.lifetime, exitOnClose{link, s.exit}, MaxMessageSize, func(editor *rpc.Peer, method string, params json.RawMessage) (any, error) {
 		handling.Lock()
 		defer handling.Unlock()
-		if s.life.Err() != nil {
-			return nil, s.life.Err()
+		if s.lifetime.Err() != nil {
+			return nil, s.lifetime.Err()
 		}
 		return s.handle(editor, method, params)
 	})
@@ -83,13 +83,13 @@ func Serve(ctx context.Context, link io.ReadWriteCloser, options Options) error 
 	return nil
 }
 
-// A lifeline ends the server when the editor goes, even if a request is waiting on an endless build.
-type lifeline struct {
+// An exitOnClose ends the server when the editor goes, even if a request is waiting on an endless build.
+type exitOnClose struct {
 	io.ReadWriteCloser
 	exit func()
 }
 
-func (l lifeline) Read(p []byte) (int, error) {
+func (l exitOnClose) Read(p []byte) (int, error) {
 	n, err := l.ReadWriteCloser.Read(p)
 	if err != nil {
 		l.exit()
@@ -104,7 +104,7 @@ func (s *server) handle(editor *rpc.Peer, method string, params json.RawMessage)
 		return nil, nil
 	case method == "initialize" && s.editor == nil:
 		return rpc.With(params, func(p struct{ Capabilities capabilities }) (any, error) {
-			s.editor, s.can = editor, p.Capabilities
+			s.editor, s.editorCapabilities = editor, p.Capabilities
 			return s.describe(), nil
 		})
 	case s.editor == nil:
@@ -176,7 +176,7 @@ func (s *server) handleDocument(verb string, p documentParams) (any, error) {
 	case verb == "didChange" && d != nil && len(p.ContentChanges) > 0:
 		d.change(p.ContentChanges[len(p.ContentChanges)-1].Text, p.TextDocument.Version)
 	case verb == "didSave" && d != nil:
-		d.stale.ring()
+		d.stale.raise()
 	case answer == nil && forRows == nil:
 		return nil, rpc.NoMethod("textDocument/" + verb)
 	case d != nil:
@@ -190,28 +190,28 @@ func (s *server) handleDocument(verb string, p documentParams) (any, error) {
 	return nil, nil
 }
 
-func (s *server) tell(severity int, message string) {
+func (s *server) showMessage(severity int, message string) {
 	_ = s.editor.Notify("window/showMessage", object{"type": severity, "message": "formal: " + message})
 }
 
 // request asks something of the editor, and does not wait for it.
 func (s *server) request(method string, params any) {
-	go func() { _ = s.editor.Call(s.life, method, params, nil) }()
+	go func() { _ = s.editor.Call(s.lifetime, method, params, nil) }()
 }
 
-// A bell wakes a loop once, however often it is rung meanwhile.
-type bell chan struct{}
+// A signal wakes a loop once, however often it is raised meanwhile.
+type signal chan struct{}
 
-func newBell() bell { return make(bell, 1) }
+func newSignal() signal { return make(signal, 1) }
 
-func (b bell) ring() {
+func (b signal) raise() {
 	select {
 	case b <- struct{}{}:
 	default:
 	}
 }
 
-func (b bell) wait(ctx context.Context) bool {
+func (b signal) wait(ctx context.Context) bool {
 	select {
 	case <-b:
 		return ctx.Err() == nil

@@ -6,7 +6,6 @@ import (
 	"runtime"
 	"strings"
 	"sync"
-	"time"
 	"unicode/utf16"
 
 	"formal/internal/report"
@@ -24,10 +23,8 @@ type text struct {
 	// rows reads it as an inventory.
 	rows func() (*inventory.Inventory, error)
 
-	mu sync.Mutex
-	// compared is the file as it was when onDisk was decided.
-	compared stamp.Stamp
-	onDisk   bool
+	mu    sync.Mutex
+	saved stamp.Cached[bool]
 }
 
 func newText(content string) *text {
@@ -46,14 +43,10 @@ func readText(path string) *text {
 func (t *text) isSaved(path string) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if file := stamp.Of(path); file != t.compared {
-		began := time.Now()
-		t.compared, t.onDisk = stamp.Stamp{}, file.Exists() && readText(path).content == t.content
-		if stamp.SettledBy([]stamp.Stamp{file}, began) {
-			t.compared = file
-		}
-	}
-	return t.onDisk
+	saved, _ := t.saved.Get(func() (bool, []string, error) {
+		return stamp.Of(path).Exists() && readText(path).content == t.content, []string{path}, nil
+	})
+	return saved
 }
 
 func (t *text) line(number int) string {

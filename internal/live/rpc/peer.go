@@ -1,5 +1,5 @@
 // Package rpc adds to jsonrpc2 what a long-lived connection needs: messages are
-// taken in order while slow requests run aside, and $/cancelRequest ends their work.
+// taken in order while slow requests run concurrently, and $/cancelRequest ends their work.
 package rpc
 
 import (
@@ -26,7 +26,7 @@ const (
 	cancelMethod = "$/cancelRequest"
 )
 
-// A Handler takes each message in turn, so it must not wait for anything. For a slow request it returns a Later.
+// A Handler takes the messages one at a time, so it must not wait for anything. For a slow request it returns a Later.
 type Handler func(peer *Peer, method string, params json.RawMessage) (any, error)
 
 // A Later runs in a goroutine of its own. Its context ends if the peer cancels it or goes away.

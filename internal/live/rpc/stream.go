@@ -13,22 +13,22 @@ import (
 )
 
 // A peer on a socket that takes no bytes for this long is dropped.
-const writePatience = 30 * time.Second
+const writeTimeout = 30 * time.Second
 
 // A stream says why it ends on bad input, and lets a peer that has only stopped writing have its answers.
 type stream struct {
 	jsonrpc2.ObjectStream
-	link io.Writer
-	owes func() bool
+	link       io.Writer
+	hasPending func() bool
 }
 
-func newStream(link io.ReadWriteCloser, limit int, owes func() bool) stream {
-	return stream{jsonrpc2.NewBufferedStream(link, framing.Codec{Limit: limit}), link, owes}
+func newStream(link io.ReadWriteCloser, limit int, hasPending func() bool) stream {
+	return stream{jsonrpc2.NewBufferedStream(link, framing.Codec{Limit: limit}), link, hasPending}
 }
 
 func (s stream) renewDeadline() {
 	if socket, ok := s.link.(net.Conn); ok {
-		_ = socket.SetWriteDeadline(time.Now().Add(writePatience))
+		_ = socket.SetWriteDeadline(time.Now().Add(writeTimeout))
 	}
 }
 
@@ -40,7 +40,7 @@ func (s stream) WriteObject(message any) error {
 func (s stream) ReadObject(message any) error {
 	err := s.ObjectStream.ReadObject(message)
 	if errors.Is(err, io.EOF) {
-		for s.owes() && s.listens() {
+		for s.hasPending() && s.isConnected() {
 			time.Sleep(20 * time.Millisecond)
 		}
 	} else if err != nil {
@@ -49,8 +49,8 @@ func (s stream) ReadObject(message any) error {
 	return err
 }
 
-// listens sends no bytes, which fails only once a socket's peer has gone altogether.
-func (s stream) listens() bool {
+// isConnected sends no bytes, which fails only once a socket's peer has gone altogether.
+func (s stream) isConnected() bool {
 	s.renewDeadline()
 	_, err := s.link.Write(nil)
 	return err == nil

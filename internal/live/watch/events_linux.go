@@ -56,13 +56,13 @@ func (e *events) add(path string) (reliable bool) {
 	if p := e.places[path]; p != nil && p.wanted {
 		return true
 	}
-	p, reliable := e.reach(filepath.Clean(path), 0)
+	p, reliable := e.watchPath(filepath.Clean(path), 0)
 	p.wanted = true
 	return reliable && filepath.IsAbs(path)
 }
 
-// reach returns the place of a path, and watches the way to it.
-func (e *events) reach(path string, links int) (p *place, reliable bool) {
+// watchPath returns the place of a path, and watches the way to it.
+func (e *events) watchPath(path string, links int) (p *place, reliable bool) {
 	if p = e.places[path]; p != nil {
 		return p, true
 	}
@@ -70,14 +70,14 @@ func (e *events) reach(path string, links int) (p *place, reliable bool) {
 	e.places[path] = p
 	if dir := filepath.Dir(path); dir != path {
 		var parent *place
-		parent, reliable = e.reach(dir, links)
+		parent, reliable = e.watchPath(dir, links)
 		parent.children[filepath.Base(path)] = p
 	}
-	return p, reliable && e.arm(p, links)
+	return p, reliable && e.watchTree(p, links)
 }
 
-// arm watches what is at a place now, and all beneath it.
-func (e *events) arm(p *place, links int) (reliable bool) {
+// watchTree watches what is at a place now, and all beneath it.
+func (e *events) watchTree(p *place, links int) (reliable bool) {
 	if links > maxLinks {
 		return false
 	}
@@ -86,7 +86,7 @@ func (e *events) arm(p *place, links int) (reliable bool) {
 			dir, _ := filepath.EvalSymlinks(filepath.Dir(p.path))
 			link = filepath.Join(dir, link)
 		}
-		target, reliable := e.reach(filepath.Clean(link), links+1)
+		target, reliable := e.watchPath(filepath.Clean(link), links+1)
 		if !reliable {
 			return false
 		}
@@ -100,11 +100,11 @@ func (e *events) arm(p *place, links int) (reliable bool) {
 		return false
 	}
 	for _, child := range p.children {
-		if !e.arm(child, links) {
+		if !e.watchTree(child, links) {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(p.aliases, func(alias *place) bool { return links == 0 && !e.arm(alias, 1) })
+	return !slices.ContainsFunc(p.aliases, func(alias *place) bool { return links == 0 && !e.watchTree(alias, 1) })
 }
 
 func (e *events) watch(p *place) (reliable bool) {
@@ -137,20 +137,20 @@ func (e *events) drain() (changed, reliable bool) {
 		for rest := e.buffer[:n]; len(rest) > 0; {
 			id, mask := int32(binary.NativeEndian.Uint32(rest)), binary.NativeEndian.Uint32(rest[4:])
 			end := unix.SizeofInotifyEvent + binary.NativeEndian.Uint32(rest[12:])
-			changed = e.note(id, mask, unix.ByteSliceToString(rest[unix.SizeofInotifyEvent:end]), touched) || changed
+			changed = e.handleEvent(id, mask, unix.ByteSliceToString(rest[unix.SizeofInotifyEvent:end]), touched) || changed
 			rest = rest[end:]
 		}
 	}
 	for p := range touched {
-		if !e.arm(p, 0) {
+		if !e.watchTree(p, 0) {
 			return true, false
 		}
 	}
 	return changed, true
 }
 
-// note reports whether an event matters, and adds to touched the places where something else may be now.
-func (e *events) note(id int32, mask uint32, name string, touched map[*place]bool) (matters bool) {
+// handleEvent reports whether an event matters, and adds to touched the places where something else may be now.
+func (e *events) handleEvent(id int32, mask uint32, name string, touched map[*place]bool) (matters bool) {
 	if mask&(unix.IN_Q_OVERFLOW|unix.IN_UNMOUNT) != 0 {
 		touched[e.places["/"]], matters = true, true
 	}

@@ -2,7 +2,7 @@
 
 package watch
 
-// Other systems report changes late, so every question takes a look.
+// Other systems report changes late, so every question checks the files.
 type events struct{}
 
 func openEvents() *events                       { return nil }

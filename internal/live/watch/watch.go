@@ -6,7 +6,7 @@
 // looks again only if that is past. On Linux the clock follows inotify, whose
 // events are queued before the call that caused them returns; so reading the
 // queue, on every question, misses nothing. Where the system cannot give that
-// promise the clock moves on every question, and questions that wait together share one look.
+// promise the clock moves on every question, and questions that wait together share one check of the files.
 package watch
 
 import (
@@ -31,10 +31,10 @@ func New() *Watcher { return &Watcher{events: openEvents(), clock: 1} }
 func (w *Watcher) Close() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.giveUpUnless(false)
+	w.pollUnless(false)
 }
 
-func (w *Watcher) giveUpUnless(reliable bool) {
+func (w *Watcher) pollUnless(reliable bool) {
 	if !reliable && w.events != nil {
 		w.events.close()
 		w.events = nil
@@ -48,7 +48,7 @@ func (w *Watcher) now() uint64 {
 	if w.events != nil {
 		var reliable bool
 		changed, reliable = w.events.drain()
-		w.giveUpUnless(reliable)
+		w.pollUnless(reliable)
 	}
 	if changed || w.events == nil {
 		w.clock++
@@ -72,7 +72,7 @@ func (w *Watcher) Watch(stamps []stamp.Stamp) *Set {
 	defer w.mu.Unlock()
 	for _, s := range stamps {
 		if w.events != nil {
-			w.giveUpUnless(w.events.add(s.Path))
+			w.pollUnless(w.events.add(s.Path))
 		}
 	}
 	return &Set{watcher: w, stamps: stamps}

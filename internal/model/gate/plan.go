@@ -42,7 +42,7 @@ type Step struct {
 	Intent string `json:"intent"`
 
 	root string
-	run  func(ctx context.Context, w outcome.Workspace, done *Done) error
+	run  func(ctx context.Context, w outcome.Workspace, done *StepResult) error
 }
 
 // A Checker audits the package in root. An audit that stops early may return both a report and an error.
@@ -101,10 +101,10 @@ func Plan(top string, roots []string, check Checker, options differential.Option
 func checkStep(root string, check Checker) Step {
 	return Step{
 		Package: ".", Kind: Check, Intent: "judge every row of " + inventory.FileName, root: root,
-		run: func(ctx context.Context, _ outcome.Workspace, done *Done) error {
+		run: func(ctx context.Context, _ outcome.Workspace, done *StepResult) error {
 			report, err := check(ctx, root)
 			if report != nil {
-				done.checked(report)
+				done.recordCheck(report)
 			}
 			return err
 		},
@@ -117,8 +117,8 @@ func ExploreSteps(root string, models []config.Explore) (steps []Step) {
 		steps = append(steps, Step{
 			Package: ".", Kind: Explore, Name: model.Name, root: root,
 			Intent: fmt.Sprintf("evaluate %s on up to %d states from %s", outcome.Count(len(model.Invariants), "invariant"), model.MaxStates, model.Initial),
-			run: func(ctx context.Context, w outcome.Workspace, done *Done) error {
-				return done.searched(explore.Run(ctx, w, model))
+			run: func(ctx context.Context, w outcome.Workspace, done *StepResult) error {
+				return done.recordSearch(explore.Run(ctx, w, model))
 			},
 		})
 	}
@@ -139,8 +139,8 @@ func DifferentialSteps(root string, suites []config.Differential, options differ
 		steps = append(steps, Step{
 			Package: ".", Kind: Differential, Name: suite.Name, root: root,
 			Intent: fmt.Sprintf("compare %s %s", strings.Join(deciders, ", "), extent),
-			run: func(ctx context.Context, w outcome.Workspace, done *Done) error {
-				return done.searched(differential.Run(ctx, w, suite, options))
+			run: func(ctx context.Context, w outcome.Workspace, done *StepResult) error {
+				return done.recordSearch(differential.Run(ctx, w, suite, options))
 			},
 		})
 	}

@@ -33,19 +33,19 @@ const (
 
 // A Report holds a plan's steps, each with its end.
 type Report struct {
-	Schema string `json:"schema"`
-	Passed bool   `json:"passed"`
-	Steps  []Done `json:"steps"`
+	Schema string       `json:"schema"`
+	Passed bool         `json:"passed"`
+	Steps  []StepResult `json:"steps"`
 }
 
-// Done is a step that has run.
-type Done struct {
+// StepResult is a step that has run.
+type StepResult struct {
 	Step
 	Status  Status `json:"status"`
 	Summary string `json:"summary"`
 	// Error says why the step is Unfinished.
 	Error string `json:"error,omitempty"`
-	// Result is an *report.Report, an *explore.Result or a *differential.Result, if the step got that far.
+	// Result is a *report.Report, an *explore.Result or a *differential.Result, if the step got that far.
 	Result any `json:"result,omitempty"`
 
 	findings []report.Finding
@@ -55,7 +55,7 @@ type Done struct {
 func Run(ctx context.Context, w outcome.Workspace, plan []Step) (*Report, error) {
 	result := &Report{Schema: ReportSchema, Passed: len(plan) > 0}
 	for _, step := range plan {
-		done := Done{Step: step, Status: Passed}
+		done := StepResult{Step: step, Status: Passed}
 		w.Root = step.root
 		if err := step.run(ctx, w, &done); ctx.Err() != nil {
 			return nil, ctx.Err()
@@ -72,7 +72,7 @@ func Run(ctx context.Context, w outcome.Workspace, plan []Step) (*Report, error)
 	return result, nil
 }
 
-func (d *Done) searched(result outcome.Result, err error) error {
+func (d *StepResult) recordSearch(result outcome.Result, err error) error {
 	if err == nil {
 		ended := result.Ended()
 		d.Result, d.findings, d.Error = result, ended.Findings, ended.Unfinished
@@ -81,7 +81,7 @@ func (d *Done) searched(result outcome.Result, err error) error {
 	return err
 }
 
-func (d *Done) checked(result *report.Report) {
+func (d *StepResult) recordCheck(result *report.Report) {
 	d.Result, d.findings = result, result.AllFindings()
 	var counts []string
 	for _, evidence := range slices.Sorted(maps.Keys(result.Evidence)) {
@@ -149,9 +149,9 @@ func (r *Report) Rows() (rows [][]string) {
 
 // Summary counts the steps that passed.
 func (r *Report) Summary() string {
-	passed := slices.DeleteFunc(slices.Clone(r.Steps), func(d Done) bool { return d.Status != Passed })
+	passed := slices.DeleteFunc(slices.Clone(r.Steps), func(d StepResult) bool { return d.Status != Passed })
 	text := fmt.Sprintf("%d of %s passed", len(passed), outcome.Count(len(r.Steps), "step"))
-	if slices.ContainsFunc(passed, func(d Done) bool { return d.Kind != Check }) {
+	if slices.ContainsFunc(passed, func(d StepResult) bool { return d.Kind != Check }) {
 		text += "; " + string(report.NotRefuted) + " means that no counterexample was found, and is not a proof"
 	}
 	return text

@@ -45,7 +45,7 @@ func Diff(w io.Writer, r *review.Report, o Options) error {
 func (p *printer) entryBody(e review.Entry) {
 	p.block("", e.Text)
 	p.change(e.Change, "before: ", "after:  ")
-	p.block("rows: ", few(e.Rows))
+	p.block("rows: ", firstNames(e.Rows))
 }
 
 func diffSummary(r *review.Report) string {

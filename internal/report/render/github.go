@@ -11,20 +11,20 @@ import (
 	"formal/internal/report"
 )
 
-// mostAnnotations is how many errors, and how many notices, GitHub shows for one step.
-const mostAnnotations = 10
+// maxAnnotations is how many errors, and how many notices, GitHub shows for one step.
+const maxAnnotations = 10
 
 // writeGitHub annotates the root causes, and gives everything in the log and in the step's summary.
 func writeGitHub(w io.Writer, v *view, o Options) error {
 	var out strings.Builder
 	causes := rootCauses(v.failures())
-	for _, it := range causes[:min(len(causes), mostAnnotations)] {
+	for _, it := range causes[:min(len(causes), maxAnnotations)] {
 		out.WriteString(annotation("error", string(it.Code), it.Message+"\n"+details(it), it.Location, o))
 	}
 	if len(causes) == 0 && !v.Passed {
 		out.WriteString(annotation("error", "formal "+v.Command, v.Summary, report.Location{}, o))
 	}
-	for _, n := range v.Notes[:min(len(v.Notes), mostAnnotations)] {
+	for _, n := range v.Notes[:min(len(v.Notes), maxAnnotations)] {
 		out.WriteString(annotation("notice", n.Kind, n.Message, n.Location, o))
 	}
 	if _, err := io.WriteString(w, out.String()); err != nil {
@@ -77,7 +77,7 @@ func annotation(level, title, message string, at report.Location, o Options) str
 	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
 	properties := "title=" + property.Replace(inline(title))
 	if path, inside := o.fromTop(at.File); at.File != "" && inside {
-		properties += ",file=" + property.Replace(disarm(inline(path)))
+		properties += ",file=" + property.Replace(escapeCommands(inline(path)))
 		if at.Line > 0 {
 			properties += fmt.Sprintf(",line=%d,col=%d", at.Line, at.Column+1)
 		}
@@ -86,5 +86,5 @@ func annotation(level, title, message string, at report.Location, o Options) str
 			properties += fmt.Sprintf(",endColumn=%d", at.EndColumn+1)
 		}
 	}
-	return fmt.Sprintf("::%s %s::%s\n", level, properties, data.Replace(disarm(strings.TrimSpace(visible(message)))))
+	return fmt.Sprintf("::%s %s::%s\n", level, properties, data.Replace(escapeCommands(strings.TrimSpace(visible(message)))))
 }

@@ -149,7 +149,7 @@ func writeHTML(w io.Writer, v *view) error {
 	_, err = strings.NewReplacer(
 		"{{policy}}", "default-src 'none'; script-src "+hashSource(script)+"; style-src "+hashSource(style),
 		"{{style}}", style, "{{script}}", script, "{{data}}", inertJSON(string(data)),
-		"{{command}}", v.Command, "{{outcome}}", outcome(v.Passed), "{{summary}}", disarm(html.EscapeString(inline(v.Summary))),
+		"{{command}}", v.Command, "{{outcome}}", outcome(v.Passed), "{{summary}}", escapeCommands(html.EscapeString(inline(v.Summary))),
 	).WriteString(w, pageHTML)
 	return err
 }

@@ -27,9 +27,9 @@ func isUnsafe(r rune) bool {
 }
 
 // visible spells out the characters that would move the cursor or reorder text. It keeps line ends.
-func visible(text string) string { return spellOut(textfile.LF(text)) }
+func visible(text string) string { return escapeRune(textfile.LF(text)) }
 
-func spellOut(text string) string {
+func escapeRune(text string) string {
 	if !strings.ContainsFunc(text, isUnsafe) {
 		return strings.ToValidUTF8(text, "\ufffd")
 	}
@@ -45,7 +45,7 @@ func spellOut(text string) string {
 }
 
 // Plain returns text, such as what a build printed, in a form that cannot act on a terminal or a CI runner.
-func Plain(text string) string { return disarm(visible(text)) }
+func Plain(text string) string { return escapeCommands(visible(text)) }
 
 // inline is visible for text that must stay on its line.
 func inline(text string) string { return strings.ReplaceAll(visible(text), "\n", " ") }
@@ -68,8 +68,8 @@ func lines(text string) (cut []string) {
 	return append(cut, line.String())
 }
 
-// disarm puts a backslash into whatever could still be a workflow command.
-func disarm(text string) string {
+// escapeCommands puts a backslash into whatever could still be a workflow command.
+func escapeCommands(text string) string {
 	var out strings.Builder
 	out.Grow(len(text))
 	for line := range strings.Lines(text) {
@@ -95,7 +95,7 @@ func JSON(v any) ([]byte, error) {
 
 // inertJSON escapes more than JSON needs to; the value stays the same.
 func inertJSON(text string) string {
-	return strings.ReplaceAll(spellOut(text), oldCommandPrefix, `##\u005b`)
+	return strings.ReplaceAll(escapeRune(text), oldCommandPrefix, `##\u005b`)
 }
 
 func writeJSON(w io.Writer, v any) error {

@@ -53,7 +53,7 @@ func (p *page) String() string {
 	if p.omitted > 0 {
 		text += fmt.Sprintf("\n**Left out for size: %d more.** `--format text` and `--format json` give everything.\n", p.omitted)
 	}
-	return disarm(text)
+	return escapeCommands(text)
 }
 
 // prose writes a message with its `quoted` parts as code and all else as plain text.

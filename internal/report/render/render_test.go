@@ -168,7 +168,7 @@ func TestGitHubKeepsToItsLimits(t *testing.T) {
 	report := manyRows(10_000)
 	out := render(t, Check, report, Options{Format: "github", StepSummary: summary})
 	written, err := os.ReadFile(summary)
-	if n := strings.Count(out, "::error "); n != mostAnnotations || err != nil {
+	if n := strings.Count(out, "::error "); n != maxAnnotations || err != nil {
 		t.Errorf("%d annotations, %v", n, err)
 	}
 	if !bytes.HasPrefix(written, []byte("earlier\n## formal")) || !bytes.Contains(written, []byte("List.theorem_9990")) {

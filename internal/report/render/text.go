@@ -77,7 +77,7 @@ func (p *printer) table(rows [][]string) {
 }
 
 func (p *printer) flush(w io.Writer) error {
-	_, err := io.WriteString(w, disarm(p.out.String()))
+	_, err := io.WriteString(w, escapeCommands(p.out.String()))
 	return err
 }
 
@@ -98,7 +98,7 @@ func (p *printer) body(it item) {
 	if len(it.Path) > 1 {
 		p.block("", shortChain(it.Path))
 	}
-	p.block("taints: ", few(it.Tainted))
+	p.block("taints: ", firstNames(it.Tainted))
 	p.change(it.Change, "expected: ", "actual:   ")
 	p.block("write:    ", it.Offer)
 	p.block("", it.Detail)
@@ -193,7 +193,7 @@ func coverageRows(coverage *report.Coverage) (rows [][]string) {
 
 func trustedRows(base []trusted) (rows [][]string) {
 	for _, t := range base {
-		rows = append(rows, []string{t.Name, t.Reason, t.Location.String(), few(t.Rows)})
+		rows = append(rows, []string{t.Name, t.Reason, t.Location.String(), firstNames(t.Rows)})
 	}
 	return rows
 }

@@ -193,8 +193,8 @@ func count(n int, noun string) string {
 
 func list(words []string) string { return cmp.Or(strings.Join(words, ", "), "none") }
 
-// few lists the first names, and counts the rest.
-func few(names []string) string {
+// firstNames lists the first names, and counts the rest.
+func firstNames(names []string) string {
 	const shown = 5
 	if len(names) <= shown+1 {
 		return strings.Join(names, ", ")
@@ -215,7 +215,7 @@ func coveredBy(c report.Criterion) string {
 	if c.Status == "waived" {
 		return c.WaiverKind + ": " + c.WaiverReason
 	}
-	return few(c.Rows)
+	return firstNames(c.Rows)
 }
 
 func claimLabel(c *report.Claim) string {

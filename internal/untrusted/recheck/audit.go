@@ -18,9 +18,9 @@ func (w *workspace) audit(ctx context.Context) (*report.Report, error) {
 		err = w.stalePrebuilt(result)
 	}
 	if err != nil {
-		return nil, &familiarError{w.familiar(err.Error()), err}
+		return nil, &userPathsError{w.toUserPaths(err.Error()), err}
 	}
-	w.familiarize(result)
+	w.reportWithUserPaths(result)
 	result.Notes = append(result.Notes, w.notes...)
 	return result, nil
 }

@@ -17,27 +17,27 @@ const mismatchHint = "commit or discard the working tree's edits, remove stale o
 func addMismatches(first, second *report.Report, firstName string) {
 	unmatched := map[string]report.Constant{}
 	for _, c := range first.Constants {
-		unmatched[spelling(c.Name)] = c
+		unmatched[canonicalName(c.Name)] = c
 	}
 	var findings []report.Finding
 	for _, c := range second.Constants {
-		if before, listed := unmatched[spelling(c.Name)]; listed {
+		if before, listed := unmatched[canonicalName(c.Name)]; listed {
 			findings = append(findings, mismatches(before, c, firstName)...)
 		} else {
 			findings = append(findings, mismatch(c, fmt.Sprintf("`%s` has a row in the commit, and none in the %s", c.Name, firstName)))
 		}
-		delete(unmatched, spelling(c.Name))
+		delete(unmatched, canonicalName(c.Name))
 	}
 	for _, c := range first.Constants {
-		if _, left := unmatched[spelling(c.Name)]; left {
+		if _, left := unmatched[canonicalName(c.Name)]; left {
 			findings = append(findings, mismatch(c, fmt.Sprintf("`%s` has a row in the %s, and none in the commit", c.Name, firstName)))
 		}
 	}
 	second.Add(findings...)
 }
 
-// spelling is the same for every way to write one name.
-func spelling(name string) string {
+// canonicalName is the same for every way to write one name.
+func canonicalName(name string) string {
 	if parsed, err := leanname.Parse(name); err == nil {
 		return parsed.String()
 	}

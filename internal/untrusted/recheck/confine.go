@@ -89,8 +89,8 @@ func (w *workspace) supplyManifest(ctx context.Context) error {
 	return w.addDependencies(ctx)
 }
 
-// addBuildFolders makes room for packages that build outside .lake. The answer
-// is the lakefile's word, so only a new folder in the workspace is granted.
+// addBuildFolders makes room for packages that build outside .lake. The lakefile
+// chooses them, so only a new folder in the workspace is granted.
 func (w *workspace) addBuildFolders(libraries []string) error {
 	for _, library := range libraries {
 		folder := filepath.Clean(strings.TrimSuffix(library, "/lib/lean"))
@@ -98,7 +98,7 @@ func (w *workspace) addBuildFolders(libraries []string) error {
 			continue
 		}
 		if _, err := os.Lstat(folder); !errors.Is(err, os.ErrNotExist) || !w.wouldBeInside(folder) {
-			return fmt.Errorf("the build folder %q is outside the repository, or holds committed files\n  build in a folder of its own, such as the default .lake/build", w.familiar(folder))
+			return fmt.Errorf("the build folder %q is outside the repository, or holds committed files\n  build in a folder of its own, such as the default .lake/build", w.toUserPaths(folder))
 		}
 		if err := os.MkdirAll(folder, 0o755); err != nil {
 			return err

@@ -36,7 +36,7 @@ func (w *workspace) addDependencies(ctx context.Context) error {
 		if err != nil || filepath.IsAbs(d.Dir) {
 			return fmt.Errorf("the path dependency %q is at %q, which is not in the commit\n  commit it to this repository, make it a submodule, or require it from git", d.Name, d.Dir)
 		}
-		if err := w.addPackage(ctx, dir, w.familiar(dir)); err != nil {
+		if err := w.addPackage(ctx, dir, w.toUserPaths(dir)); err != nil {
 			return err
 		}
 	}
@@ -44,7 +44,7 @@ func (w *workspace) addDependencies(ctx context.Context) error {
 }
 
 func (w *workspace) addGitDependencies(ctx context.Context, packagesDir string, all []lake.ManifestEntry) error {
-	if err := w.knowPrebuilt(all); err != nil || len(all) == 0 {
+	if err := w.checkPrebuiltNames(all); err != nil || len(all) == 0 {
 		return err
 	}
 	w.checkouts = filepath.Join(w.folder, packagesDir)
@@ -67,7 +67,7 @@ func (w *workspace) addGitDependencies(ctx context.Context, packagesDir string, 
 	return overrides.Write(filepath.Join(w.root, lake.OverridesFile))
 }
 
-func (w *workspace) knowPrebuilt(all []lake.ManifestEntry) error {
+func (w *workspace) checkPrebuiltNames(all []lake.ManifestEntry) error {
 	var names []string
 	for _, d := range all {
 		names = append(names, d.PlainName())
@@ -154,7 +154,7 @@ func (w *workspace) stalePrebuilt(result *report.Report) error {
 	for _, f := range result.AllFindings() {
 		for _, refusal := range refusedWrite.FindAllStringSubmatch(f.Detail, -1) {
 			for _, p := range w.reused {
-				if lake.Within(w.familiar(p.link), w.familiar(refusal[1])) {
+				if lake.Within(w.toUserPaths(p.link), w.toUserPaths(refusal[1])) {
 					return p.unusable("stale or partial")
 				}
 			}

@@ -39,7 +39,7 @@ type Options struct {
 	Inventory string
 	// Prebuilt names the git dependencies whose outputs are trusted.
 	Prebuilt []string
-	// Environ is the caller's environment, in which credentials are sought.
+	// Environ is the caller's environment, in which credentials are looked for.
 	Environ []string
 	// Scrub accepts credentials that the sandbox cannot reach.
 	Scrub    bool

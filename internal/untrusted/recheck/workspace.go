@@ -49,7 +49,7 @@ func (r *run) exportCommit(ctx context.Context, commit string) (*workspace, erro
 	if !lake.IsPackage(w.root) {
 		return nil, fmt.Errorf("commit %s holds no lakefile in %s\n  commit the package first", commit[:12], r.Root)
 	}
-	return w, w.furnish(ctx)
+	return w, w.prepareBuild(ctx)
 }
 
 func (r *run) copyWorktree(ctx context.Context) (*workspace, error) {
@@ -57,11 +57,11 @@ func (r *run) copyWorktree(ctx context.Context) (*workspace, error) {
 	if err := r.repo.Worktree(ctx, w.top); err != nil {
 		return nil, err
 	}
-	return w, w.furnish(ctx)
+	return w, w.prepareBuild(ctx)
 }
 
-// furnish adds all that a build needs beside the repository's files. It runs none of the package's code.
-func (w *workspace) furnish(ctx context.Context) (err error) {
+// prepareBuild adds all that a build needs beside the repository's files. It runs none of the package's code.
+func (w *workspace) prepareBuild(ctx context.Context) (err error) {
 	if w.root, err = w.inside(w.root); err != nil {
 		return err
 	}
@@ -101,7 +101,7 @@ func outputsOf(dir string) (string, bool) {
 func (w *workspace) inside(path string) (string, error) {
 	resolved, err := filepath.EvalSymlinks(path)
 	if err != nil || !lake.Within(w.top, resolved) {
-		return "", fmt.Errorf("%q is not a folder of the commit", w.familiar(path))
+		return "", fmt.Errorf("%q is not a folder of the commit", w.toUserPaths(path))
 	}
 	return resolved, nil
 }

@@ -8,22 +8,22 @@ import (
 	"formal/internal/report"
 )
 
-// familiar names the workspace's files in text as the user knows them, since the workspace will be gone.
-func (w *workspace) familiar(text string) string {
+// toUserPaths names the workspace's files in text as the user knows them, since the workspace will be gone.
+func (w *workspace) toUserPaths(text string) string {
 	return strings.NewReplacer(w.packages(), filepath.Join(w.repo.Dir, w.checkouts), w.top, w.repo.Dir).Replace(text)
 }
 
-func (w *workspace) familiarize(result *report.Report) {
+func (w *workspace) reportWithUserPaths(result *report.Report) {
 	place := func(l *report.Location) {
 		if l.File != "" && !filepath.IsAbs(l.File) {
-			file, _ := filepath.Rel(w.Root, w.familiar(filepath.Join(w.root, l.File)))
+			file, _ := filepath.Rel(w.Root, w.toUserPaths(filepath.Join(w.root, l.File)))
 			l.File = cmp.Or(file, l.File)
 		}
 	}
 	findings := func(findings []report.Finding) {
 		for i := range findings {
 			f := &findings[i]
-			f.Message, f.Detail, f.Hint = w.familiar(f.Message), w.familiar(f.Detail), w.familiar(f.Hint)
+			f.Message, f.Detail, f.Hint = w.toUserPaths(f.Message), w.toUserPaths(f.Detail), w.toUserPaths(f.Hint)
 			place(&f.Location)
 			for j := range f.Path {
 				place(&f.Path[j].Location)
@@ -41,11 +41,11 @@ func (w *workspace) familiarize(result *report.Report) {
 	}
 }
 
-// A familiarError is an error with a familiar message.
-type familiarError struct {
+// A userPathsError is an error whose message names the user's files.
+type userPathsError struct {
 	message string
 	cause   error
 }
 
-func (e *familiarError) Error() string { return e.message }
-func (e *familiarError) Unwrap() error { return e.cause }
+func (e *userPathsError) Error() string { return e.message }
+func (e *userPathsError) Unwrap() error { return e.cause }

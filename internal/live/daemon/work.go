@@ -14,89 +14,89 @@ import (
 
 const (
 	// A file's stamp tells it from the next version only once it is this old.
-	settling = 15 * time.Millisecond
+	settleTime = 15 * time.Millisecond
 	// Work that has run this long is begun again if a source is saved. The time doubles, so that the work does end.
-	firstGrace = 2 * time.Second
+	firstRestartDelay = 2 * time.Second
 )
 
 var errSuperseded = errors.New("a source was saved")
 
-// A desk holds what belongs to whoever has the turn at the engine.
-type desk struct {
-	// sources and outputs are the files as the last turn left them.
+// A watchState holds the files under watch. engineLock guards it.
+type watchState struct {
+	// sources and outputs are the files as the last job left them.
 	sources, outputs *watch.Set
 	inputs           *engine.Inputs
-	// bases holds that of each module's answers, and under "" the whole package's.
-	bases map[string]*basis
+	// byModule holds the inputs of each module's answers, and under "" the whole package's.
+	byModule map[string]*watchedInputs
 	// outdated says that files have changed since the last refresh.
 	outdated bool
 }
 
-func (d *Daemon) takeTurn(ctx context.Context) (release func(), err error) {
+func (d *Daemon) lockEngine(ctx context.Context) (release func(), err error) {
 	select {
-	case d.turn <- struct{}{}:
-		return func() { <-d.turn }, nil
+	case d.engineLock <- struct{}{}:
+		return func() { <-d.engineLock }, nil
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}
 }
 
-// work runs a job on the engine; the caller has the turn. It reports whether the sources
-// stood still meanwhile, so that d.inputs is what the job's result came from.
-func (d *Daemon) work(ctx context.Context, job func(context.Context) error) (still bool, err error) {
-	d.notice()
+// work runs a job on the engine; the caller holds engineLock. It reports whether the sources
+// stayed unchanged meanwhile, so that d.inputs is what the job's result came from.
+func (d *Daemon) work(ctx context.Context, job func(context.Context) error) (unchanged bool, err error) {
+	d.detectChanges()
 	began := time.Now()
 	// A package that cannot be listed fails the job too, with the reason.
 	_ = d.engine.ListModules(ctx)
 	if d.inputs == nil {
-		d.takeStock()
+		d.recordInputs()
 	}
 	before := d.sources
 	err = job(ctx)
-	d.takeStock()
-	still = stamp.SettledBy(d.inputs.Sources, began)
+	d.recordInputs()
+	unchanged = stamp.SettledBy(d.inputs.Sources, began)
 	if !before.Holds() {
-		still, d.outdated = false, true
-	} else if !still && !slices.Equal(before.Stamps(), d.sources.Stamps()) {
+		unchanged, d.outdated = false, true
+	} else if !unchanged && !slices.Equal(before.Stamps(), d.sources.Stamps()) {
 		d.outdated = true
 	}
-	return still, err
+	return unchanged, err
 }
 
-// notice brings the desk up to date with the files.
-func (d *Daemon) notice() {
+// detectChanges marks the results outdated if a watched file has changed.
+func (d *Daemon) detectChanges() {
 	if !d.sources.Holds() || !d.outputs.Holds() {
 		// This also lets a save that takes several steps finish.
-		time.Sleep(settling)
+		time.Sleep(settleTime)
 		d.sources, d.outputs, d.outdated = d.sources.Renewed(), d.outputs.Renewed(), true
 	}
 }
 
-func (d *Daemon) takeStock() {
+func (d *Daemon) recordInputs() {
 	// The engine is idle, so this does not wait.
 	if in, _ := d.engine.Inputs(context.Background()); in != d.inputs {
-		d.inputs, d.bases = in, map[string]*basis{}
+		d.inputs, d.byModule = in, map[string]*watchedInputs{}
 		d.sources, d.outputs = d.watcher.Watch(in.Sources), d.watcher.Watch(in.Outputs)
 	}
 	// After a failure the engine's stamps may be old ones.
 	d.sources, d.outputs = d.sources.Renewed(), d.outputs.Renewed()
 }
 
-// basisOf returns the basis of an answer about one module, or for "", about the package.
-func (d *Daemon) basisOf(module string) *basis {
-	if d.bases[module] == nil {
-		d.bases[module] = newBasis(d.watcher, d.inputs.Of(module))
+// inputsOf returns the files behind an answer about one module, or for "", about the package.
+func (d *Daemon) inputsOf(module string) *watchedInputs {
+	if d.byModule[module] == nil {
+		d.byModule[module] = watchInputs(d.watcher, d.inputs.Of(module))
 	}
-	return d.bases[module]
+	return d.byModule[module]
 }
 
 // read is work for a job that writes nothing. A build may never end, so a save that could mend it starts the job again.
-func (d *Daemon) read(ctx context.Context, job func(context.Context) error) (still bool, err error) {
-	for grace := firstGrace; ; grace *= 2 {
-		still, err = d.work(ctx, func(ctx context.Context) error {
+func (d *Daemon) read(ctx context.Context, job func(context.Context) error) (unchanged bool, err error) {
+	for delay := firstRestartDelay; ; delay *= 2 {
+		unchanged, err = d.work(ctx, func(ctx context.Context) error {
 			ctx, cancel := context.WithCancelCause(ctx)
 			defer cancel(nil)
-			go supersede(ctx, cancel, d.sources.Stamps(), grace)
+			go cancelOnSave(ctx, cancel, d.sources.Stamps(), delay)
 			err := job(ctx)
 			if err != nil && ctx.Err() != nil {
 				return context.Cause(ctx)
@@ -104,13 +104,13 @@ func (d *Daemon) read(ctx context.Context, job func(context.Context) error) (sti
 			return err
 		})
 		if !errors.Is(err, errSuperseded) {
-			return still, err
+			return unchanged, err
 		}
 	}
 }
 
-func supersede(ctx context.Context, cancel context.CancelCauseFunc, sources []stamp.Stamp, grace time.Duration) {
-	for wait := grace; sleep(ctx, wait); wait = firstGrace / 4 {
+func cancelOnSave(ctx context.Context, cancel context.CancelCauseFunc, sources []stamp.Stamp, delay time.Duration) {
+	for wait := delay; sleep(ctx, wait); wait = firstRestartDelay / 4 {
 		if slices.ContainsFunc(sources, func(s stamp.Stamp) bool { return strings.HasSuffix(s.Path, ".lean") && stamp.Of(s.Path) != s }) {
 			cancel(errSuperseded)
 		}
