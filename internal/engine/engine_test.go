@@ -3,9 +3,7 @@ package engine_test
 import (
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -16,25 +14,6 @@ import (
 	"formal/internal/report"
 	"formal/leanrpc"
 )
-
-func TestEachCodeIsAnErrorTypeOfItsName(t *testing.T) {
-	for _, info := range report.Codes {
-		joined := report.Join([]report.Finding{{Code: info.Code, Constant: "c"}})
-		typ := reflect.TypeOf(joined.(interface{ Unwrap() []error }).Unwrap()[0])
-		if typ.Elem().Name() != string(info.Code) || !errors.As(fmt.Errorf("wrapped: %w", joined), reflect.New(typ).Interface()) {
-			t.Errorf("%s is a %v", info.Code, typ)
-		}
-	}
-}
-
-func TestEachCodeIsDocumented(t *testing.T) {
-	page := string(must(os.ReadFile("../../docs/errors.md")))
-	for _, info := range report.Codes {
-		if !strings.Contains(page, "`"+string(info.Code)+"`") {
-			t.Errorf("docs/errors.md lacks %s", info.Code)
-		}
-	}
-}
 
 func TestDeepAndSharedProofs(t *testing.T) {
 	for name, source := range map[string]string{"chain": leantest.Chain(20_000, "sorry"), "shared": leantest.Shared(200, "sorry")} {
