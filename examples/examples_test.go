@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"formal/audit"
+	"formal/internal/dev/leantest"
 	"formal/internal/model/config"
 	"formal/internal/model/differential"
 	"formal/internal/model/explore"
@@ -69,6 +70,7 @@ func compare(t *testing.T, example string, suite config.Differential, seed uint6
 }
 
 func TestExamplesHold(t *testing.T) {
+	leantest.NeedsLean(t)
 	t.Parallel()
 	for example, rows := range map[string]int{"policy": 6, "lease": 5} {
 		engine := must(audit.Open(t.Context(), audit.Options{Root: example, Locked: true}))
@@ -86,6 +88,7 @@ func TestExamplesHold(t *testing.T) {
 }
 
 func TestAWildcardZoneThatRejectsAMember(t *testing.T) {
+	leantest.NeedsLean(t)
 	t.Parallel()
 	suite := suiteWithBug(t, "policy", "engine/zone.go", "return s.covers(zone[:])",
 		"return s.covers(nil) || slices.ContainsFunc(s, func(p Pattern) bool { return slices.Equal(p, zone[:]) })")
@@ -110,6 +113,7 @@ func TestAWildcardZoneThatRejectsAMember(t *testing.T) {
 const shortestStaleWrite = 6
 
 func TestAStoreThatSkipsTheFenceCheck(t *testing.T) {
+	leantest.NeedsLean(t)
 	t.Parallel()
 	suite := suiteWithBug(t, "lease", "store/store.go", "if m.Token < g.Fence {", "if false {")
 	for seed := range uint64(3) {
@@ -124,6 +128,7 @@ func TestAStoreThatSkipsTheFenceCheck(t *testing.T) {
 }
 
 func TestAModelThatSkipsTheFenceCheck(t *testing.T) {
+	leantest.NeedsLean(t)
 	t.Parallel()
 	root := t.TempDir()
 	for _, file := range []string{"lakefile.toml", "lean-toolchain", "Lease/Bounded.lean"} {
@@ -140,6 +145,7 @@ func TestAModelThatSkipsTheFenceCheck(t *testing.T) {
 }
 
 func TestThePointerPathIsExhausted(t *testing.T) {
+	leantest.NeedsLean(t)
 	t.Parallel()
 	r := must(explore.Run(t.Context(), workspace("lease"), must(config.Load("lease")).Explore[0]))
 	if r.Evidence != report.NotRefuted || !r.Exhausted || r.States != 400_512 {

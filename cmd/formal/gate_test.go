@@ -8,12 +8,14 @@ import (
 	"strings"
 	"testing"
 
+	"formal/internal/dev/leantest"
 	"formal/internal/sys/atomicfile"
 )
 
 // gatedRepository makes the working folder a repository whose packages are
 // "good", and "bad" with a hole in a proof and two deciders that disagree.
 func gatedRepository(t *testing.T) {
+	leantest.NeedsLean(t)
 	pin, err := os.ReadFile("../../examples/lease/lean-toolchain")
 	if err != nil {
 		t.Fatal(err)

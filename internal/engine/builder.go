@@ -111,10 +111,10 @@ func (b *Builder) refresh(ctx context.Context, need Need) error {
 			return err
 		}
 	}
-	b.requested, b.replayed, b.sources = modules, replayed, b.files.sourceMap(snap)
 	b.session = facts.NewSession(b.project, snap, inspector, func(m *snapshot.Module) bool {
 		return m.Origin <= replayReach[b.options.Replay] || extra[m.Name]
 	})
+	b.requested, b.replayed, b.sources = modules, replayed, b.files.sourceMap(b.session)
 	return nil
 }
 

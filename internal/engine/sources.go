@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"formal/internal/engine/snapshot"
+	"formal/internal/engine/facts"
 	"formal/internal/lean/lake"
 	"formal/internal/lean/leanname"
 	"formal/internal/report"
@@ -41,19 +41,19 @@ func (f *Files) readSource(path string) []byte {
 }
 
 // sourceMap describes a snapshot's modules, without their text.
-func (f *Files) sourceMap(snap *snapshot.Snapshot) rules.SourceMap {
-	src := rules.SourceMap{Modules: make(map[leanname.Name]rules.Module, len(snap.Modules)), Failures: map[leanname.Name]rules.BuildFailure{}}
-	for _, m := range snap.Modules {
-		if snap.Module(m.Name) == nil {
+func (f *Files) sourceMap(s *facts.Session) rules.SourceMap {
+	src := rules.SourceMap{Modules: make(map[leanname.Name]rules.Module, len(s.Modules)), Failures: map[leanname.Name]rules.BuildFailure{}}
+	for _, m := range s.Modules {
+		if s.Module(m.Name) == nil {
 			continue
 		}
-		module := rules.Module{InRepository: m.Origin <= snapshot.Repository, InToolchain: m.Origin == snapshot.Toolchain}
+		module := rules.Module{InRepository: s.InRepository(m.Name), InToolchain: s.InToolchain(m.Name)}
 		if m.Source != "" {
 			module.File = f.Display(m.Source)
 		}
 		src.Modules[m.Name] = module
 	}
-	for name, failure := range snap.Failures {
+	for name, failure := range s.Failures {
 		described := rules.BuildFailure{Reason: failure.Reason, Log: failure.Log}
 		if failure.File != "" {
 			described.Location = report.Location{File: f.Display(f.absolute(failure.File)), Line: failure.Line, Column: failure.Column}

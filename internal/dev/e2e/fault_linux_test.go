@@ -91,7 +91,7 @@ func (v *faultTarget) run(argv ...string) outcome {
 	return v.start(argv...)()
 }
 
-// processes returns the live processes of the victim's runs, with their command lines.
+// processes returns the live processes of the target's runs, with their command lines.
 func (v *faultTarget) processes() map[int]string {
 	found := map[int]string{}
 	environs, _ := filepath.Glob("/proc/[0-9]*/environ")

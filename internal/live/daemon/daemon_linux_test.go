@@ -89,7 +89,7 @@ func (s served) savedSource(t *testing.T) {
 	leantest.Write(t, s.root, map[string]string{olean: soundOutput})
 	c.expectFindings("ProofHoleAssumption top")
 
-	// The news comes unasked.
+	// The notification comes unasked.
 	s.save(t, "P/Base.lean", sound)
 	awaitChange(t, notice, VerdictChange{"top", report.CodeProofHoleAssumption, report.OK})
 	c.expect("top", report.OK)
@@ -179,7 +179,7 @@ func (s served) endlessBuild(t *testing.T) {
 
 	s.wire(t).flood()
 
-	// Another client is waiting for the news of this build.
+	// Another client is waiting for the verdicts of this build.
 	s.wire(t).cancelledCheck(func() {})
 	if c.expect("top", report.OK); hasEnded() {
 		t.Error("one client's cancel ended the check for all")

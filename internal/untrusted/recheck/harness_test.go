@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -15,6 +16,7 @@ import (
 	"testing"
 
 	"formal/internal/dev/gittest"
+	"formal/internal/dev/leantest"
 	"formal/internal/lean/lake"
 	"formal/leanrpc"
 )
@@ -40,6 +42,11 @@ func system(program string, args ...string) {
 }
 
 func TestMain(m *testing.M) {
+	flag.Parse()
+	if testing.Short() {
+		m.Run()
+		return
+	}
 	dir := must(os.MkdirTemp("", "formal-test-"))
 	defer os.RemoveAll(dir)
 	must(0, os.Chmod(dir, 0o755))
@@ -71,6 +78,7 @@ type project struct {
 }
 
 func newProject(t *testing.T, files map[string]string) *project {
+	leantest.NeedsLean(t)
 	t.Parallel()
 	p := &project{Repo: gittest.New(t), t: t, home: t.TempDir(), temp: t.TempDir(), out: t.TempDir()}
 	p.env = []string{
