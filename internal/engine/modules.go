@@ -72,7 +72,7 @@ func (m *Modules) list(ctx context.Context) (*moduleList, error) {
 	return m.cached.Get(func() (*moduleList, []string, error) {
 		list, places := read(), slices.Concat(slices.Collect(maps.Values(config.Programs(root)))...)
 		for _, library := range config.Libraries {
-			places = append(places, config.Places(root, library)...)
+			places = append(places, config.SourcePaths(root, library)...)
 		}
 		return list, places, nil
 	})

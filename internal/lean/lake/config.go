@@ -127,19 +127,19 @@ func (l Library) roots() []string {
 
 func stemOf(glob string) string { return strings.TrimSuffix(strings.TrimSuffix(glob, ".*"), ".+") }
 
-// Places lists the sources that Modules looks at, and every file and folder, existing or not, where another could appear.
-func (c *Config) Places(root string, library Library) []string {
+// SourcePaths lists the sources that Modules looks at, and every file and folder, existing or not, where another could appear.
+func (c *Config) SourcePaths(root string, library Library) []string {
 	dir := filepath.Join(root, c.SrcDir, library.SrcDir)
-	var places []string
+	var paths []string
 	for _, glob := range slices.Concat(library.roots(), library.Globs) {
 		if name, err := leanname.Parse(stemOf(glob)); err == nil {
-			walkModules(dir, name, ".lean", func(module leanname.Name) { places = append(places, module.File(dir, ".lean")) },
-				func(folder string) { places = append(places, folder) })
-			places = append(places, name.File(dir, ".lean"))
+			walkModules(dir, name, ".lean", func(module leanname.Name) { paths = append(paths, module.File(dir, ".lean")) },
+				func(folder string) { paths = append(paths, folder) })
+			paths = append(paths, name.File(dir, ".lean"))
 		}
 	}
-	slices.Sort(places)
-	return slices.Compact(places)
+	slices.Sort(paths)
+	return slices.Compact(paths)
 }
 
 // ModulesUnder lists the module name and those under it that have a file with the extension in dir.

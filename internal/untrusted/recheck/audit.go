@@ -49,7 +49,7 @@ func (w *workspace) confine(ctx context.Context, cmd *exec.Cmd, job engine.Job) 
 	if job == engine.JobBuild {
 		return w.box.Command(cmd, w.buildPolicy())
 	}
-	if err := w.box.Settle(ctx); err != nil {
+	if err := w.box.WaitForWriters(ctx); err != nil {
 		return nil, err
 	}
 	policy := w.readPolicy()

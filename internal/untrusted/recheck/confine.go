@@ -55,7 +55,7 @@ func (w *workspace) configure(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := w.box.Settle(ctx); err != nil {
+	if err := w.box.WaitForWriters(ctx); err != nil {
 		return err
 	}
 	for _, dir := range layout.SourceDirs {
@@ -83,7 +83,7 @@ func (w *workspace) supplyManifest(ctx context.Context) error {
 	if err := w.lake(w.buildPolicy(path)).Update(ctx); err != nil {
 		return fmt.Errorf("there is no %s, and none can be made in the sandbox: %w\n  if the package has dependencies, commit its manifest", lake.ManifestFile, err)
 	}
-	if err := w.box.Settle(ctx); err != nil {
+	if err := w.box.WaitForWriters(ctx); err != nil {
 		return err
 	}
 	return w.addDependencies(ctx)

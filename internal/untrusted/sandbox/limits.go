@@ -69,8 +69,8 @@ func (s *Sandbox) Limit(ctx context.Context, limits Limits) (context.Context, co
 	return ctx, func() { cancel(nil) }
 }
 
-// Settle waits until no process is left of any command that could write.
-func (s *Sandbox) Settle(ctx context.Context) error { return s.waitForExit(ctx, writersFolder) }
+// WaitForWriters waits until no process is left of any command that could write.
+func (s *Sandbox) WaitForWriters(ctx context.Context) error { return s.waitForExit(ctx, writersFolder) }
 
 func (s *Sandbox) waitForExit(ctx context.Context, folders ...string) error {
 	for slices.ContainsFunc(s.processes(folders...), isAlive) {

@@ -195,7 +195,7 @@ func TestReachable(t *testing.T) {
 func TestNoProcessSurvives(t *testing.T) {
 	f := newFixture(t)
 	pid := must(strconv.Atoi(must(f.run(t.Context(), "sh", "-c", `sleep 1000 >/dev/null 2>&1 & printf $!`))))
-	must(0, f.Settle(t.Context()))
+	must(0, f.WaitForWriters(t.Context()))
 	if isAlive(pid) {
 		t.Errorf("process %d is alive", pid)
 	}
