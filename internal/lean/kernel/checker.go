@@ -77,8 +77,8 @@ type Checker struct {
 	family      *family
 	// eager is set while checking an argument marked `eagerReduce`.
 	eager bool
-	// metNative says that reduction stopped at a request to run compiled code.
-	metNative bool
+	// assumedNative says that an equation was assumed which only running compiled code could show.
+	assumedNative bool
 }
 
 // A constant is a declaration with those of its terms that have been needed.
@@ -162,7 +162,9 @@ func (c *Checker) run(ctx context.Context, subject term.Const, work func()) (err
 			panic(failure)
 		}
 	}()
-	work()
+	if work(); c.assumedNative {
+		return ErrNative
+	}
 	return nil
 }
 
@@ -182,11 +184,12 @@ func (c *Checker) reset(ctx context.Context) {
 	}
 	c.nodes, c.cells = append(c.nodes[:0], node{}), append(c.cells[:0], cell{})
 	c.substitutions = c.substitutions[:0]
+	c.makeRoomForEvaluations()
 	c.interned.Reset(0)
 	c.remembered.Reset(0)
 	c.bigs, c.bigIDs, c.bigBytes, c.args, c.trail = nil, nil, 0, c.args[:0], c.trail[:0]
 	c.ctx, c.newest, c.work, c.look, c.depth = ctx, 0, 0, stepsPerLook, 0
-	c.levelParams, c.family, c.eager, c.metNative = term.Nil, nil, false, false
+	c.levelParams, c.family, c.eager, c.assumedNative = term.Nil, nil, false, false
 }
 
 // enter counts a step and a level of recursion, until leave.
@@ -206,7 +209,7 @@ func (c *Checker) spend(steps int64) {
 func (c *Checker) enforceLimits() {
 	c.look = c.work + stepsPerLook
 	// A slice that grows is held twice for a moment.
-	memory := int64(2*(len(c.nodes)*nodeSize+len(c.cells)*cellSize)+c.interned.Bytes()+c.remembered.Bytes()) + c.bigBytes
+	memory := int64(2*(len(c.nodes)*nodeSize+len(c.cells)*cellSize+(len(c.args)+len(c.trail))*4)+c.interned.Bytes()+c.remembered.Bytes()) + c.bigBytes
 	switch {
 	case c.work > c.limits.Work:
 		panic(exhausted(fmt.Sprintf("it needs more than %d steps", c.limits.Work)))

@@ -221,10 +221,11 @@ func (c *Checker) compareStuck(a, b value) bool {
 	if x, y := c.reduceProjs(a), c.reduceProjs(b); x != a || y != b {
 		return c.equal(x, y)
 	}
-	c.noteNative(a)
-	c.noteNative(b)
 	switch x, y := c.nodes[a].kind, c.nodes[b].kind; {
 	case c.congruent(a, b):
+		return true
+	case c.claimsNativeResult(a, b) || c.claimsNativeResult(b, a):
+		c.assumedNative = true
 		return true
 	case x == kindLambda:
 		return c.equalByEta(a, b)
@@ -236,6 +237,13 @@ func (c *Checker) compareStuck(a, b value) bool {
 		return c.equal(a, c.expandString(b))
 	}
 	return c.equalByStructureEta(a, b) || c.equalByStructureEta(b, a) || c.equalAsUnits(a, b)
+}
+
+// claimsNativeResult reports whether request asks to run a constant's compiled code, and result could be the answer.
+// The check then goes on, so that the rest of the declaration is held to the rules, but it can no longer pass.
+func (c *Checker) claimsNativeResult(request, result value) bool {
+	return c.operationOf(request, 1) == opNative && c.nodes[c.nodes[request].b].kind == kindConst &&
+		(c.nodes[result].kind == kindNat || c.nodes[result].head == headConstructor && !c.isOpen(result))
 }
 
 // compareProjs compares the same field of two structures, and unfolds those lazily: they may be equal early on.

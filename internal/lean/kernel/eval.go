@@ -44,7 +44,11 @@ func (c *Checker) makeRoomForEvaluations() {
 
 // instantiate returns one of a constant's terms at some levels.
 func (c *Checker) instantiate(k *constant, index int, levels term.Level) value {
-	var in env
+	return c.eval(c.termOf(k, index), c.rootOf(k, levels))
+}
+
+// rootOf returns the environment that gives levels to a constant's universe parameters.
+func (c *Checker) rootOf(k *constant, levels term.Level) (in env) {
 	if levels != k.params {
 		slot := c.interned.Slot(uint32(k.params), uint32(levels), uint32(keyLevelCell))
 		if *slot == 0 {
@@ -55,7 +59,7 @@ func (c *Checker) instantiate(k *constant, index int, levels term.Level) value {
 		}
 		in.cell = *slot
 	}
-	return c.eval(c.termOf(k, index), in)
+	return in
 }
 
 // bind extends an environment for the body of a binder.

@@ -36,7 +36,7 @@ func (u *Undecided) Error() string {
 	return fmt.Sprintf("`%s` is undecided: %s", u.Declaration, u.Reason)
 }
 
-// ErrNative says that a declaration does not check unless compiled code is run and believed.
+// ErrNative says that a declaration checks only if compiled code gives the results that it claims.
 var ErrNative = errors.New("it needs compiled code to be run, through `Lean.reduceBool` or `Lean.reduceNat`")
 
 // A check ends early by panicking with one of these three, which run recovers.
@@ -69,9 +69,6 @@ func (c *Checker) requireEqual(rule string, expected, found value) {
 }
 
 func (c *Checker) explain(subject term.Const, failure refusal) error {
-	if c.metNative {
-		return ErrNative
-	}
 	rejection := &Rejection{Declaration: c.nameOf(subject), Rule: failure.rule}
 	for _, t := range failure.terms {
 		rejection.Terms = append(rejection.Terms, t.label+": "+c.print(t.value))

@@ -158,11 +158,7 @@ func (c *Checker) soleConstructor(k *constant) *constant {
 
 // constructorFor applies a constructor to the levels and parameters of applied, which is its type applied to those alone.
 func (c *Checker) constructorFor(ctor *constant, applied value) value {
-	if n := &c.nodes[applied]; n.kind == kindApp {
-		f, param := value(n.a), value(n.b)
-		return c.app(c.constructorFor(ctor, f), param)
-	}
-	return c.constantAt(ctor.id, c.headLevels(applied))
+	return c.reapply(c.constantAt(ctor.id, c.headLevels(applied)), applied)
 }
 
 // fieldsOf returns the type of constructorFor: the constructor's fields, then its result.

@@ -124,7 +124,7 @@ func FindPrimitives(ctx context.Context, source term.Source, ofToolchain bool) (
 	p := &Primitives{operations: map[term.Const]operation{}}
 	s := &survey{Checker: New(source, p, Limits{Work: primitiveWork}), admitted: map[leanname.Name]term.Const{}}
 	s.ctx = ctx
-	// These three bear only on strategy and on what a failure is called.
+	// These three bear only on strategy, and on whether a failure is called ErrNative.
 	s.give(s.builtin("eagerReduce"), opEagerReduce)
 	s.give(s.builtin("Lean.reduceBool"), opNative)
 	s.give(s.builtin("Lean.reduceNat"), opNative)

@@ -22,7 +22,6 @@ func (c *Checker) whnf(v value) value {
 			next = c.unfold(v)
 		}
 		if next == 0 {
-			c.noteNative(v)
 			c.nodes[v].whnf = v
 			break
 		}
@@ -250,11 +249,4 @@ func (c *Checker) reduceQuotient(k *constant, v value) value {
 	args := c.appendArgs(nil, v)
 	args[majorAt] = c.argument(major, 2)
 	return c.beta(args[functionAt], args[majorAt:])
-}
-
-// noteNative notices where Lean's kernel would run compiled code.
-func (c *Checker) noteNative(v value) {
-	if k := c.headConstant(v); k != nil && k.op == opNative && c.nodes[v].numArgs == 1 {
-		c.metNative = true
-	}
 }

@@ -103,12 +103,7 @@ func (n Name) HasPrefix(prefix Name) bool {
 
 // UserFacing returns the name as its author wrote it, without the marks of privacy and hygiene.
 func (n Name) UserFacing() Name {
-	if strings.HasPrefix(n.encoded, textTag+"_private"+textTag) {
-		if _, rest, ok := strings.Cut(n.encoded, numberTag+"0"+textTag); ok {
-			n.encoded = textTag + rest
-		}
-	}
-	n.encoded, _, _ = strings.Cut(n.encoded, textTag+"_@"+textTag)
+	n.encoded, _, _ = strings.Cut(n.Public().encoded, textTag+"_@"+textTag)
 	return n
 }
 
@@ -236,4 +231,19 @@ func (b *Builder) Take() Name {
 // PrivateTo returns the name that a module gives its private declaration n.
 func (n Name) PrivateTo(module Name) Name {
 	return Name{textTag + "_private" + module.encoded + numberTag + "0" + n.encoded}
+}
+
+// HasMacroScopes reports whether n carries the marks of hygiene.
+func (n Name) HasMacroScopes() bool {
+	return strings.Contains(n.encoded+textTag, textTag+"_hyg"+textTag)
+}
+
+// Public returns a private name without its mark of privacy, and any other as it is.
+func (n Name) Public() Name {
+	if strings.HasPrefix(n.encoded, textTag+"_private"+textTag) {
+		if _, rest, ok := strings.Cut(n.encoded, numberTag+"0"+textTag); ok {
+			n.encoded = textTag + rest
+		}
+	}
+	return n
 }

@@ -110,6 +110,24 @@ func (l *Library) add(m *Module, names []leanname.Name) error {
 	return nil
 }
 
+// Truncate keeps only the first count modules. It closes none.
+func (l *Library) Truncate(count int) {
+	if count == len(l.Modules) {
+		return
+	}
+	first := l.Modules[count].First
+	for c := term.Const(len(l.names) - 1); c >= first; c-- {
+		if l.latest[l.names[c]] = l.earlier[c]; l.earlier[c] == 0 {
+			delete(l.latest, l.names[c])
+		}
+		delete(l.earlier, c)
+	}
+	for _, m := range l.Modules[count:] {
+		delete(l.byName, m.Name)
+	}
+	l.Modules, l.names, l.homes = l.Modules[:count], l.names[:first], l.homes[:first]
+}
+
 // Len is one more than the last constant.
 func (l *Library) Len() int { return len(l.names) }
 

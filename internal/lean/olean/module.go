@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"syscall"
 
 	"formal/internal/lean/leanname"
 
@@ -58,7 +59,7 @@ type Module struct {
 type Import struct {
 	Module leanname.Name
 	// All is `import all`. Exported is false for an import that those who import this module do not see.
-	All, Exported bool
+	All, Exported, Meta bool
 }
 
 type part struct {
@@ -84,7 +85,8 @@ func Open(path string) (*Module, error) {
 }
 
 func (m *Module) mapFile(path string) ([]byte, error) {
-	file, err := os.Open(path)
+	// Opening a named pipe would otherwise wait for a writer.
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, errors.Unwrap(err)
 	}
@@ -159,7 +161,7 @@ func (m *Module) readHeader(index int) {
 	imports := m.array(root.field(0))
 	for i := range imports.len() {
 		line := m.object(imports.at(i)).constructor(0, 1)
-		m.Imports = append(m.Imports, Import{m.name(line.field(0)), isModule && line.flag(0, false), !isModule || line.flag(1, true)})
+		m.Imports = append(m.Imports, Import{m.name(line.field(0)), isModule && line.flag(0, false), !isModule || line.flag(1, true), isModule && line.flag(2, false)})
 	}
 }
 

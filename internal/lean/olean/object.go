@@ -150,30 +150,34 @@ func count(w word) int {
 	return int(w.scalar())
 }
 
-// bigNat reads a number that is no scalar. It holds the address of its digits, which are GMP's or Lean's own.
+// bigNat reads a Nat that is no scalar.
 func (m *Module) bigNat(w word) *big.Int {
+	n, negative := m.bigInt(w)
+	// Lean would take a small one for different from the scalar of its value.
+	if negative || n.BitLen() < 64 {
+		damaged("a large number is negative or small")
+	}
+	return n
+}
+
+// bigInt reads a number that is no scalar. It holds the address of its digits, which are GMP's or Lean's own.
+func (m *Module) bigInt(w word) (magnitude *big.Int, negative bool) {
 	o := m.object(w)
 	if o.tag() != tagBigNat || len(o.data) < 32 {
 		damaged("a number is of the wrong kind")
 	}
-	length, digitSize, pointerAt := int64(int32(binary.LittleEndian.Uint32(o.data[12:]))), int64(8), 16
+	signed := int64(int32(binary.LittleEndian.Uint32(o.data[12:])))
+	length, negative, digitSize, pointerAt := max(signed, -signed), signed < 0, int64(8), 16
 	if !m.parts[0].usesGMP {
-		if length, digitSize, pointerAt = int64(binary.LittleEndian.Uint64(o.data[16:])), 4, 24; o.data[8] != 0 {
-			length = -1
-		}
+		length, negative, digitSize, pointerAt = int64(binary.LittleEndian.Uint64(o.data[16:])), o.data[8] != 0, 4, 24
 	}
 	start := binary.LittleEndian.Uint64(o.data[pointerAt:]) - uint64(w)
 	if start > uint64(len(o.data)) || length <= 0 || length > (int64(len(o.data))-int64(start))/digitSize {
-		damaged("a number is negative, or runs past its end")
+		damaged("a number runs past its end")
 	}
 	digits := slices.Clone(o.data[start:][:length*digitSize])
 	slices.Reverse(digits)
-	n := new(big.Int).SetBytes(digits)
-	// Lean takes such a number for different from the scalar of its value.
-	if n.BitLen() < 64 {
-		damaged("a small number is stored as a large one")
-	}
-	return n
+	return new(big.Int).SetBytes(digits), negative
 }
 
 func (m *Module) name(w word) leanname.Name {
