@@ -98,14 +98,14 @@ var arithmetic = []primitive{
 	{name: "Nat.ble", op: opBle, typ: relation, equations: `f 0 0 = Bool.true; f 0 (Nat.succ y) = Bool.true;
 		f (Nat.succ x) 0 = Bool.false; f (Nat.succ x) (Nat.succ y) = f x y`},
 	{name: "Nat.shiftLeft", op: opShiftLeft, typ: binary, equations: "f x 0 = x; f x (Nat.succ y) = f (Nat.mul 2 x) y"},
-	{name: "Nat.div", op: opDiv, typ: binary, digest: "-"},
+	{name: "Nat.div", op: opDiv, typ: binary, digest: "5815db748f330ebcc234bf43921c8035cc68c69c1abb67c8a90301f1e09b10aa"},
 	{name: "Nat.shiftRight", op: opShiftRight, typ: binary, equations: "f x 0 = x; f x (Nat.succ y) = Nat.div (f x y) 2"},
-	{name: "Nat.mod", op: opMod, typ: binary, digest: "-"},
-	{name: "Nat.gcd", op: opGcd, typ: binary, digest: "-"},
-	{name: "Nat.land", op: opLand, typ: binary, digest: "-"},
-	{name: "Nat.lor", op: opLor, typ: binary, digest: "-"},
-	{name: "Nat.xor", op: opXor, typ: binary, digest: "-"},
-	{name: "Nat.log2", op: opLog2, typ: unary, digest: "-"},
+	{name: "Nat.mod", op: opMod, typ: binary, digest: "5af1f3382ad252149516d25e88d0b5b542d20352a44c5c64b4ac8192b27451bd"},
+	{name: "Nat.gcd", op: opGcd, typ: binary, digest: "0357895f140479cba0ffebcb0b412de672c1e1aac24b5da6f6d9acd1278dfbde"},
+	{name: "Nat.land", op: opLand, typ: binary, digest: "3190e1f59979bb05e85299e1590b0feeb2f2f8714b41db10d6f2b9762ed706e8"},
+	{name: "Nat.lor", op: opLor, typ: binary, digest: "7c85ade65d249311305059a54bb18fdc2a34908c7b835d018580649e2f5b65e2"},
+	{name: "Nat.xor", op: opXor, typ: binary, digest: "050b081415c526645080a76e2c228adfef5b8c512f4d0f709cdfbe737ec3b20b"},
+	{name: "Nat.log2", op: opLog2, typ: unary, digest: "76118a5f9dc7686704c22934858d8da0929bac83e6f0aa01d7c4d72dd5db7e64"},
 }
 
 // Each question about a primitive is small. A definition that needs more work is not Lean's.
