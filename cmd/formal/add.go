@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"formal/internal/engine"
 	"formal/internal/engine/edit"
 	"formal/internal/report"
 	"formal/internal/report/render"
@@ -31,19 +32,14 @@ formal add --admit Classical.choice --reason "Case splits on undecidable proposi
 			flags.StringSliceVar(&options.Admit, "admit", nil, "admit `AXIOM` for the whole package, in a decision record; repeatable")
 			flags.StringVar(&options.Reason, "reason", "", "the `TEXT` of that record")
 			engineFlags := bindEngine(flags)
-			return func(ctx context.Context, names []string) error {
-				engine, err := engineFlags.open(ctx, s)
-				if err != nil {
-					return err
-				}
-				defer engine.Close()
+			return engineFlags.withEngine(s, func(ctx context.Context, e *engine.Engine, names []string) error {
 				options.Names = names
-				result, err := edit.Add(ctx, engine, options)
+				result, err := edit.Add(ctx, e, options)
 				if err != nil {
 					return err
 				}
-				return s.printAdd(result, s.rendering("text", engine.Root(), engine.Top()))
-			}
+				return s.printAdd(result, s.rendering("text", e.Root(), e.Top()))
+			})
 		},
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"formal/internal/engine"
 	"formal/internal/live/daemon"
 	"formal/internal/report"
 	"formal/internal/report/render"
@@ -28,16 +29,11 @@ formal check --replay all                 # replay Lean's own library too`,
 			engineFlags := bindEngine(flags)
 			flags.BoolVar(&engineFlags.options.Locked, "locked", false, "fail unless every row is sealed")
 			engineFlags.bindShard(flags)
-			return func(ctx context.Context, _ []string) error {
-				engine, err := engineFlags.open(ctx, s)
-				if err != nil {
-					return err
-				}
-				defer engine.Close()
-				path := cmp.Or(*reportPath, defaultReportPath(engine.Root()))
-				result, err := daemon.Ask(ctx, engine, func(a daemon.Auditor) (*report.Report, error) { return a.Check(ctx) })
-				return s.deliverCheck(result, err, path, s.rendering(*format, engine.Root(), engine.Top()))
-			}
+			return engineFlags.withEngine(s, func(ctx context.Context, e *engine.Engine, _ []string) error {
+				path := cmp.Or(*reportPath, defaultReportPath(e.Root()))
+				result, err := daemon.Ask(ctx, e, func(a daemon.Auditor) (*report.Report, error) { return a.Check(ctx) })
+				return s.deliverCheck(result, err, path, s.rendering(*format, e.Root(), e.Top()))
+			})
 		},
 	}
 }

@@ -18,6 +18,7 @@ func TestCommandLines(t *testing.T) {
 		{"chekc --locked", exitCouldNotAudit, "did you mean `formal check`"},
 		{"check --lokced", exitCouldNotAudit, "unknown flag: --lokced\n  see `formal check --help`"},
 		{"check extra", exitCouldNotAudit, `takes no argument, but got "extra"`},
+		{"check --format sraif", exitCouldNotAudit, "use one of text, json, sarif"},
 		{"--version", exitClean, "formal 0."},
 		{"-q --root check version", exitClean, "formal 0."},
 		{"completion csh", exitCouldNotAudit, "bash, zsh, fish"},

@@ -45,14 +45,16 @@ func (f *engineFlags) bindShard(flags *pflag.FlagSet) {
 	})
 }
 
-func (f *engineFlags) open(ctx context.Context, s *session) (*engine.Engine, error) {
-	return f.openAt(ctx, s, s.root)
-}
-
-func (f *engineFlags) openAt(ctx context.Context, s *session, root string) (*engine.Engine, error) {
-	options := f.optionsFor(s)
-	options.Root = root
-	return engine.Open(options)
+// withEngine returns an action that opens the package first.
+func (f *engineFlags) withEngine(s *session, run func(context.Context, *engine.Engine, []string) error) action {
+	return func(ctx context.Context, args []string) error {
+		e, err := engine.Open(f.optionsFor(s))
+		if err != nil {
+			return err
+		}
+		defer e.Close()
+		return run(ctx, e, args)
+	}
 }
 
 func (f *engineFlags) optionsFor(s *session) engine.Options {

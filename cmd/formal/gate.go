@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"formal/internal/engine"
 	"formal/internal/lean/lake"
 	"formal/internal/model/config"
 	"formal/internal/model/differential"
@@ -42,7 +43,7 @@ formal gate --root formal   # one package`,
 				case !*planOnly:
 					return s.runSteps(ctx, plan, *format)
 				case *format == "json":
-					return s.printJSON(map[string]any{"schema": gate.PlanSchema, "steps": plan})
+					return render.WriteJSON(s.stdout, map[string]any{"schema": gate.PlanSchema, "steps": plan})
 				}
 				return render.Table(s.stdout, gate.PlanRows(plan))
 			}
@@ -74,12 +75,14 @@ func (s *session) gatedPackages() (top string, roots []string, err error) {
 // checker checks a package as `formal check` does, but prints nothing.
 func (s *session) checker(flags *engineFlags) gate.Checker {
 	return func(ctx context.Context, root string) (*report.Report, error) {
-		engine, err := flags.openAt(ctx, s, root)
+		options := flags.optionsFor(s)
+		options.Root = root
+		e, err := engine.Open(options)
 		if err != nil {
 			return nil, err
 		}
-		defer engine.Close()
-		result, err := engine.Check(ctx)
+		defer e.Close()
+		result, err := e.Check(ctx)
 		if result == nil {
 			discardReport(defaultReportPath(root))
 			return nil, err
@@ -97,22 +100,14 @@ func (s *session) loadConfig() (root string, file *config.File, err error) {
 
 // runSteps runs a plan and prints its results.
 func (s *session) runSteps(ctx context.Context, plan []gate.Step, format string) error {
-	report, err := gate.Run(ctx, outcome.Workspace{Progress: s.progress, Log: s.logger()}, plan)
+	result, err := gate.Run(ctx, outcome.Workspace{Progress: s.progress, Log: s.logger()}, plan)
 	if err != nil {
 		return err
 	}
 	if rendering := s.rendering(format, "", ""); format == "json" {
-		err = s.printJSON(report)
+		err = render.WriteJSON(s.stdout, result)
 	} else {
-		err = render.Steps(s.stdout, report.Findings(), report.Rows(), report.Passed, report.Summary(), rendering)
+		err = render.Steps(s.stdout, result.Findings(), result.Rows(), result.Passed, result.Summary(), rendering)
 	}
-	return verdict(errors.Join(err, report.Err()), report.Findings())
-}
-
-func (s *session) printJSON(value any) error {
-	data, err := render.JSON(value)
-	if err == nil {
-		_, err = s.stdout.Write(data)
-	}
-	return err
+	return verdict(errors.Join(err, result.Err()), result.Findings())
 }

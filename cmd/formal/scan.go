@@ -33,16 +33,12 @@ formal scan --write-baseline              # tolerate today's holes, and fail on 
 			flags.Lookup("replay").Usage = "the `EXTENT` of kernel replay: none, package, dependencies or all"
 			setChoices(flags, "replay", "none", "package", "dependencies", "all")
 			engineFlags.bindShard(flags)
-			return func(ctx context.Context, _ []string) error {
+			return engineFlags.withEngine(s, func(ctx context.Context, e *engine.Engine, _ []string) error {
 				if allowNew && !writeBaseline {
 					return errors.New("--allow-new goes with --write-baseline")
 				}
-				e, err := engineFlags.open(ctx, s)
-				if err != nil {
-					return err
-				}
-				defer e.Close()
 				var result *report.ScanReport
+				var err error
 				if writeBaseline {
 					result, err = edit.WriteBaseline(ctx, e, options, allowNew)
 				} else {
@@ -53,7 +49,7 @@ formal scan --write-baseline              # tolerate today's holes, and fail on 
 					return err
 				}
 				return s.deliverScan(result, *reportPath, s.rendering(*format, e.Root(), e.Top()))
-			}
+			})
 		},
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"formal/internal/engine"
 	"formal/internal/engine/edit"
 	"formal/internal/report"
 	"formal/internal/report/render"
@@ -25,21 +26,16 @@ formal seal --accept                 # accept every change`,
 		bind: func(s *session, flags *pflag.FlagSet) action {
 			accept := flags.Bool("accept", false, "accept the changes of the rows, tables or citations named, or of all")
 			engineFlags := bindEngine(flags)
-			return func(ctx context.Context, names []string) error {
+			return engineFlags.withEngine(s, func(ctx context.Context, e *engine.Engine, names []string) error {
 				if len(names) > 0 && !*accept {
 					return errors.New("names go with --accept\n  see `formal seal --help`")
 				}
-				engine, err := engineFlags.open(ctx, s)
+				result, err := edit.Seal(ctx, e, edit.SealOptions{Accept: *accept, Names: names})
 				if err != nil {
 					return err
 				}
-				defer engine.Close()
-				result, err := edit.Seal(ctx, engine, edit.SealOptions{Accept: *accept, Names: names})
-				if err != nil {
-					return err
-				}
-				return s.printSeal(result, *accept, s.rendering("text", engine.Root(), engine.Top()))
-			}
+				return s.printSeal(result, *accept, s.rendering("text", e.Root(), e.Top()))
+			})
 		},
 	}
 }

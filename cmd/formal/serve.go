@@ -10,6 +10,7 @@ import (
 	"formal/internal/lean/lake"
 	"formal/internal/live/daemon"
 	"formal/internal/live/rpc"
+	"formal/internal/report/render"
 
 	"github.com/spf13/pflag"
 )
@@ -85,7 +86,7 @@ func (s *session) printDaemon(ctx context.Context, root string) error {
 	if err != nil {
 		return err
 	}
-	return s.printJSON(status)
+	return render.WriteJSON(s.stdout, status)
 }
 
 func (s *session) stopDaemon(ctx context.Context, root string) error {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"formal/internal/engine"
 	"formal/internal/live/daemon"
 	"formal/internal/report"
 	"formal/internal/report/render"
@@ -21,18 +22,13 @@ formal why Policy.sound Classical.choice
 formal why Policy.sound --format mermaid`,
 		bind: func(s *session, flags *pflag.FlagSet) action {
 			module := flags.String("module", "", "the `MODULE` that declares NAME, where several do")
-			format := bindFormat(flags, "text", "json", "mermaid")
+			format := bindFormat(flags, render.WhyFormats...)
 			engineFlags := bindEngine(flags)
-			return func(ctx context.Context, args []string) error {
+			return engineFlags.withEngine(s, func(ctx context.Context, e *engine.Engine, args []string) error {
 				if len(args) < 1 || len(args) > 2 {
 					return errors.New("`formal why` takes a constant, and perhaps one assumption\n  see `formal why --help`")
 				}
-				engine, err := engineFlags.open(ctx, s)
-				if err != nil {
-					return err
-				}
-				defer engine.Close()
-				explanation, err := daemon.Ask(ctx, engine, func(a daemon.Auditor) (*report.Explanation, error) { return a.Why(ctx, args[0], *module) })
+				explanation, err := daemon.Ask(ctx, e, func(a daemon.Auditor) (*report.Explanation, error) { return a.Why(ctx, args[0], *module) })
 				if err == nil && len(args) == 2 {
 					err = explanation.Only(args[1])
 				}
@@ -40,8 +36,8 @@ formal why Policy.sound --format mermaid`,
 					return err
 				}
 				// An explanation is an answer, not a verdict, so a hole in it exits 0.
-				return render.Why(s.stdout, explanation, s.rendering(*format, engine.Root(), engine.Top()))
-			}
+				return render.Why(s.stdout, explanation, s.rendering(*format, e.Root(), e.Top()))
+			})
 		},
 	}
 }

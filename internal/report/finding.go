@@ -61,11 +61,7 @@ type Step struct {
 
 // Chain writes a path as "top → mid → sorryAx".
 func Chain(path []Step) string {
-	names := make([]string, len(path))
-	for i, step := range path {
-		names[i] = step.Name
-	}
-	return strings.Join(names, " → ")
+	return strings.Join(lists.Map(path, func(step Step) string { return step.Name }), " → ")
 }
 
 func (f Finding) Error() string {

@@ -43,7 +43,10 @@ func Quoted(names []string) string {
 	return "`" + strings.Join(names[:len(names)-1], "`, `") + "` and `" + names[len(names)-1] + "`"
 }
 
-// Counted writes "1 row" or "2 rows".
+// Count writes "1 row" or "2 rows".
+func Count(n int, noun string) string { return Counted(n, noun, noun+"s") }
+
+// Counted is Count for an irregular plural.
 func Counted(n int, one, many string) string {
 	if n == 1 {
 		return "1 " + one

@@ -111,12 +111,12 @@ func (c *Cause) conclude() {
 	theorems := len(lists.Filter(counts, func(t Tainted) bool { return t.Kind == "theorem" }))
 	var parts []string
 	if theorems > 0 {
-		parts = append(parts, Counted(theorems, "theorem", "theorems"))
+		parts = append(parts, Count(theorems, "theorem"))
 	}
 	if others := len(counts) - theorems; others > 0 && theorems > 0 {
-		parts = append(parts, Counted(others, "other declaration", "other declarations"))
+		parts = append(parts, Count(others, "other declaration"))
 	} else if others > 0 {
-		parts = append(parts, Counted(others, "declaration", "declarations"))
+		parts = append(parts, Count(others, "declaration"))
 	}
 	what := c.What
 	if strings.Contains(what, ", which") {

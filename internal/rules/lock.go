@@ -3,8 +3,6 @@ package rules
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 
 	"formal/internal/report"
 	"formal/internal/sys/lists"
@@ -27,7 +25,7 @@ func LockFindings(inv *Inventory, locked bool) (findings []report.Finding) {
 		return findings
 	}
 	compare := func(what string, now, sealed map[string]string, at func(string) report.Location) {
-		for _, name := range lists.SortedSet(slices.AppendSeq(slices.Collect(maps.Keys(now)), maps.Keys(sealed))) {
+		for _, name := range lists.KeysOf(now, sealed) {
 			how := "edited"
 			switch {
 			case now[name] == sealed[name]:

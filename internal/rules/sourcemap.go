@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -50,9 +51,7 @@ func (src *SourceMap) Step(d decl.Decl) report.Step {
 	return report.Step{Name: NameOf(d), Module: d.Module.String(), Location: src.Location(d)}
 }
 
-func (src *SourceMap) path(decls []decl.Decl) []report.Step {
-	return lists.Map(decls, src.Step)
-}
+func (src *SourceMap) path(decls []decl.Decl) []report.Step { return lists.Map(decls, src.Step) }
 
 // NameOf returns the name that a user would type.
 func NameOf(d decl.Decl) string { return d.Name.UserFacing().String() }
@@ -103,9 +102,6 @@ func (src *SourceMap) IsListed(d decl.Decl) bool {
 // BySource returns a module's declarations in the order of its text.
 func BySource(decls []decl.Decl) []decl.Decl {
 	return slices.SortedFunc(slices.Values(decls), func(a, b decl.Decl) int {
-		if order := slices.Compare(a.Selection[:], b.Selection[:]); order != 0 {
-			return order
-		}
-		return leanname.Compare(a.Name, b.Name)
+		return cmp.Or(slices.Compare(a.Selection[:], b.Selection[:]), leanname.Compare(a.Name, b.Name))
 	})
 }

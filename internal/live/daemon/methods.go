@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"path/filepath"
@@ -8,8 +9,10 @@ import (
 
 	"formal/internal/engine/cache"
 	"formal/internal/engine/edit"
+	"formal/internal/lean/lake"
 	"formal/internal/live/rpc"
 	"formal/internal/report"
+	"formal/internal/sys/lists"
 	"formal/internal/sys/stamp"
 )
 
@@ -25,8 +28,6 @@ type engineResult struct {
 
 func isPartial(f report.Footprint) bool { return f.Statement == "" || f.Verdict == report.Unfinished }
 
-type query func(context.Context) (engineResult, error)
-
 func (d *Daemon) handle(c *client, method string, p params) (any, error) {
 	q := question{method: method}
 	switch method {
@@ -41,19 +42,18 @@ func (d *Daemon) handle(c *client, method string, p params) (any, error) {
 			q.file = filepath.Join(d.engine.Root(), q.file)
 		}
 	}
-	if find := d.query(q); find != nil {
+	switch method {
+	case methodFootprint, methodWhy, methodFile, methodReferences, methodDeclarations, methodToolchain, methodVerdicts:
 		if a := d.answers.current(q); a != nil {
 			return a.reply(p.Known)
 		}
 		return d.withEngine(c, p, func(ctx context.Context) (any, error) {
-			a, err := d.compute(ctx, q, find)
+			a, err := d.compute(ctx, q)
 			if err != nil {
 				return nil, toWire(err)
 			}
 			return a.reply(p.Known)
 		}), nil
-	}
-	switch method {
 	case methodCheck:
 		return d.withEngine(c, p, d.report), nil
 	case methodAdd:
@@ -91,72 +91,50 @@ func (d *Daemon) withEngine(c *client, p params, request rpc.Later) rpc.Later {
 	}
 }
 
-// query returns the way to answer a question whose answer can be kept, or nil.
-func (d *Daemon) query(q question) query {
-	// Finding a constant by its name alone depends on every module.
-	about := func(f *report.Footprint, value any) engineResult {
-		if f.Inventoried || q.module != "" {
-			return engineResult{value: value, module: f.Module, partial: isPartial(*f)}
-		}
-		return engineResult{value: value, partial: isPartial(*f)}
-	}
+// query puts a question whose answer can be kept to the engine.
+func (d *Daemon) query(ctx context.Context, q question) (engineResult, error) {
 	switch q.method {
 	case methodFootprint:
-		return queryOf(func(ctx context.Context) (*report.Footprint, error) { return d.engine.Footprint(ctx, q.name, q.module) },
-			func(f *report.Footprint) engineResult { return about(f, f) })
+		f, err := d.engine.Footprint(ctx, q.name, q.module)
+		return q.about(cmp.Or(f, &report.Footprint{}), f), err
 	case methodWhy:
-		return queryOf(func(ctx context.Context) (*report.Explanation, error) { return d.engine.Why(ctx, q.name, q.module) },
-			func(x *report.Explanation) engineResult { return about(&x.Footprint, x) })
+		x, err := d.engine.Why(ctx, q.name, q.module)
+		return q.about(&cmp.Or(x, &report.Explanation{}).Footprint, x), err
 	case methodFile:
-		return queryOf(func(ctx context.Context) ([]report.Footprint, error) { return d.engine.Footprints(ctx, q.file) },
-			func(all []report.Footprint) engineResult {
-				if len(all) == 0 {
-					return engineResult{value: []report.Footprint{}, revised: true}
-				}
-				return engineResult{value: all, module: all[0].Module, revised: true, partial: slices.ContainsFunc(all, isPartial)}
-			})
+		all, err := d.engine.Footprints(ctx, q.file)
+		if len(all) == 0 {
+			return engineResult{value: []report.Footprint{}, revised: true}, err
+		}
+		return engineResult{value: all, module: all[0].Module, revised: true, partial: slices.ContainsFunc(all, isPartial)}, err
 	case methodReferences:
-		return func(ctx context.Context) (engineResult, error) {
-			module, all, err := d.engine.References(ctx, q.file)
-			return engineResult{value: append([]report.Reference{}, all...), module: module, revised: true}, err
-		}
+		module, all, err := d.engine.References(ctx, q.file)
+		return engineResult{value: lists.OrEmpty(all), module: module, revised: true}, err
 	case methodDeclarations:
-		return queryOf(d.engine.Declarations,
-			func(all []report.Declaration) engineResult {
-				return engineResult{value: append([]report.Declaration{}, all...), revised: true}
-			})
+		all, err := d.engine.Declarations(ctx)
+		return engineResult{value: lists.OrEmpty(all), revised: true}, err
 	case methodToolchain:
-		return func(ctx context.Context) (engineResult, error) {
-			t, err := d.engine.Toolchain(ctx)
-			if err != nil {
-				return engineResult{}, err
-			}
-			return engineResult{value: toolchainOf(t), only: filepath.Join(d.engine.Root(), "lean-toolchain")}, nil
-		}
-	case methodVerdicts:
-		return d.verdicts
+		t, err := d.engine.Toolchain(ctx)
+		return engineResult{value: toolchainOf(cmp.Or(t, &lake.Toolchain{})), only: filepath.Join(d.engine.Root(), "lean-toolchain")}, err
 	}
-	return nil
+	return d.verdicts(ctx)
 }
 
-func queryOf[T any](ask func(context.Context) (T, error), describe func(T) engineResult) query {
-	return func(ctx context.Context) (engineResult, error) {
-		value, err := ask(ctx)
-		if err != nil {
-			return engineResult{}, err
-		}
-		return describe(value), nil
+// about describes an answer about one constant. Finding it by its name alone depends on every module.
+func (q question) about(f *report.Footprint, value any) engineResult {
+	if f.Inventoried || q.module != "" {
+		return engineResult{value: value, module: f.Module, partial: isPartial(*f)}
 	}
+	return engineResult{value: value, partial: isPartial(*f)}
 }
 
 // compute answers a question, and keeps the answer if it can. The caller holds engineLock.
-func (d *Daemon) compute(ctx context.Context, q question, find query) (*answer, error) {
+func (d *Daemon) compute(ctx context.Context, q question) (*answer, error) {
 	if a := d.answers.current(q); a != nil {
 		return a, nil
 	}
 	var f engineResult
 	unchanged, err := d.read(ctx, func(ctx context.Context) (err error) {
-		f, err = find(ctx)
+		f, err = d.query(ctx, q)
 		return err
 	})
 	a := &answer{err: toWire(err)}

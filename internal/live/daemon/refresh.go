@@ -2,12 +2,12 @@ package daemon
 
 import (
 	"context"
-	"maps"
 	"reflect"
 	"slices"
 	"time"
 
 	"formal/internal/report"
+	"formal/internal/sys/lists"
 
 	"go.uber.org/zap"
 )
@@ -43,7 +43,7 @@ func (d *Daemon) refresh(ctx context.Context) {
 	d.outdated = false
 	d.answers.dropUnused()
 	// The clients learn of a failure from the notification that check sends.
-	if _, err := d.compute(ctx, question{method: methodVerdicts}, d.verdicts); err != nil && ctx.Err() == nil {
+	if _, err := d.compute(ctx, question{method: methodVerdicts}); err != nil && ctx.Err() == nil {
 		d.log.Warn("check failed", zap.Error(err))
 	}
 	d.broadcast(methodRefreshed, struct{}{})
@@ -72,9 +72,7 @@ func (d *Daemon) check(ctx context.Context) (*report.Report, error) {
 			verdicts[c.Name] = c.Verdict
 		}
 	}
-	names := slices.AppendSeq(slices.Collect(maps.Keys(verdicts)), maps.Keys(d.lastVerdicts))
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
+	for _, name := range lists.KeysOf(verdicts, d.lastVerdicts) {
 		if was, is := d.lastVerdicts[name], verdicts[name]; was != is {
 			notice.Changes = append(notice.Changes, VerdictChange{name, was, is})
 		}

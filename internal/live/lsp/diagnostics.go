@@ -32,7 +32,7 @@ type diagnosticSet struct {
 	unsaved map[string]bool
 
 	files map[string][]*diagnostic
-	drawn map[diagnosticEntry]*diagnostic
+	added map[diagnosticEntry]*diagnostic
 }
 
 // A diagnosticEntry is one diagnostic. The findings that share a root cause share one.
@@ -55,7 +55,7 @@ type subject struct {
 func (p *project) newDiagnosticSet() *diagnosticSet {
 	s := &diagnosticSet{
 		project: p, views: map[string]*view{}, texts: map[string]*text{}, unsaved: map[string]bool{},
-		files: map[string][]*diagnostic{}, drawn: map[diagnosticEntry]*diagnostic{},
+		files: map[string][]*diagnostic{}, added: map[diagnosticEntry]*diagnostic{},
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -205,7 +205,7 @@ func (s *diagnosticSet) add(of subject, f report.Finding, m diagnosticEntry) {
 	if of.promised {
 		severity = severityError
 	}
-	if d := s.drawn[m]; d != nil {
+	if d := s.added[m]; d != nil {
 		d.Severity = min(d.Severity, severity)
 		s.relate(d, of, of.at, fmt.Sprintf("`%s` rests on this", of.name))
 		return
@@ -226,7 +226,7 @@ func (s *diagnosticSet) add(of subject, f report.Finding, m diagnosticEntry) {
 	if len(f.Path) == 0 && f.Location != m.at {
 		s.relate(d, of, f.Location, "the place to fix")
 	}
-	s.drawn[m], s.files[path] = d, append(s.files[path], d)
+	s.added[m], s.files[path] = d, append(s.files[path], d)
 }
 
 func (s *diagnosticSet) relate(d *diagnostic, of subject, at report.Location, message string) {

@@ -2,11 +2,11 @@ package lsp
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"formal/internal/live/daemon"
 	"formal/internal/report"
+	"formal/internal/sys/lists"
 	"formal/internal/text/markdown"
 )
 
@@ -95,11 +95,7 @@ func axiomsOf(f *report.Footprint, spell func(string) string) string {
 	if len(f.Assumptions) == 0 {
 		return "no axiom"
 	}
-	names := slices.Clone(f.Assumptions)
-	for i := range names {
-		names[i] = spell(names[i])
-	}
-	return strings.Join(names, ", ")
+	return strings.Join(lists.Map(f.Assumptions, spell), ", ")
 }
 
 // A label is the short form of a footprint, at its theorem's name.
@@ -122,11 +118,7 @@ func (d *document) lenses(ctx context.Context, t *text, _ documentParams) (any, 
 	if err != nil {
 		return nil, err
 	}
-	lenses := []codeLens{}
-	for _, l := range labelsOf(v) {
-		lenses = append(lenses, codeLens{l.at, command{Title: l.text}})
-	}
-	return lenses, nil
+	return lists.Map(labelsOf(v), func(l label) codeLens { return codeLens{l.at, command{Title: l.text}} }), nil
 }
 
 func (d *document) hints(ctx context.Context, t *text, p documentParams) (any, error) {

@@ -89,13 +89,13 @@ func (d *document) complete(ctx context.Context, t *text, p documentParams) (any
 
 // constantAt finds the constant that an inventory names at a position, or whose row is there.
 func (d *document) constantAt(ctx context.Context, t *text, at position) (f *report.Footprint, where span) {
-	s, inSlot := partialNameAt(t, at)
+	s, inName := partialNameAt(t, at)
 	if inv, err := t.rows(); err == nil {
 		if row, _ := inv.At(at.Line + 1); row != nil {
 			return d.footprint(ctx, row.Key, row.Module.String()), t.span(report.Location{Line: at.Line + 1})
 		}
 	}
-	if inSlot && s.key != "module" && s.typed+s.rest != "" {
+	if inName && s.key != "module" && s.typed+s.rest != "" {
 		return d.footprint(ctx, s.typed+s.rest, ""), s.whole
 	}
 	return nil, where

@@ -20,6 +20,7 @@ import (
 
 	"formal/internal/model/config"
 	"formal/internal/model/differential/casegen"
+	"formal/internal/report"
 	"formal/internal/report/outcome"
 	"formal/internal/text/textfile"
 )
@@ -61,9 +62,9 @@ type Result struct {
 
 // Summary gives the figures in one line.
 func (r *Result) Summary() string {
-	what := outcome.Count(r.Cases, "case")
+	what := report.Count(r.Cases, "case")
 	if r.Stateful {
-		what = outcome.Count(r.Cases, "sequence") + " of " + outcome.Count(r.Steps, "step") + " in all"
+		what = report.Count(r.Cases, "sequence") + " of " + report.Count(r.Steps, "step") + " in all"
 	}
 	text := fmt.Sprintf("%s agreed on %s (%d well-formed, %d boundary, %d malformed) and %d from the corpus; seed %d",
 		strings.Join(r.Deciders, ", "), what, r.Classes[casegen.WellFormed], r.Classes[casegen.Boundary], r.Classes[casegen.Malformed], r.Replayed, r.Seed)
@@ -119,9 +120,9 @@ func Run(ctx context.Context, w outcome.Workspace, suite config.Differential, op
 		return nil, err
 	case errors.As(err, &silent):
 		r.result.GiveUp("the budget of %s ran out after %s, with %v\n  if that is a hang, a `timeout` well below `budget` finds its case; else raise `budget`",
-			suite.Budget, outcome.Count(r.result.Cases, "case"), silent)
+			suite.Budget, report.Count(r.result.Cases, "case"), silent)
 	case err != nil || r.result.Cases < max(suite.Cases, 1):
-		r.result.GiveUp("the budget of %s ran out after %s\n  raise `budget`, or lower `cases`", suite.Budget, outcome.Count(r.result.Cases, "case"))
+		r.result.GiveUp("the budget of %s ran out after %s\n  raise `budget`, or lower `cases`", suite.Budget, report.Count(r.result.Cases, "case"))
 	}
 	return r.result, nil
 }

@@ -11,7 +11,6 @@ import (
 	"formal/internal/model/differential/casegen"
 	"formal/internal/model/differential/decider"
 	"formal/internal/report"
-	"formal/internal/report/outcome"
 )
 
 // A Counterexample is the case behind a result's first finding.
@@ -95,7 +94,7 @@ func (r *run) driftFinding(s *failingCase) report.Finding {
 		Message: fmt.Sprintf("the deciders of `%s` disagree on %s", r.suite.Name, strings.Join(fields, ", ")),
 	}
 	if r.result.Stateful {
-		f.Code, f.Message = report.CodeProtocolConformanceDrift, f.Message+" after "+outcome.Count(len(s.Lines), "step")
+		f.Code, f.Message = report.CodeProtocolConformanceDrift, f.Message+" after "+report.Count(len(s.Lines), "step")
 	}
 	rows := r.caseRows(s)
 	for i, decision := range s.comparison.decisions {

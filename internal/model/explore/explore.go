@@ -64,7 +64,7 @@ func (r *Result) Summary() string {
 	case Violated:
 		ending = "stopped at the first violation"
 	}
-	return fmt.Sprintf("%s on %s to depth %d; %s", outcome.Count(len(r.Invariants), "invariant"), outcome.Count(r.States, "state"), r.Depth, ending)
+	return fmt.Sprintf("%s on %s to depth %d; %s", report.Count(len(r.Invariants), "invariant"), report.Count(r.States, "state"), r.Depth, ending)
 }
 
 // Run compiles the model and explores it. An error means that it could not;
@@ -87,7 +87,7 @@ func Run(ctx context.Context, w outcome.Workspace, model config.Explore) (*Resul
 	case r.Ending == Violated:
 		r.raise(model)
 	case r.Ending == Budget:
-		r.GiveUp("the budget of %s ran out after %s\n  raise `budget`, or bound the model more tightly", model.Budget, outcome.Count(r.States, "state"))
+		r.GiveUp("the budget of %s ran out after %s\n  raise `budget`, or bound the model more tightly", model.Budget, report.Count(r.States, "state"))
 	case model.Exhaustive && !r.Exhausted:
 		r.GiveUp("it must be exhausted, but has states beyond `%s`\n  raise that limit, or bound the model more tightly", r.Ending)
 	}
@@ -117,7 +117,7 @@ func (r *Result) search(ctx context.Context, w outcome.Workspace, d *driver, mod
 		r.Ending = Budget
 	case !errors.Is(err, io.EOF) || r.Ending == "":
 		return fmt.Errorf("the search failed after at least %s: %w\n%s\n  look for a `panic!` or `sorry` in the model; if memory ran out, lower `max_states`",
-			outcome.Count(r.States, "state"), err, stderr.String())
+			report.Count(r.States, "state"), err, stderr.String())
 	}
 	r.PeakMemoryBytes = peakMemory(cmd.ProcessState)
 	return nil
@@ -165,7 +165,7 @@ func (r *Result) raise(model config.Explore) {
 	}
 	r.Raise(model.Table, report.Finding{
 		Code: report.CodeProtocolInvariantViolated, Cause: strings.Join(r.Broken, ", "),
-		Message: fmt.Sprintf("model `%s` breaks `%s` after %s", model.Name, strings.Join(r.Broken, "` and `"), outcome.Count(len(r.Trace), "step")),
+		Message: fmt.Sprintf("model `%s` breaks `%s` after %s", model.Name, strings.Join(r.Broken, "` and `"), report.Count(len(r.Trace), "step")),
 		Detail:  detail.String() + "state: " + r.State,
 		Hint:    "no shorter sequence breaks an invariant; fix the step function, or the invariant",
 	})

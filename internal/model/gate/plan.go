@@ -19,6 +19,7 @@ import (
 	"formal/internal/model/explore"
 	"formal/internal/report"
 	"formal/internal/report/outcome"
+	"formal/internal/sys/lists"
 	"formal/inventory"
 )
 
@@ -116,7 +117,7 @@ func ExploreSteps(root string, models []config.Explore) (steps []Step) {
 	for _, model := range models {
 		steps = append(steps, Step{
 			Package: ".", Kind: Explore, Name: model.Name, root: root,
-			Intent: fmt.Sprintf("evaluate %s on up to %d states from %s", outcome.Count(len(model.Invariants), "invariant"), model.MaxStates, model.Initial),
+			Intent: fmt.Sprintf("evaluate %s on up to %d states from %s", report.Count(len(model.Invariants), "invariant"), model.MaxStates, model.Initial),
 			run: func(ctx context.Context, w outcome.Workspace, done *StepResult) error {
 				return done.recordSearch(explore.Run(ctx, w, model))
 			},
@@ -128,11 +129,8 @@ func ExploreSteps(root string, models []config.Explore) (steps []Step) {
 // DifferentialSteps returns a step for each suite of the package in root.
 func DifferentialSteps(root string, suites []config.Differential, options differential.Options) (steps []Step) {
 	for _, suite := range suites {
-		var deciders []string
-		for _, d := range suite.Deciders {
-			deciders = append(deciders, d.Name)
-		}
-		extent := "on " + outcome.Count(suite.Cases, "case")
+		deciders := lists.Map(suite.Deciders, func(d config.Decider) string { return d.Name })
+		extent := "on " + report.Count(suite.Cases, "case")
 		if suite.Cases == 0 {
 			extent = "for " + suite.Budget.String()
 		}

@@ -13,6 +13,7 @@ import (
 
 	"formal/internal/report"
 	"formal/internal/report/outcome"
+	"formal/internal/sys/lists"
 )
 
 // The versions of the JSON forms of a Report and of a plan.
@@ -132,25 +133,19 @@ func (s Step) label() string {
 }
 
 // PlanRows returns a row of text for each step to run.
-func PlanRows(plan []Step) (rows [][]string) {
-	for _, step := range plan {
-		rows = append(rows, []string{step.label(), step.Intent})
-	}
-	return rows
+func PlanRows(plan []Step) [][]string {
+	return lists.Map(plan, func(step Step) []string { return []string{step.label(), step.Intent} })
 }
 
 // Rows returns a row of text for each step that ran.
-func (r *Report) Rows() (rows [][]string) {
-	for _, done := range r.Steps {
-		rows = append(rows, []string{string(done.Status), done.label(), done.Summary})
-	}
-	return rows
+func (r *Report) Rows() [][]string {
+	return lists.Map(r.Steps, func(done StepResult) []string { return []string{string(done.Status), done.label(), done.Summary} })
 }
 
 // Summary counts the steps that passed.
 func (r *Report) Summary() string {
 	passed := slices.DeleteFunc(slices.Clone(r.Steps), func(d StepResult) bool { return d.Status != Passed })
-	text := fmt.Sprintf("%d of %s passed", len(passed), outcome.Count(len(r.Steps), "step"))
+	text := fmt.Sprintf("%d of %s passed", len(passed), report.Count(len(r.Steps), "step"))
 	if slices.ContainsFunc(passed, func(d StepResult) bool { return d.Kind != Check }) {
 		text += "; " + string(report.NotRefuted) + " means that no counterexample was found, and is not a proof"
 	}

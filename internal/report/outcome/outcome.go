@@ -4,7 +4,6 @@ package outcome
 
 import (
 	"fmt"
-	"strconv"
 
 	"formal/internal/model/config"
 	"formal/internal/report"
@@ -59,12 +58,4 @@ func (o *Outcome) Raise(at config.Table, f report.Finding) {
 // GiveUp records that the search stopped early.
 func (o *Outcome) GiveUp(format string, args ...any) {
 	o.Evidence, o.Unfinished = report.Unknown, fmt.Sprintf(format, args...)
-}
-
-// Count writes "1 step" or "2 steps".
-func Count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
 }

@@ -10,7 +10,7 @@ import (
 func TestEvidenceFollowsHowTheSearchEnded(t *testing.T) {
 	clean, refuted, stopped := New("a"), New("b"), New("c")
 	refuted.Raise(config.Table{Line: 4}, report.Finding{Code: report.CodeDeciderFailed})
-	stopped.GiveUp("after %s", Count(2, "step"))
+	stopped.GiveUp("after %s", report.Count(2, "step"))
 	if clean.Evidence != report.NotRefuted || refuted.Evidence != Refuted || stopped.Evidence != report.Unknown {
 		t.Errorf("got %s, %s and %s", clean.Evidence, refuted.Evidence, stopped.Evidence)
 	}

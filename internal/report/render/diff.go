@@ -14,12 +14,9 @@ var DiffFormats = []string{"text", "markdown", "json"}
 
 // Diff writes what a change does to the promises.
 func Diff(w io.Writer, r *review.Report, o Options) error {
-	if err := validFormat(o.Format, DiffFormats); err != nil {
-		return err
-	}
 	switch o.Format {
 	case "json":
-		return writeJSON(w, r)
+		return WriteJSON(w, r)
 	case "markdown":
 		_, err := io.WriteString(w, diffPage(r))
 		return err
@@ -54,9 +51,9 @@ func diffSummary(r *review.Report) string {
 	case len(r.Entries) == 0:
 		return "the promises are the same" + since
 	case breaking == 0:
-		return count(len(r.Entries), "difference") + since + "; no promise was removed or changed"
+		return report.Count(len(r.Entries), "difference") + since + "; no promise was removed or changed"
 	}
-	return fmt.Sprintf("%s%s; a promise was removed or changed in %d", count(len(r.Entries), "difference"), since, breaking)
+	return fmt.Sprintf("%s%s; a promise was removed or changed in %d", report.Count(len(r.Entries), "difference"), since, breaking)
 }
 
 func diffPage(r *review.Report) string {

@@ -98,7 +98,8 @@ func inertJSON(text string) string {
 	return strings.ReplaceAll(escapeRune(text), oldCommandPrefix, `##\u005b`)
 }
 
-func writeJSON(w io.Writer, v any) error {
+// WriteJSON writes JSON(v).
+func WriteJSON(w io.Writer, v any) error {
 	data, err := JSON(v)
 	if err == nil {
 		_, err = w.Write(data)

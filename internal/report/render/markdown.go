@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"formal/internal/report"
+	"formal/internal/sys/lists"
 	"formal/internal/text/markdown"
 )
 
@@ -41,10 +43,7 @@ func (p *page) table(title string, header []string, rows [][]string) {
 	}
 	p.heading(title + "\n\n| " + strings.Join(header, " | ") + " |\n" + strings.Repeat("|---", len(header)) + "|")
 	for _, row := range rows {
-		for i, cell := range row {
-			row[i] = prose(cell)
-		}
-		p.add("| " + strings.Join(row, " | ") + " |\n")
+		p.add("| " + strings.Join(lists.Map(row, prose), " | ") + " |\n")
 	}
 }
 
@@ -104,10 +103,7 @@ func markdownPage(v *view, limit int) string {
 			p.add(fmt.Sprintf("\n**%s**%s: %s\n%s", prose(string(it.Code)), at, prose(it.Message), quote(details(it))))
 		}
 	}
-	var notes [][]string
-	for _, n := range v.Notes {
-		notes = append(notes, []string{n.Kind, n.Location.String(), n.Message})
-	}
+	notes := lists.Map(v.Notes, func(n report.Note) []string { return []string{n.Kind, n.Location.String(), n.Message} })
 	p.table("### Notes", []string{"Kind", "Where", "Note"}, notes)
 	if v.Coverage != nil {
 		p.table("### Coverage\n\nNote: "+prose(v.Coverage.Caveat), []string{"Criterion", "Status", "Says", "By"}, coverageRows(v.Coverage))

@@ -3,11 +3,8 @@
 package render
 
 import (
-	"fmt"
 	"io"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"formal/internal/report"
 )
@@ -21,6 +18,7 @@ var (
 
 // Options say how to render. The zero value is text with no colour.
 type Options struct {
+	// Format is one of those listed for the function called.
 	Format string
 	Color  bool
 	// Root is the package's folder and Top the repository's, both absolute.
@@ -28,14 +26,6 @@ type Options struct {
 	Root, Top string
 	// StepSummary is the file that the github format appends its summary to, if any.
 	StepSummary string
-}
-
-// validFormat returns an error that lists the formats, unless format is one of them or empty.
-func validFormat(format string, formats []string) error {
-	if format == "" || slices.Contains(formats, format) {
-		return nil
-	}
-	return fmt.Errorf("no format %q\n  use one of: %s", format, strings.Join(formats, ", "))
 }
 
 // Check writes the report of a check.
@@ -53,15 +43,12 @@ func Findings(w io.Writer, findings []report.Finding, o Options) error {
 	return p.flush(w)
 }
 
-func write(w io.Writer, report any, v *view, o Options) error {
-	if err := validFormat(o.Format, Formats); err != nil {
-		return err
-	}
+func write(w io.Writer, result any, v *view, o Options) error {
 	switch o.Format {
 	case "json":
-		return writeJSON(w, report)
+		return WriteJSON(w, result)
 	case "sarif":
-		return writeJSON(w, sarifLog(v, o))
+		return WriteJSON(w, sarifLog(v, o))
 	case "github":
 		return writeGitHub(w, v, o)
 	case "markdown":

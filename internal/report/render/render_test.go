@@ -78,9 +78,6 @@ func TestOutputs(t *testing.T) {
 			}
 		}
 	}
-	if err := Check(io.Discard, sampleCheck(""), Options{Format: "sariff"}); err == nil || !strings.Contains(err.Error(), "json, sarif") {
-		t.Errorf("a misspelt format: %v", err)
-	}
 }
 
 func TestUsersTextStaysText(t *testing.T) {

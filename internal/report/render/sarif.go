@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"net/url"
-	"slices"
 	"strings"
 
 	"formal/internal/report"
@@ -33,7 +32,7 @@ func sarifLog(v *view, o Options) object {
 	}
 	for _, it := range v.Items {
 		summary := ""
-		if i := slices.IndexFunc(report.Codes, func(info report.CodeInfo) bool { return info.Code == it.Code }); i >= 0 {
+		if i := it.Code.Rank(); i >= 0 {
 			summary = report.Codes[i].Summary
 		}
 		r := result(string(it.Code), summary, "error", it.Message+"\n"+details(it), it.Location)

@@ -16,10 +16,7 @@ func Table(w io.Writer, rows [][]string) error {
 // Steps writes the findings of several steps as text, a row for each step, and how they ended together.
 func Steps(w io.Writer, findings []report.Finding, rows [][]string, passed bool, summary string, o Options) error {
 	p := &printer{color: o.Color}
-	for _, f := range findings {
-		p.item(item{Finding: f})
-		p.gap()
-	}
+	p.items(itemsOf(findings))
 	p.table(rows)
 	p.line(p.outcome(passed, outcome(passed)+":"), " ", inline(summary))
 	return p.flush(w)

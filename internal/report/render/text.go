@@ -8,6 +8,7 @@ import (
 	"text/tabwriter"
 
 	"formal/internal/report"
+	"formal/internal/sys/lists"
 	"formal/internal/text/textfile"
 )
 
@@ -65,10 +66,7 @@ func (p *printer) table(rows [][]string) {
 	var out strings.Builder
 	w := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
-		for i := range row {
-			row[i] = textfile.OneLine(visible(row[i]))
-		}
-		fmt.Fprintln(w, strings.Join(row, "\t"))
+		fmt.Fprintln(w, strings.Join(lists.Map(row, func(cell string) string { return textfile.OneLine(visible(cell)) }), "\t"))
 	}
 	_ = w.Flush() // a strings.Builder cannot fail
 	for line := range strings.Lines(out.String()) {
@@ -91,6 +89,13 @@ func (p *printer) place(l report.Location) string {
 func (p *printer) item(it item) {
 	p.line(p.place(it.Location), p.paint(red, "error("+string(it.Code)+"):"), " ", inline(it.Message))
 	p.body(it)
+}
+
+func (p *printer) items(all []item) {
+	for _, it := range all {
+		p.item(it)
+		p.gap()
+	}
 }
 
 // body writes all of a finding but its first line.
@@ -141,10 +146,7 @@ func (p *printer) unindented() string {
 
 func writeText(w io.Writer, v *view, color bool) error {
 	p := &printer{color: color}
-	for _, it := range v.failures() {
-		p.item(it)
-		p.gap()
-	}
+	p.items(v.failures())
 	for _, n := range v.Notes {
 		p.line(p.place(n.Location), p.paint(yellow, "note("+n.Kind+"):"), " ", inline(n.Message))
 	}
@@ -184,16 +186,10 @@ func (p *printer) trustedBase(base []trusted) {
 	}
 }
 
-func coverageRows(coverage *report.Coverage) (rows [][]string) {
-	for _, c := range coverage.Criteria {
-		rows = append(rows, []string{c.ID, c.Status, c.Says, coveredBy(c)})
-	}
-	return rows
+func coverageRows(coverage *report.Coverage) [][]string {
+	return lists.Map(coverage.Criteria, func(c report.Criterion) []string { return []string{c.ID, c.Status, c.Says, coveredBy(c)} })
 }
 
-func trustedRows(base []trusted) (rows [][]string) {
-	for _, t := range base {
-		rows = append(rows, []string{t.Name, t.Reason, t.Location.String(), firstNames(t.Rows)})
-	}
-	return rows
+func trustedRows(base []trusted) [][]string {
+	return lists.Map(base, func(t trusted) []string { return []string{t.Name, t.Reason, t.Location.String(), firstNames(t.Rows)} })
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"formal/internal/report"
+	"formal/internal/sys/lists"
 	"formal/inventory"
 )
 
@@ -46,6 +47,10 @@ type item struct {
 	Known bool `json:"known,omitempty"`
 }
 
+func itemsOf(findings []report.Finding) []item {
+	return lists.Map(findings, func(f report.Finding) item { return item{Finding: f} })
+}
+
 type trusted struct {
 	report.TrustedCode
 	Rows []string `json:"rows"`
@@ -53,9 +58,7 @@ type trusted struct {
 
 func checkView(r *report.Report) *view {
 	v := &view{Command: "check", Notes: r.Notes, Claim: r.Claim, Coverage: r.Coverage, check: r, home: report.Location{File: inventory.FileName}}
-	for _, f := range r.AllFindings() {
-		v.Items = append(v.Items, item{Finding: f})
-	}
+	v.Items = itemsOf(r.AllFindings())
 	var failing []string
 	index := map[report.TrustedCode]int{}
 	for _, c := range r.Constants {
@@ -81,12 +84,12 @@ func checkView(r *report.Report) *view {
 	v.addFact("evidence", evidenceCounts(r.Evidence))
 
 	v.Passed = len(failing) == 0 && len(v.Items) == 0
-	parts := []string{fmt.Sprintf("%d of %s passed", len(r.Constants)-len(failing), count(len(r.Constants), "row"))}
+	parts := []string{fmt.Sprintf("%d of %s passed", len(r.Constants)-len(failing), report.Count(len(r.Constants), "row"))}
 	if v.unfinished > 0 {
 		parts = append(parts, fmt.Sprintf("the audit of %d did not finish", v.unfinished))
 	}
 	if len(r.Findings) > 0 {
-		parts = append(parts, count(len(r.Findings), "finding")+" on the whole package")
+		parts = append(parts, report.Count(len(r.Findings), "finding")+" on the whole package")
 	}
 	if len(failing) > 0 {
 		parts = append(parts, "first failing constant: "+failing[0])
@@ -107,9 +110,7 @@ func evidenceCounts(counts map[report.Evidence]int) string {
 
 func scanView(r *report.ScanReport) *view {
 	v := &view{Command: "scan", Notes: r.Notes, scan: r, home: report.Location{File: "lean-toolchain"}}
-	for _, f := range r.Findings {
-		v.Items = append(v.Items, item{Finding: f})
-	}
+	v.Items = itemsOf(r.Findings)
 	failing, known, first := map[report.Step]bool{}, 0, ""
 	for _, c := range r.Causes {
 		var fresh, old []string
@@ -129,15 +130,15 @@ func scanView(r *report.ScanReport) *view {
 	v.addFact("axioms reached", list(r.Assumptions))
 
 	v.Passed = len(r.Findings) == 0 && known == len(r.Causes)
-	parts := []string{fmt.Sprintf("scanned %s in %s", count(r.Declarations, "declaration"), count(len(r.Modules), "module"))}
+	parts := []string{fmt.Sprintf("scanned %s in %s", report.Count(r.Declarations, "declaration"), report.Count(len(r.Modules), "module"))}
 	if causes := len(r.Causes) - known; causes > 0 {
-		parts = append(parts, fmt.Sprintf("%d tainted by %s", len(failing), count(causes, "root cause")))
+		parts = append(parts, fmt.Sprintf("%d tainted by %s", len(failing), report.Count(causes, "root cause")))
 	}
 	if known > 0 {
-		parts = append(parts, count(known, "root cause")+" in the baseline")
+		parts = append(parts, report.Count(known, "root cause")+" in the baseline")
 	}
 	if len(r.Findings) > 0 {
-		parts = append(parts, count(len(r.Findings), "finding")+" on the whole package")
+		parts = append(parts, report.Count(len(r.Findings), "finding")+" on the whole package")
 	}
 	if first != "" {
 		parts = append(parts, "first failing constant: "+first)
@@ -179,17 +180,10 @@ func outcome(passed bool) string {
 
 // failures returns the items that the baseline does not excuse.
 func (v *view) failures() []item {
-	return slices.DeleteFunc(slices.Clone(v.Items), func(it item) bool { return it.Known })
+	return lists.Filter(v.Items, func(it item) bool { return !it.Known })
 }
 
 func shortCommit(commit string) string { return commit[:min(len(commit), 12)] }
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
 
 func list(words []string) string { return cmp.Or(strings.Join(words, ", "), "none") }
 

@@ -8,17 +8,15 @@ import (
 	"unicode"
 
 	"formal/internal/report"
+	"formal/internal/sys/lists"
 )
 
 // Why writes the explanation of one constant.
 func Why(w io.Writer, e *report.Explanation, o Options) error {
-	if err := validFormat(o.Format, WhyFormats); err != nil {
-		return err
-	}
 	p := &printer{color: o.Color}
 	switch o.Format {
 	case "json":
-		return writeJSON(w, e)
+		return WriteJSON(w, e)
 	case "mermaid":
 		p.mermaid(e)
 	default:
@@ -49,7 +47,7 @@ func (p *printer) explanation(e *report.Explanation) {
 	if len(e.ReadingList) == 0 {
 		p.line(p.paint(bold, "reading list:"), " the statement uses no definition of this package")
 	} else {
-		p.line(p.paint(bold, "reading list:"), " what the statement means depends on ", count(len(e.ReadingList), "definition"))
+		p.line(p.paint(bold, "reading list:"), " what the statement means depends on ", report.Count(len(e.ReadingList), "definition"))
 	}
 	for _, reading := range e.ReadingList {
 		p.gap()
@@ -57,15 +55,8 @@ func (p *printer) explanation(e *report.Explanation) {
 		p.block("", reading.Source)
 	}
 	p.gap()
-	base := make([]trusted, len(e.TrustedBase))
-	for i, code := range e.TrustedBase {
-		base[i].TrustedCode = code
-	}
-	p.trustedBase(base)
-	for _, f := range e.Findings {
-		p.item(item{Finding: f})
-		p.gap()
-	}
+	p.trustedBase(lists.Map(e.TrustedBase, func(code report.TrustedCode) trusted { return trusted{TrustedCode: code} }))
+	p.items(itemsOf(e.Findings))
 	held := "it has no row, so it is held to the list that `formal scan` applies"
 	if e.Inventoried {
 		held = "as its row is judged"

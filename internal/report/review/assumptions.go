@@ -5,16 +5,13 @@ import (
 	"slices"
 
 	"formal/allowlist"
+	"formal/internal/sys/lists"
 	"formal/inventory"
 )
 
 // packageList returns what a row with no `assumptions` admits, taking each record on trust.
 func packageList(inv *inventory.Inventory) []string {
-	words := slices.Clone(allowlist.Default)
-	for _, a := range inv.Allowlist {
-		words = append(words, a.Assumption)
-	}
-	return allowlist.Of(words...).Admitted
+	return allowlist.Of(append(lists.Map(inv.Allowlist, func(a inventory.Admission) string { return a.Assumption }), allowlist.Default...)...).Admitted
 }
 
 func admittedBy(row inventory.Row, pkg []string) []string {

@@ -9,6 +9,7 @@ import (
 
 	"formal/internal/lean/leanname"
 	"formal/internal/report"
+	"formal/internal/sys/lists"
 	"formal/inventory"
 )
 
@@ -132,18 +133,12 @@ func edits(before, after inventory.Table) (found []edit) {
 		return m
 	}
 	old, now := values(before), values(after)
-	for _, key := range keysOf(old, now) {
+	for _, key := range lists.KeysOf(old, now) {
 		if !slices.Equal(old[key], now[key]) {
 			found = append(found, edit{key, strings.Join(old[key], ", "), strings.Join(now[key], ", "), len(without(old[key], now[key])) == 0})
 		}
 	}
 	return found
-}
-
-func keysOf[V any](a, b map[string]V) []string {
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
-	slices.Sort(keys)
-	return slices.Compact(keys)
 }
 
 func without(items, others []string) []string {
@@ -170,7 +165,7 @@ func (c *comparison) definitions() {
 		resealed = resealed || ok && !seal.MeansAs(was)
 	}
 	old, now := versions(c.before.lock), versions(c.after.lock)
-	for _, name := range keysOf(old, now) {
+	for _, name := range lists.KeysOf(old, now) {
 		gone, come := onlyIn(old[name], now[name]), onlyIn(now[name], old[name])
 		// Rows accept a change one by one, so a version may come before the other goes. If none did, it is a namesake.
 		halfway := resealed && gone != come && len(old[name]) > 0 && len(now[name]) > 0
@@ -187,7 +182,7 @@ func (c *comparison) definitions() {
 
 func (c *comparison) tables() {
 	old, now := c.before.inventory.Tables(), c.after.inventory.Tables()
-	for _, key := range keysOf(old, now) {
+	for _, key := range lists.KeysOf(old, now) {
 		before, was := old[key]
 		after, is := now[key]
 		isAdmission := strings.HasPrefix(key, "allowlist.")
@@ -213,11 +208,7 @@ func (c *comparison) tables() {
 }
 
 func spell(t inventory.Table) string {
-	lines := make([]string, len(t))
-	for i, f := range t {
-		lines[i] = f.Key + " = " + cmp.Or(strings.Join(f.Values, ", "), "[]")
-	}
-	return strings.Join(lines, "\n")
+	return strings.Join(lists.Map(t, func(f inventory.Field) string { return f.Key + " = " + cmp.Or(strings.Join(f.Values, ", "), "[]") }), "\n")
 }
 
 // seal reports the rows that today's lock does not speak for.

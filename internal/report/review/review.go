@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"formal/internal/report"
+	"formal/internal/sys/lists"
 	"formal/inventory"
 )
 
@@ -65,14 +66,9 @@ const (
 )
 
 // Breaking counts the entries that remove or change a promise.
-func (r *Report) Breaking() (n int) {
-	for _, e := range r.Entries {
-		if e.Breaks {
-			n++
-		}
-	}
-	return n
-}
+func (r *Report) Breaking() int { return len(lists.Filter(r.Entries, isBreaking)) }
+
+func isBreaking(e Entry) bool { return e.Breaks }
 
 // A snapshot is a package's promises at one time. A file that is absent is nil.
 type snapshot struct {
@@ -126,7 +122,6 @@ func Diff(ctx context.Context, root, rev string, mergeBase bool) (*Report, error
 	if err := c.checkProofs(ctx, repo, base); err != nil {
 		return nil, err
 	}
-	breaking := slices.DeleteFunc(slices.Clone(c.entries), func(e Entry) bool { return !e.Breaks })
-	others := slices.DeleteFunc(c.entries, func(e Entry) bool { return e.Breaks })
-	return &Report{Schema: Schema, Base: base, Entries: append(breaking, others...)}, nil
+	entries := append(lists.Filter(c.entries, isBreaking), slices.DeleteFunc(c.entries, isBreaking)...)
+	return &Report{Schema: Schema, Base: base, Entries: entries}, nil
 }

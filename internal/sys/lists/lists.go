@@ -1,7 +1,10 @@
 // Package lists holds the operations on slices that the standard library lacks.
 package lists
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // Map returns f of each item.
 func Map[T, U any](items []T, f func(T) U) []U {
@@ -29,4 +32,9 @@ func OrEmpty[T any](list []T) []T {
 		return []T{}
 	}
 	return list
+}
+
+// KeysOf returns the keys of either map, sorted.
+func KeysOf[V any](a, b map[string]V) []string {
+	return SortedSet(slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b)))
 }

@@ -1,13 +1,14 @@
 package recheck
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
-	"formal/internal/lean/leanname"
 	"formal/internal/report"
 	"formal/internal/text/textfile"
+	"formal/inventory"
 )
 
 const mismatchHint = "commit or discard the working tree's edits, remove stale outputs with `lake clean`, or save the report again; " +
@@ -17,31 +18,23 @@ const mismatchHint = "commit or discard the working tree's edits, remove stale o
 func addMismatches(first, second *report.Report, firstName string) {
 	unmatched := map[string]report.Constant{}
 	for _, c := range first.Constants {
-		unmatched[canonicalName(c.Name)] = c
+		unmatched[inventory.CanonicalAssumption(c.Name)] = c
 	}
 	var findings []report.Finding
 	for _, c := range second.Constants {
-		if before, listed := unmatched[canonicalName(c.Name)]; listed {
+		if before, listed := unmatched[inventory.CanonicalAssumption(c.Name)]; listed {
 			findings = append(findings, mismatches(before, c, firstName)...)
 		} else {
 			findings = append(findings, mismatch(c, fmt.Sprintf("`%s` has a row in the commit, and none in the %s", c.Name, firstName)))
 		}
-		delete(unmatched, canonicalName(c.Name))
+		delete(unmatched, inventory.CanonicalAssumption(c.Name))
 	}
 	for _, c := range first.Constants {
-		if _, left := unmatched[canonicalName(c.Name)]; left {
+		if _, left := unmatched[inventory.CanonicalAssumption(c.Name)]; left {
 			findings = append(findings, mismatch(c, fmt.Sprintf("`%s` has a row in the %s, and none in the commit", c.Name, firstName)))
 		}
 	}
 	second.Add(findings...)
-}
-
-// canonicalName is the same for every way to write one name.
-func canonicalName(name string) string {
-	if parsed, err := leanname.Parse(name); err == nil {
-		return parsed.String()
-	}
-	return name
 }
 
 func mismatches(first, second report.Constant, firstName string) (findings []report.Finding) {
@@ -77,9 +70,5 @@ func assumptions(c report.Constant) string {
 }
 
 func mismatch(c report.Constant, message string) report.Finding {
-	f := report.Finding{Code: report.CodeRecheckReportMismatch, Constant: c.Name, Location: c.Location, Message: message, Hint: mismatchHint}
-	if f.Location.File == "" {
-		f.Location = c.Row
-	}
-	return f
+	return report.Finding{Code: report.CodeRecheckReportMismatch, Constant: c.Name, Location: cmp.Or(c.Location, c.Row), Message: message, Hint: mismatchHint}
 }

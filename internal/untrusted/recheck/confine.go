@@ -11,15 +11,13 @@ import (
 	"strings"
 
 	"formal/internal/lean/lake"
+	"formal/internal/sys/lists"
 	"formal/internal/untrusted/sandbox"
 )
 
 // readPolicy is what every process of a phase gets, and all that the helper gets.
 func (w *workspace) readPolicy() sandbox.Policy {
-	read := []string{w.top}
-	for _, outputs := range w.reused {
-		read = append(read, outputs.dir)
-	}
+	read := append([]string{w.top}, lists.Map(w.reused, func(outputs prebuiltOutputs) string { return outputs.dir })...)
 	return sandbox.Policy{
 		Read: append(read, toolchainFolders(w.toolchain)...),
 		Env: []string{

@@ -13,6 +13,7 @@ import (
 
 	"formal/internal/lean/lake"
 	"formal/internal/report"
+	"formal/internal/sys/lists"
 	"formal/internal/untrusted/export"
 	"formal/internal/untrusted/warrant"
 )
@@ -68,10 +69,7 @@ func (w *workspace) addGitDependencies(ctx context.Context, packagesDir string, 
 }
 
 func (w *workspace) checkPrebuiltNames(all []lake.ManifestEntry) error {
-	var names []string
-	for _, d := range all {
-		names = append(names, d.PlainName())
-	}
+	names := lists.Map(all, lake.ManifestEntry.PlainName)
 	for _, name := range w.Prebuilt {
 		if !slices.Contains(names, name) {
 			return fmt.Errorf("--prebuilt: the manifest has no git dependency %q\n  it has %q", name, names)

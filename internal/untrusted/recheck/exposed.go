@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"formal/internal/report"
+	"formal/internal/sys/lists"
 	"formal/internal/untrusted/credentials"
 	"formal/internal/untrusted/sandbox"
 )
@@ -54,25 +55,17 @@ func (w *workspace) scrub(ctx context.Context, policy sandbox.Policy) error {
 	if len(w.credentials) == 0 {
 		return nil
 	}
-	targets := make([]sandbox.Target, len(w.credentials))
-	for i, c := range w.credentials {
-		targets[i] = sandbox.Target{Variable: c.Variable, Path: c.Path}
-	}
+	targets := lists.Map(w.credentials, func(c credentials.Credential) sandbox.Target {
+		return sandbox.Target{Variable: c.Variable, Path: c.Path}
+	})
 	reached, err := w.box.Reachable(ctx, policy, targets)
 	if err != nil {
 		return err
 	}
 	if len(reached) == 0 {
-		var names []string
-		for _, c := range w.credentials {
-			names = append(names, "`"+c.Name()+"`")
-		}
+		names := lists.Map(w.credentials, func(c credentials.Credential) string { return "`" + c.Name() + "`" })
 		w.note("CredentialOutOfReach", "tried from inside the sandbox, and not reached: %s", strings.Join(names, ", "))
 		return nil
 	}
-	exposed := &ExposedError{Reachable: true}
-	for _, i := range reached {
-		exposed.Credentials = append(exposed.Credentials, w.credentials[i])
-	}
-	return exposed
+	return &ExposedError{lists.Map(reached, func(i int) credentials.Credential { return w.credentials[i] }), true}
 }

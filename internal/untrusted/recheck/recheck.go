@@ -108,7 +108,7 @@ func (r *run) phases(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	promises, err := r.identifyInventory(second)
+	identity, err := r.identifyInventory(second)
 	if err != nil {
 		return nil, err
 	}
@@ -124,7 +124,7 @@ func (r *run) phases(ctx context.Context) (*Result, error) {
 	// What was audited is the commit itself, whatever the working tree holds.
 	report.Commit, report.WorktreeClean = revision.Commit, true
 	addMismatches(first, report, r.firstPhaseName())
-	return &Result{Report: report, Warrant: r.warrant(revision, promises, second, report)}, nil
+	return &Result{Report: report, Warrant: r.warrant(revision, identity, second, report)}, nil
 }
 
 func (r *run) locate(ctx context.Context) (revision export.Revision, err error) {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"formal/internal/lean/lake"
+	"formal/internal/sys/lists"
 	"formal/internal/untrusted/export"
 )
 
@@ -65,9 +66,7 @@ func (r *run) refuseCommitted(ctx context.Context, dir string) error {
 
 // toolchainFolders are what a build reads of a toolchain. Its top may be a
 // shared prefix, such as ~/.local, that holds much else.
-func toolchainFolders(t *lake.Toolchain) (folders []string) {
-	for _, name := range []string{"bin", "include", "lib", "lib64", "libexec", "share/lean", "src/lean", "x86_64-conda-linux-gnu", "aarch64-conda-linux-gnu"} {
-		folders = append(folders, filepath.Join(t.Dir, name))
-	}
-	return folders
+func toolchainFolders(t *lake.Toolchain) []string {
+	names := []string{"bin", "include", "lib", "lib64", "libexec", "share/lean", "src/lean", "x86_64-conda-linux-gnu", "aarch64-conda-linux-gnu"}
+	return lists.Map(names, func(name string) string { return filepath.Join(t.Dir, name) })
 }

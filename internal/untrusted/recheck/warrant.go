@@ -25,11 +25,11 @@ func (r *run) identifyInventory(commit *workspace) (warrant.Inventory, error) {
 	return found, err
 }
 
-func (r *run) warrant(revision export.Revision, promises warrant.Inventory, commit *workspace, result *report.Report) warrant.Warrant {
+func (r *run) warrant(revision export.Revision, identity warrant.Inventory, commit *workspace, result *report.Report) warrant.Warrant {
 	w := warrant.Warrant{
 		Result: warrant.Passed, Formal: version.Release,
 		Commit: revision.Commit, Tree: revision.Tree, Package: r.folder,
-		Toolchain: result.Toolchain, Inventory: promises,
+		Toolchain: result.Toolchain, Inventory: identity,
 		Sandbox: r.box.String(), Replay: result.Replay, FirstPhase: r.firstPhaseName(),
 		Dependencies: append([]warrant.Dependency{}, commit.dependencies...),
 		Trusted:      []warrant.Trusted{{Kind: "toolchain", Dependency: warrant.Dependency{Name: result.Toolchain.Resolved, Commit: result.Toolchain.Commit}}},
