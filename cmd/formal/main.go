@@ -9,10 +9,14 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"syscall"
 
 	"formal/internal/report/render"
+	"formal/internal/sys/version"
+
+	"github.com/spf13/pflag"
 )
 
 // Exit statuses, the same in every output format.
@@ -51,4 +55,20 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		fmt.Fprintln(stderr, "formal:", render.Plain(err.Error()))
 	}
 	return exitCouldNotAudit
+}
+
+func versionCommand() command {
+	return command{
+		name:     "version",
+		summary:  "Print the version",
+		examples: "formal version",
+		bind: func(s *session, _ *pflag.FlagSet) action {
+			return func(context.Context, []string) error { return s.printVersion() }
+		},
+	}
+}
+
+func (s *session) printVersion() error {
+	_, err := fmt.Fprintf(s.stdout, "formal %s (%s, %s/%s)\n", version.Release, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return err
 }

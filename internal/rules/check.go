@@ -2,7 +2,9 @@ package rules
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"formal/internal/lean/decl"
 	"formal/internal/lean/leanname"
@@ -53,4 +55,64 @@ func Check(f *CheckFacts) (*report.Report, error) {
 		}
 	}
 	return result, nil
+}
+
+// ToolchainFindings holds the Lean that was resolved, and is installed in dir, to the pin.
+func ToolchainFindings(t report.Toolchain, dir string) []report.Finding {
+	colon := strings.LastIndex(t.Pinned, ":")
+	publisher, release := t.Pinned[:max(0, colon)], strings.TrimPrefix(t.Pinned[colon+1:], "v")
+	// A fork reports the version that it was forked from, so only the folder that elan made for it tells.
+	published := slices.Contains([]string{"", "leanprover/lean4", "leanprover/lean4-nightly"}, publisher) ||
+		filepath.Base(dir) == strings.NewReplacer("/", "--", ":", "---").Replace(t.Pinned)
+	f := report.Finding{
+		Code: report.CodeProofToolchainDrift, Location: report.Location{File: "lean-toolchain", Line: 1},
+		Hint: fmt.Sprintf("pin one release: write leanprover/lean4:v%s to lean-toolchain", t.Resolved),
+	}
+	switch {
+	case published && (release == t.Resolved || strings.HasPrefix(release, "nightly-") && strings.HasSuffix(t.Resolved, "-"+release)):
+		return nil
+	case t.Pinned == "":
+		f.Message = fmt.Sprintf("the package pins no toolchain, and Lean %s was resolved", t.Resolved)
+	case !strings.ContainsAny(release, "0123456789"):
+		f.Message = fmt.Sprintf("the pin `%s` names no fixed release; today it resolved to Lean %s", t.Pinned, t.Resolved)
+	default:
+		f.Message = fmt.Sprintf("the package pins `%s`, but Lean %s was resolved", t.Pinned, t.Resolved)
+		f.Hint = fmt.Sprintf("install the pinned release (`elan toolchain install %s`) and put it on PATH, or move the pin", t.Pinned)
+	}
+	return []report.Finding{f}
+}
+
+// dependencyFindings holds the package's requires to the model's list.
+func dependencyFindings(inv *Inventory, requires []string) (findings []report.Finding) {
+	if inv.Model == nil || inv.Model.Dependencies == nil {
+		return nil
+	}
+	for _, name := range requires {
+		if !slices.Contains(inv.Model.Dependencies, name) {
+			findings = append(findings, report.Finding{Code: report.CodeFormalPackageDependency, Cause: name, Location: inv.At(inv.Model.LineOf("dependencies")),
+				Message: fmt.Sprintf("the package requires `%s`, which the model does not allow", name),
+				Hint:    "remove the `require`, or add it to `dependencies` under [model]"})
+		}
+	}
+	return findings
+}
+
+// totalityFindings holds each definition to being a total function that runs.
+func totalityFindings(src *SourceMap, decls []decl.Decl) (findings []report.Finding) {
+	for _, d := range decls {
+		if trait := firstTrait(d, "partial", "unsafe", "opaque", "noncomputable"); trait != "" && !isDerived(src, d) {
+			findings = append(findings, report.Finding{Code: report.CodeModelDefinitionNotTotal, Cause: NameOf(d), Location: src.Location(d),
+				Message: fmt.Sprintf("`%s` is %s, but the model must be total", NameOf(d), trait),
+				Hint:    "define it by structural or well-founded recursion, or move it out of the package's libraries"})
+		}
+	}
+	return findings
+}
+
+// isDerived reports whether Lean generated d: for a `deriving` clause, whose instances it names inst…, or as a member of a type.
+func isDerived(src *SourceMap, d decl.Decl) bool {
+	if d.Projection || d.Kind == "constructor" {
+		return true
+	}
+	return !src.IsWritten(d) && slices.ContainsFunc(d.Name.UserFacing().Components(), func(part string) bool { return strings.HasPrefix(part, "inst") })
 }

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -104,4 +105,25 @@ func BySource(decls []decl.Decl) []decl.Decl {
 	return slices.SortedFunc(slices.Values(decls), func(a, b decl.Decl) int {
 		return cmp.Or(slices.Compare(a.Selection[:], b.Selection[:]), leanname.Compare(a.Name, b.Name))
 	})
+}
+
+// buildHint names no command: after a recheck, `lake build` would run a stranger's code outside the sandbox.
+const buildHint = "fix the errors of the build"
+
+// BuildFindings returns a finding for each of the modules that cannot be used.
+func BuildFindings(src *SourceMap, modules ...leanname.Name) (findings []report.Finding) {
+	for _, module := range modules {
+		if failure, failed := src.Failures[module]; failed {
+			findings = append(findings, report.Finding{
+				Code: report.CodeModuleBuildFailed, Cause: module.String(), Location: failure.Location, Detail: failure.Log,
+				Message: fmt.Sprintf("module %s %s, so it was not audited", module, failure.Reason), Hint: buildHint,
+			})
+		}
+	}
+	return findings
+}
+
+// Usable drops the modules that do not build.
+func (src *SourceMap) Usable(modules []leanname.Name) []leanname.Name {
+	return lists.Filter(modules, func(module leanname.Name) bool { _, failed := src.Failures[module]; return !failed })
 }
