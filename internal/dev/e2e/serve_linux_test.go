@@ -103,7 +103,7 @@ func TestServeGivesTheSameResults(t *testing.T) {
 			{"why top", "top → base → sorryAx", 0}, {"why top sorry --format json", `"assumption": "sorryAx"`, 0},
 			{"why nothing", "no constant `nothing`", 2},
 		} {
-			j := h.expect(h.start(strings.Fields(c.args+" --verbose "+flags)...), c.status, c.says)
+			j := h.expect(h.start(strings.Fields(c.args+" --verbose --quiet "+flags)...), c.status, c.says)
 			if log := j.stderr.String(); !strings.Contains(log, route) || strings.Contains(log, "asking") && strings.Contains(log, "working without") {
 				t.Errorf("%s should be %s:\n%s", c.args, route, log)
 			}
