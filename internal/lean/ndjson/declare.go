@@ -48,7 +48,7 @@ func (p *parser) oneOrMany(value jsontext.Value) []*declarationRecord {
 }
 
 // declare adds a declaration, with all but what only the members of an inductive family have.
-func (p *parser) declare(kind term.DeclKind, r *declarationRecord) *declaration {
+func (p *parser) declare(kind term.DeclKind, r *declarationRecord) {
 	id, name := term.Const(p.Len()), p.name(need(p, r, kind.String()).Name, "name")
 	d := &declaration{first: id, visible: id, terms: []uint32{p.expr(r.Type, "type")}}
 	d.Name, d.Kind, d.Height = p.atoms.NameOf(name), kind, term.OpaqueHeight
@@ -71,7 +71,6 @@ func (p *parser) declare(kind term.DeclKind, r *declarationRecord) *declaration 
 	}
 	require(p.constants[name] == 0, d, "a name must be declared only once")
 	p.declarations, p.constants[name], p.byName[d.Name] = append(p.declarations, d), id, id
-	return d
 }
 
 func require(holds bool, d *declaration, rule string) {

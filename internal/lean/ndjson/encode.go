@@ -7,6 +7,7 @@ import (
 	"formal/internal/lean/leanname"
 	"formal/internal/lean/library"
 	"formal/internal/lean/term"
+	"formal/internal/sys/lists"
 	"formal/internal/sys/version"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -74,7 +75,7 @@ func (t text) indices(syntax string, list []uint32) text {
 
 // line ends a line that was appended to the buffer.
 func (e *encoder) line(t text) {
-	if e.buffer = append(t, '}', '\n'); len(e.buffer) >= flushSize {
+	if e.buffer = t.raw("}\n"); len(e.buffer) >= flushSize {
 		e.flush()
 	}
 }
@@ -222,7 +223,7 @@ func (e *encoder) expr(n *term.Node, id uint32) {
 		level := e.level(term.Level(n.A))
 		e.line(e.buffer.index(`{"ie":`, id).index(`,"sort":`, level))
 	case term.Constant:
-		name, levels := e.constName(term.Const(n.A)), each(e.store.Elements(term.Level(n.B)), e.level)
+		name, levels := e.constName(term.Const(n.A)), lists.Map(e.store.Elements(term.Level(n.B)), e.level)
 		e.line(e.buffer.index(`{"const":{"name":`, name).indices(`,"us":`, levels).index(`},"ie":`, id))
 	case term.Proj:
 		name := e.constName(term.Const(n.C))
@@ -241,12 +242,4 @@ func (e *encoder) expr(n *term.Node, id uint32) {
 
 func (e *encoder) binder(t text, n *term.Node, name uint32) text {
 	return t.raw(`{"binderInfo":"`).raw(binderInfos[n.Info]).index(`","body":`, e.child(n.B)).index(`,"name":`, name).index(`,"type":`, e.child(n.A)).raw("}")
-}
-
-func each[T any](items []T, index func(T) uint32) []uint32 {
-	indices := make([]uint32, len(items))
-	for i, item := range items {
-		indices[i] = index(item)
-	}
-	return indices
 }

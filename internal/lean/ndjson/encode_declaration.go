@@ -6,6 +6,7 @@ import (
 
 	"formal/internal/lean/leanname"
 	"formal/internal/lean/term"
+	"formal/internal/sys/lists"
 )
 
 // A written is what was declared under a name.
@@ -24,18 +25,18 @@ func (e *encoder) group(g *group) {
 		}
 		return
 	}
-	var lists [3]text
+	var byKind [3]text
 	for _, m := range g.members {
 		if m.Kind < term.Inductive {
 			panic(unexportable(e.subject, "`"+m.Name.String()+"` is not of the kind that its place among the inductive types requires"))
 		}
-		list := &lists[m.Kind-term.Inductive]
+		list := &byKind[m.Kind-term.Inductive]
 		if len(*list) > 0 {
 			*list = list.raw(",")
 		}
 		*list = e.object(*list, m)
 	}
-	e.declare(slices.Concat(text(`{"inductive":{"ctors":[`), lists[1], text(`],"recs":[`), lists[2], text(`],"types":[`), lists[0], text("]}")), g.members...)
+	e.declare(slices.Concat(text(`{"inductive":{"ctors":[`), byKind[1], text(`],"recs":[`), byKind[2], text(`],"types":[`), byKind[0], text("]}")), g.members...)
 }
 
 func (e *encoder) single(m member) text {
@@ -81,7 +82,7 @@ func (e *encoder) renamed(m member) member {
 
 func (e *encoder) signature(t text, m member) text {
 	// nanoda expects a level for each universe parameter, even one that no term uses.
-	params := each(m.LevelParams, func(name leanname.Name) uint32 {
+	params := lists.Map(m.LevelParams, func(name leanname.Name) uint32 {
 		e.level(e.store.Param(name))
 		return e.name(name)
 	})
@@ -107,13 +108,13 @@ func (e *encoder) object(t text, m member) text {
 		return t.quoted(`,"kind":`, quotKinds[m.QuotKind]).raw("}")
 	case term.Inductive:
 		t = t.count(`,"numParams":`, m.NumParams).count(`,"numIndices":`, m.NumIndices).count(`,"numNested":`, m.NumNested).
-			indices(`,"all":`, each(m.All, e.constName)).indices(`,"ctors":`, each(m.Ctors, e.constName)).
+			indices(`,"all":`, lists.Map(m.All, e.constName)).indices(`,"ctors":`, lists.Map(m.Ctors, e.constName)).
 			flag(`,"isRec":`, m.IsRec).flag(`,"isReflexive":`, m.IsReflexive)
 	case term.Constructor:
 		t = t.index(`,"induct":`, e.constName(m.Induct)).count(`,"cidx":`, m.Index).count(`,"numParams":`, m.NumParams).count(`,"numFields":`, m.NumFields)
 	case term.Recursor:
 		t = t.count(`,"numParams":`, m.NumParams).count(`,"numIndices":`, m.NumIndices).count(`,"numMotives":`, m.NumMotives).
-			count(`,"numMinors":`, m.NumMinors).indices(`,"all":`, each(m.All, e.constName)).flag(`,"k":`, m.K).raw(`,"rules":[`)
+			count(`,"numMinors":`, m.NumMinors).indices(`,"all":`, lists.Map(m.All, e.constName)).flag(`,"k":`, m.K).raw(`,"rules":[`)
 		for i, rule := range m.Rules {
 			if i > 0 {
 				t = t.raw(",")
