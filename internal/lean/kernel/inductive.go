@@ -17,6 +17,8 @@ type family struct {
 	params  []value
 	// level is the universe of every member.
 	level term.Level
+	// recursive holds the recursive fields. Nothing may depend on one, so to mention one is to mention the family.
+	recursive map[value]bool
 	// known is the first kind of the family's own constants that is not yet declared: types, constructors, recursors.
 	known term.DeclKind
 }
@@ -59,7 +61,7 @@ func (f *family) withholds(k *constant) bool { return f != nil && k.Kind >= f.kn
 // checkFamily checks the types and constructors that were declared with k.
 func (c *Checker) checkFamily(k *constant) *family {
 	c.require(k.Kind == term.Inductive && slices.Contains(k.All, k.id) && distinct(k.All), "an inductive type must be listed once among those declared with it")
-	f := &family{known: term.Inductive}
+	f := &family{known: term.Inductive, recursive: map[value]bool{}}
 	for _, id := range k.All {
 		t := c.constant(id)
 		c.spend(int64(len(k.All)))
@@ -89,6 +91,9 @@ func (c *Checker) checkFamily(k *constant) *family {
 					isRec, isReflexive = true, isReflexive || c.isPi(typ)
 				}
 			}
+			if at := c.memberOf(ctor.result); at < 0 || f.members[at] != m {
+				c.reject("a constructor must return its own type, at indices that do not mention the types being declared", shown{"expected", m.applied}, shown{"found", ctor.result})
+			}
 		}
 	}
 	for _, t := range f.types {
@@ -106,7 +111,11 @@ func (c *Checker) checkTypeFormer(t *constant) {
 	typ := c.instantiate(t, 0, t.params)
 	c.sortOf(typ, true)
 	for i := range t.NumParams {
-		typ = c.whnf(typ)
+		c.spend(1)
+		// As in Lean, the first type must show its parameters without reduction.
+		if len(f.members) > 0 {
+			typ = c.whnf(typ)
+		}
 		c.require(c.isPi(typ), "an inductive type must take as many parameters as it says")
 		if len(f.members) == 0 {
 			f.params = append(f.params, c.fresh(c.domain(typ)))
@@ -138,7 +147,7 @@ func (c *Checker) addMember(t *constant, applied, typ value) {
 	f.members = append(f.members, m)
 }
 
-// openConstructor checks that k has the type ∀ params fields, m indices, and notes the nested occurrences in it.
+// openConstructor checks that k has the type ∀ params fields, result, and notes the nested occurrences in it.
 func (c *Checker) openConstructor(m *member, index int, k *constant, declared bool) *constructor {
 	c.require(k.Kind == term.Constructor && k.Safety == term.Safe && k.Induct == m.id && k.Index == index && k.NumParams == m.NumParams && k.params == m.params,
 		"a constructor must be safe, and agree with its inductive type on its place, its parameters and its universe parameters")
@@ -164,9 +173,6 @@ func (c *Checker) openConstructor(m *member, index int, k *constant, declared bo
 		typ = c.open(typ, ctor.fields[len(ctor.fields)-1])
 	}
 	c.require(len(ctor.fields) == k.NumFields, "a constructor must have as many fields as it says")
-	if at := c.memberOf(typ); at < 0 || c.family.members[at] != m {
-		c.reject("a constructor must return its own type, at indices that do not mention the types being declared", shown{"expected", m.applied}, shown{"found", typ})
-	}
 	ctor.result = typ
 	return ctor
 }
@@ -224,7 +230,7 @@ func (c *Checker) checkField(ctor *constructor, field value) {
 			if at < 0 {
 				c.reject("a type being declared may occur in a field only as its result, or nested in an inductive type", shown{"found", typ})
 			}
-			ctor.recursive = append(ctor.recursive, recursiveField{field, args, at, typ})
+			ctor.recursive, f.recursive[field] = append(ctor.recursive, recursiveField{field, args, at, typ}), true
 			return
 		}
 		if c.mentionsFamily(c.domain(typ)) {
@@ -251,7 +257,7 @@ func (c *Checker) indicesOf(typ value) []value {
 func (c *Checker) mentionsFamily(v value) (found bool) {
 	c.search(v, func(part value) bool {
 		n := &c.nodes[part]
-		found = found || n.kind == kindConst && slices.Contains(c.family.types, c.constants[n.a])
+		found = found || c.family.recursive[part] || n.kind == kindConst && slices.Contains(c.family.types, c.constants[n.a])
 		return !found
 	})
 	return found

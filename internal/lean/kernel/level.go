@@ -156,34 +156,35 @@ type guarded struct {
 	offset        int
 }
 
-// atMost reports whether a ≤ b whatever their parameters are: each term of a must be under one of b.
-func (c *Checker) atMost(a, b term.Level) bool {
-	f := flattening{Checker: c}
-	lower, upper := f.flatten(nil, a, 0, 0), f.flatten(nil, b, 0, 0)
-	c.spend(int64(len(lower)) * int64(len(upper)))
-	for _, x := range lower {
-		covers := func(y guarded) bool {
-			if y.guards&^x.guards != 0 {
-				return false
-			}
-			if x.param == 0 && y.param != 0 {
-				// y's parameter is among its guards, so it is at least 1.
-				return x.offset <= y.offset+1
-			}
-			return x.param == y.param && x.offset <= y.offset
-		}
-		if !slices.ContainsFunc(upper, covers) {
-			return false
-		}
+// covers reports whether t is at least other, whatever the parameters are.
+func (t guarded) covers(other guarded) bool {
+	if t.guards&^other.guards != 0 {
+		return false
 	}
-	return true
+	if other.param == 0 && t.param != 0 {
+		// t's parameter is among its guards, so it is at least 1.
+		return other.offset <= t.offset+1
+	}
+	return other.param == t.param && other.offset <= t.offset
 }
 
-// A flattening numbers the parameters that it meets.
+// atMost reports whether a ≤ b whatever their parameters are: each term of a must be under one of b.
+func (c *Checker) atMost(a, b term.Level) bool {
+	f := flattening{Checker: c, known: map[term.Level][]guarded{}}
+	upper := f.flatten(b)
+	return !slices.ContainsFunc(f.flatten(a), func(t guarded) bool { return !f.isCovered(t, upper) })
+}
+
+// A flattening numbers the parameters that it meets, and keeps the terms of each level.
 type flattening struct {
 	*Checker
 	params []term.Level
+	known  map[term.Level][]guarded
+	kept   int
 }
+
+// mostGuarded bounds the memory of one comparison of levels.
+const mostGuarded = 1 << 22
 
 func (f *flattening) bit(param term.Level) uint64 {
 	at := slices.Index(f.params, param)
@@ -196,32 +197,51 @@ func (f *flattening) bit(param term.Level) uint64 {
 	return 1 << at
 }
 
-// flatten adds the terms of l + offset, under some guards.
-func (f *flattening) flatten(terms []guarded, l term.Level, guards uint64, offset int) []guarded {
-	f.enter()
-	defer f.leave()
-	add := func(t guarded) {
-		f.spend(int64(len(terms)))
-		if (t.param != 0 || t.offset > 0) && !slices.Contains(terms, t) {
-			terms = append(terms, t)
-		}
+func (f *flattening) isCovered(t guarded, terms []guarded) bool {
+	f.spend(int64(len(terms)))
+	return slices.ContainsFunc(terms, func(other guarded) bool { return other.covers(t) })
+}
+
+// add keeps only the terms that no other covers. Without that, a chain of imax has exponentially many.
+func (f *flattening) add(terms []guarded, t guarded) []guarded {
+	if f.isCovered(t, terms) {
+		return terms
 	}
+	return append(slices.DeleteFunc(terms, t.covers), t)
+}
+
+// flatten returns the terms of l. Each is above 0 exactly where its guards are.
+func (f *flattening) flatten(l term.Level) []guarded {
+	terms, known := f.known[l]
+	if known || l == term.Zero {
+		return terms
+	}
+	f.enter()
 	switch n := f.store.LevelOf(l); n.Kind {
-	case term.LevelZero:
-		add(guarded{guards, 0, offset})
 	case term.Succ:
-		terms = f.flatten(terms, n.A, guards, offset+1)
+		terms = []guarded{{offset: 1}}
+		for _, t := range f.flatten(n.A) {
+			terms = f.add(terms, guarded{t.guards, t.param, t.offset + 1})
+		}
 	case term.Max:
-		terms = f.flatten(f.flatten(terms, n.A, guards, offset), n.B, guards, offset)
+		for _, t := range slices.Concat(f.flatten(n.A), f.flatten(n.B)) {
+			terms = f.add(terms, t)
+		}
 	case term.IMax:
-		terms = f.flatten(terms, n.B, guards, offset)
-		// The left side counts where some term of the right side is above 0, which is where that term's guards are.
-		for _, right := range f.flatten(nil, n.B, 0, 0) {
-			terms = f.flatten(terms, n.A, guards|right.guards, offset)
+		// The left side counts where some term of the right side is above 0.
+		for _, right := range f.flatten(n.B) {
+			terms = f.add(terms, right)
+			for _, t := range f.flatten(n.A) {
+				terms = f.add(terms, guarded{t.guards | right.guards, t.param, t.offset})
+			}
 		}
 	default:
-		add(guarded{guards, 0, offset})
-		add(guarded{guards | f.bit(l), f.bit(l), offset})
+		terms = []guarded{{guards: f.bit(l), param: f.bit(l)}}
 	}
+	f.leave()
+	if f.kept += len(terms); f.kept > mostGuarded {
+		panic(exhausted("it compares levels that are too large"))
+	}
+	f.known[l] = terms
 	return terms
 }

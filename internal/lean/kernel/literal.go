@@ -9,7 +9,7 @@ import (
 	"formal/internal/lean/term"
 )
 
-// maxNatBits bounds a number that the kernel computes: 128 MB, as in Lean.
+// maxNatBits bounds a number, written or computed: 128 MB, as in Lean.
 const maxNatBits = 1 << 30
 
 // A number is large if that is set, which it is exactly when the number does not fit a word.
@@ -36,6 +36,7 @@ func (c *Checker) nat(n number) value {
 	if n.large == nil {
 		return c.leaf(kindNat, headRigid, uint32(n.small), uint32(n.small>>32), 0)
 	}
+	requireSize(float64(n.large.BitLen()))
 	digits := string(n.large.Bytes())
 	c.spend(int64(len(digits) / 64))
 	if c.bigIDs[digits] == 0 {
@@ -238,19 +239,26 @@ func calculateSmall(op operation, a, b uint64) (result uint64, fits bool) {
 func (c *Checker) spendOnArithmetic(op operation, x, y *big.Int) {
 	left, right := float64(x.BitLen()), float64(y.BitLen())
 	amount, _ := y.Float64()
-	size, growth := max(left, right), 1.0
+	// Each word of the result costs more as the shorter operand grows.
+	size, shorter, growth := max(left, right), min(left, right), 0.0
 	switch {
-	case op == opMul || op == opDiv || op == opMod:
-		size, growth = left+right, 1.6
+	case op == opMul:
+		size, growth = left+right, 0.6
+	case op == opDiv || op == opMod:
+		growth = 0.6
 	case op == opGcd:
-		growth = 2
+		growth = 1
 	case op == opPow && left > 1:
-		size, growth = left*amount, 1.6
+		size, shorter, growth = left*amount, left*amount, 0.6
 	case op == opShiftLeft && left > 0:
 		size = left + amount
 	}
-	if size > maxNatBits {
-		panic(exhausted(fmt.Sprintf("it computes a number of more than %d MB", maxNatBits>>23)))
+	requireSize(size)
+	c.spend(int64(size / 64 * math.Pow(1+shorter/64, growth) / 16))
+}
+
+func requireSize(bits float64) {
+	if bits > maxNatBits {
+		panic(exhausted(fmt.Sprintf("it needs a number of more than %d MB", maxNatBits>>23)))
 	}
-	c.spend(int64(math.Pow(size/64, growth) / 16))
 }
