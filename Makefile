@@ -7,7 +7,7 @@ DIST = dist
 TAGS =
 BENCH =
 
-.PHONY: build demo test lint vsix soak mutate bench dist
+.PHONY: build demo test lint vsix soak mutate kernel-compare bench dist
 
 build:
 	go build -o bin/formal ./cmd/formal
@@ -34,6 +34,9 @@ soak:
 
 mutate:
 	$(WITH_LEAN) go test -timeout 3h -count 1 -v ./internal/dev/e2e -run Mutants -mutate
+
+kernel-compare:
+	$(WITH_LEAN) go test -timeout 1h -count 1 -v ./internal/dev/kernelcompare -run Damaged -batches 12 -batch-size 10000
 
 bench: build
 	$(WITH_LEAN) go run ./internal/dev/bench $(BENCH)
