@@ -87,10 +87,11 @@ func isRejection(err error, e *entry, rule string) bool {
 // hasFaultyRelative reports whether e is a type or a constructor, and another of its family is marked.
 func (s *source) hasFaultyRelative(e *entry) bool {
 	family := func(e *entry) []term.Const {
-		if e.Kind == term.Constructor {
+		switch e.Kind {
+		case term.Constructor:
 			parent, _, _ := e.Name.Split()
 			return append(slices.Clone(s.entries[s.first[parent]].All), s.first[parent])
-		} else if e.Kind == term.Inductive {
+		case term.Inductive:
 			return append(slices.Clone(e.All), s.first[e.Name])
 		}
 		return nil
