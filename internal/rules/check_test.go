@@ -121,6 +121,9 @@ func TestCoverage(t *testing.T) {
 func TestModel(t *testing.T) {
 	runCases(t, nil, []ruleCase{
 		{"partial", "", func(f *CheckFacts, _ *RowFacts) { f.ModelDecls = []decl.Decl{definition("loop", "", "partial").Decl} }, "ModelDefinitionNotTotal loop"},
+		{"noncomputable", "", func(f *CheckFacts, _ *RowFacts) {
+			f.ModelDecls = []decl.Decl{definition("pick", "", "noncomputable").Decl}
+		}, "ModelDefinitionNotTotal pick"},
 		{"derived", "", func(f *CheckFacts, _ *RowFacts) {
 			f.ModelDecls = []decl.Decl{definition("instReprT.repr", "", "partial").Decl}
 		}, ""},
