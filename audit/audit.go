@@ -18,6 +18,8 @@ type Options struct {
 	Root string
 	// Replay is how much the kernel checks again. The default is ReplayDependencies.
 	Replay Replay
+	// Kernels must all accept: "formal", "lean", or a command that takes a lean4export file. The default is "formal".
+	Kernels []string
 	// Locked fails a check of an inventory that is not wholly sealed.
 	Locked bool
 	// NoCache neither reads nor writes cached results.
@@ -40,7 +42,7 @@ type Engine struct{ inner *engine.Engine }
 // Open finds the package. It starts nothing.
 func Open(_ context.Context, o Options) (*Engine, error) {
 	inner, err := engine.Open(engine.Options{
-		Root: o.Root, Replay: o.Replay, Locked: o.Locked, NoCache: o.NoCache,
+		Root: o.Root, Replay: o.Replay, Kernels: o.Kernels, Locked: o.Locked, NoCache: o.NoCache,
 		Jobs: o.Jobs, Memory: o.Memory, Timeout: o.Timeout, Progress: o.Progress, Log: o.Log,
 	})
 	if err != nil {

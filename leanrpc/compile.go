@@ -161,19 +161,8 @@ func compileModules(ctx context.Context, texts map[string]string, work string, r
 				return err
 			}
 			close(elaborated[module])
-			return run(ctx, "leanc", "-c", optimization(module), "-DNDEBUG", module+".c", "-o", module+".o")
+			return run(ctx, "leanc", "-c", "-O0", "-DNDEBUG", module+".c", "-o", module+".o")
 		})
 	}
 	return group.Wait()
-}
-
-// optimization spends the C compiler's time on the modules that hold the inner loops.
-func optimization(module string) string {
-	switch strings.TrimPrefix(module, "Formal/Inspector/") {
-	case "Edges":
-		return "-O2"
-	case "World", "Walk":
-		return "-O1"
-	}
-	return "-O0"
 }

@@ -31,7 +31,7 @@ func (r *Reader) Import(ctx context.Context, library string, roots []leanname.Na
 
 // Read answers each query as it is ready. Only with full does any of the package's notation run.
 func (r *Reader) Read(ctx context.Context, queries []decl.Query, full bool, each func(int, decl.Statement)) error {
-	return callStream(ctx, r.helper, "read", object{"rows": queries, "full": full}, "statement", len(queries), each, func(int, int) {})
+	return callStream(ctx, r.helper, "read", object{"rows": queries, "full": full}, "statement", len(queries), each)
 }
 
 // Evaluate runs the code of a native assumption again.

@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"formal/internal/lean/lake"
-	"formal/internal/lean/leanname"
 )
 
 // A Supervisor hands out helper processes for one toolchain. Its user closes each.
@@ -23,7 +22,6 @@ type Supervisor struct {
 
 	compiling  sync.Mutex
 	executable Executable
-	inspector  spare[*Inspector]
 	reader     spare[*Reader]
 }
 
@@ -83,7 +81,7 @@ func (s *Supervisor) start(ctx context.Context, role string) (*helper, error) {
 	}
 	cmd := s.Toolchain.Command("/", path, role)
 	cmd.Env = append(cmd.Env, "LEAN_NUM_THREADS="+strconv.Itoa(s.Jobs))
-	if role == "inspector" {
+	if role == "kernel" {
 		// A panic otherwise goes on with a default value.
 		cmd.Env = append(cmd.Env, "LEAN_ABORT_ON_PANIC=1")
 	}
@@ -109,12 +107,13 @@ func (s *Supervisor) compiled(ctx context.Context) (string, error) {
 	return s.executable.Path, nil
 }
 
-func (s *Supervisor) startInspector(ctx context.Context) (*Inspector, error) {
-	h, err := s.start(ctx, "inspector")
+// Kernel starts a process for Lean's kernel. It may be called at the same time as Reader.
+func (s *Supervisor) Kernel(ctx context.Context) (*Kernel, error) {
+	h, err := s.start(ctx, "kernel")
 	if err != nil {
 		return nil, err
 	}
-	return &Inspector{h}, nil
+	return &Kernel{h}, nil
 }
 
 func (s *Supervisor) startReader(ctx context.Context) (*Reader, error) {
@@ -125,35 +124,19 @@ func (s *Supervisor) startReader(ctx context.Context) (*Reader, error) {
 	return &Reader{h}, nil
 }
 
-// Prepare starts an inspector, and if asked a reader, in the background, and has
-// them read what every package imports. Confined helpers wait until they are needed.
-func (s *Supervisor) Prepare(reader bool) {
+// Prepare starts a reader in the background, and has it read what every package imports.
+// A confined one waits until it is needed.
+func (s *Supervisor) Prepare() {
 	if s.Confine != nil {
 		return
 	}
-	library := s.Toolchain.LibDir()
-	s.inspector.prepare(func(ctx context.Context) (*Inspector, error) {
-		inspector, err := s.startInspector(ctx)
+	s.reader.prepare(func(ctx context.Context) (*Reader, error) {
+		reader, err := s.startReader(ctx)
 		if err == nil {
-			_, _ = inspector.Load(ctx, library, nil, []leanname.Name{leanname.Of("Init")})
+			_ = reader.Preload(ctx, s.Toolchain.LibDir())
 		}
-		return inspector, err
+		return reader, err
 	})
-	if reader {
-		s.reader.prepare(func(ctx context.Context) (*Reader, error) {
-			reader, err := s.startReader(ctx)
-			if err == nil {
-				_ = reader.Preload(ctx, library)
-			}
-			return reader, err
-		})
-	}
-}
-
-// Inspector returns an inspector that has read none of the package's files.
-// It may be called at the same time as Reader, but not as itself.
-func (s *Supervisor) Inspector(ctx context.Context) (*Inspector, error) {
-	return s.inspector.take(ctx, s.startInspector)
 }
 
 // Reader returns a reader that has imported nothing.
@@ -163,7 +146,6 @@ func (s *Supervisor) Reader(ctx context.Context) (*Reader, error) {
 
 // Close ends the processes that were not handed out.
 func (s *Supervisor) Close() {
-	s.inspector.discard()
 	s.reader.discard()
 	s.executable.Release()
 }

@@ -59,6 +59,7 @@ Exit status: 0 clean, 1 findings, 2 could not audit.`,
 	group("Audit a package:", scanCommand(), addCommand(), checkCommand(), sealCommand(), whyCommand())
 	group("Review and release:", diffCommand(), mergeCommand(), recheckCommand(), verifyCommand(), kernelCommand())
 	group("Test a model and its code:", exploreCommand(), differentialCommand(), gateCommand())
+	group("Work with other kernels:", exportCommand())
 	group("Serve editors and scripts:", serveCommand(), lspCommand())
 	group("Other:", cacheCommand(), completionCommand(root), versionCommand())
 	root.SetHelpCommandGroupID("Other:")

@@ -22,16 +22,18 @@ type engineFlags struct {
 
 func bindEngine(flags *pflag.FlagSet) *engineFlags {
 	f := &engineFlags{}
-	bindReplay(flags, &f.options.Replay)
+	bindReplay(flags, &f.options.Replay, &f.options.Kernels, "formal")
 	flags.IntVarP(&f.options.Jobs, "jobs", "j", 0, "use `N` threads (default: every core that memory allows)")
-	flags.Int64Var(&f.memoryMB, "memory", 0, "end a helper that holds more than `MB` megabytes (default: 3/4 of the machine's)")
+	flags.Int64Var(&f.memoryMB, "memory", 0, "give up on a helper, or on the kernel's threads together, past `MB` megabytes (default: 3/4 of the machine's)")
 	flags.BoolVar(&f.options.NoCache, "no-cache", false, "neither read nor write cached results")
 	return f
 }
 
-func bindReplay(flags *pflag.FlagSet, replay *report.Replay) {
+func bindReplay(flags *pflag.FlagSet, replay *report.Replay, kernels *[]string, defaultKernels string) {
 	flags.StringVar((*string)(replay), "replay", string(report.ReplayDependencies), "the `EXTENT` of kernel replay: package, dependencies or all")
 	setChoices(flags, "replay", "package", "dependencies", "all")
+	flags.StringArrayVar(kernels, "kernel", nil, "replay with `KERNEL`: formal, lean, or a command that takes a lean4export file; repeatable, and all must accept (default: "+defaultKernels+")")
+	setChoices(flags, "kernel", report.BuiltInKernel, report.LeanKernel)
 }
 
 func (f *engineFlags) bindShard(flags *pflag.FlagSet) {

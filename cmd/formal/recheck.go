@@ -63,7 +63,7 @@ func bindRecheck(flags *pflag.FlagSet) *recheckFlags {
 	flags.Uint32Var(&f.memoryMB, "memory", 0, "give up when all processes together hold more than `MB` megabytes (default: 3/4 of the machine's)")
 	f.warrant = bindOutput(flags, "warrant", "write the result to `FILE` as an in-toto Statement")
 	f.report = bindOutput(flags, "report", "write the JSON report to `FILE`")
-	bindReplay(flags, &f.Replay)
+	bindReplay(flags, &f.Replay, &f.Kernels, "formal and lean")
 	f.format = bindFormat(flags, render.Formats...)
 	return f
 }

@@ -20,12 +20,6 @@ import (
 	"formal/leanrpc"
 )
 
-// replayReach gives the farthest origin that each extent of replay covers.
-var replayReach = map[report.Replay]snapshot.Origin{
-	report.ReplayNone: snapshot.Package - 1, report.ReplayPackage: snapshot.Repository,
-	report.ReplayDependencies: snapshot.Dependency, report.ReplayAll: snapshot.Toolchain,
-}
-
 // A Need says what a request wants built, and what it will ask.
 type Need struct {
 	Modules []leanname.Name
@@ -70,9 +64,9 @@ func (b *Builder) WithSession(ctx context.Context, need Need, ask func(*Session)
 		if !stamp.Hold(b.session.Outputs) && ctx.Err() == nil {
 			return snapshot.ErrMoved
 		}
-		return err
+		return snapshot.Unreadable(err)
 	}
-	return b.session.Commit(ctx)
+	return b.session.Commit()
 }
 
 func (b *Builder) refresh(ctx context.Context, need Need) error {
@@ -88,7 +82,6 @@ func (b *Builder) refresh(ctx context.Context, need Need) error {
 		replayed = fmt.Sprint(modules)
 	}
 	var snap *snapshot.Snapshot
-	var inspector *leanrpc.Inspector
 	if last := b.session; last != nil && isSubset(lists.Filter(modules, func(m leanname.Name) bool { return last.Module(m) == nil }), b.requested) && last.Current() {
 		snap, modules = last.Snapshot, b.requested
 		if replayed == b.replayed {
@@ -105,15 +98,15 @@ func (b *Builder) refresh(ctx context.Context, need Need) error {
 	}
 	if snap == nil {
 		// Most later runs follow an edit of a proof, and need no reader.
-		b.project.Helpers.Prepare(need.Reads && (b.options.LongLived || !b.project.HasOutlines()))
+		if need.Reads && (b.options.LongLived || !b.project.HasOutlines()) {
+			b.project.Helpers.Prepare()
+		}
 		var err error
-		if snap, inspector, err = b.project.Take(ctx, modules, need.Reads); err != nil {
+		if snap, err = b.project.Take(ctx, modules, need.Reads); err != nil {
 			return err
 		}
 	}
-	b.session = facts.NewSession(b.project, snap, inspector, func(m *snapshot.Module) bool {
-		return m.Origin <= replayReach[b.options.Replay] || extra[m.Name]
-	})
+	b.session = facts.NewSession(b.project, snap, b.options.replay(extra))
 	b.requested, b.replayed, b.sources = modules, replayed, b.files.sourceMap(b.session)
 	return nil
 }
@@ -147,7 +140,7 @@ func (b *Builder) open(ctx context.Context) (_ *snapshot.Project, err error) {
 	}
 	b.pin, b.project = pin, &snapshot.Project{
 		Workspace: lake.Workspace{Root: o.Root, Toolchain: toolchain, Confine: confined(JobBuild)},
-		Top:       o.Top, Store: b.store, Progress: o.Progress, Log: o.Log,
+		Top:       o.Top, Store: b.store, Jobs: o.Jobs, Progress: o.Progress, Log: o.Log,
 		Helpers: &leanrpc.Supervisor{
 			Toolchain: toolchain, Jobs: o.Jobs, Confine: confined(JobAudit),
 			Limits:   leanrpc.Limits{Silence: o.Timeout, Reading: min(o.Timeout, ReadingLimit), Memory: o.Memory},
@@ -167,7 +160,7 @@ func (b *Builder) closeSession() {
 func (b *Builder) close() {
 	b.closeSession()
 	if b.project != nil {
-		b.project.Helpers.Close()
+		b.project.Close()
 		b.project = nil
 	}
 }

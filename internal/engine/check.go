@@ -35,7 +35,7 @@ func (pkg *Package) GatherCheck(ctx context.Context, shard *report.Shard) (*rule
 	if pkg.Options.Replay == report.ReplayNone {
 		return nil, errors.New("a check always replays the package through the kernel\n  `--replay none` is for `formal scan`")
 	}
-	f := &rules.CheckFacts{Inventory: inv, Replay: pkg.Options.Replay, Shard: shard, Locked: pkg.Options.Locked, Rows: inv.NewRows(shard)}
+	f := &rules.CheckFacts{Inventory: inv, Replay: pkg.Options.Replay, Kernels: pkg.Options.KernelNames(), Shard: shard, Locked: pkg.Options.Locked, Rows: inv.NewRows(shard)}
 	if err := pkg.listModel(ctx, f); err != nil {
 		return nil, err
 	}

@@ -29,6 +29,11 @@ type Options struct {
 	// Toolchain overrides the one that elan or PATH gives.
 	Toolchain *lake.Toolchain
 	Replay    report.Replay
+	// Kernels must all accept: report.BuiltInKernel, report.LeanKernel, or commands. The default is the first alone.
+	Kernels []string
+	// Untrusted, if set, says by its source file whether a module outside the toolchain is a stranger's.
+	// Unless Kernels is given, Lean's kernel checks those too.
+	Untrusted func(source string) bool
 	// Locked fails a check of an inventory that is not wholly sealed.
 	Locked bool
 	// Shard, if set, limits Check and Scan to a part of the work.
@@ -37,9 +42,9 @@ type Options struct {
 	LongLived bool
 	// NoCache neither reads nor writes cached results.
 	NoCache bool
-	// Jobs is the number of threads in each helper. The default is every core that memory allows.
+	// Jobs is the number of threads here and in each helper. The default is every core that memory allows.
 	Jobs int
-	// Memory bounds each helper, in bytes. The default is three quarters of the machine's.
+	// Memory bounds each helper, and the built-in kernel, in bytes. The default is three quarters of the machine's.
 	Memory int64
 	// Timeout is how long a helper may send nothing. The default is DefaultTimeout.
 	Timeout time.Duration
@@ -86,6 +91,9 @@ func (o *Options) fillDefaults() (err error) {
 	o.Replay = cmp.Or(o.Replay, report.ReplayDependencies)
 	if _, known := replayReach[o.Replay]; !known {
 		return fmt.Errorf("no extent of replay is called %q\n  use package, dependencies or all; a scan also takes none", o.Replay)
+	}
+	if err := checkKernels(o.Kernels); err != nil {
+		return err
 	}
 	if s := o.Shard; s != nil && (s.Index < 1 || s.Index > s.Count) {
 		return fmt.Errorf("there is no shard %d of %d\n  shards count from 1", s.Index, s.Count)

@@ -38,7 +38,7 @@ func (pkg *Package) Scan(ctx context.Context, options ScanOptions) (*rules.Basel
 	if err != nil {
 		return nil, err
 	}
-	f := &rules.ScanFacts{Inventory: inv, Policy: allowlist.Of(inv.Policy.Admitted...), Replay: pkg.Options.Replay, Shard: pkg.Options.Shard}
+	f := &rules.ScanFacts{Inventory: inv, Policy: allowlist.Of(inv.Policy.Admitted...), Replay: pkg.Options.Replay, Kernels: pkg.Options.KernelNames(), Shard: pkg.Options.Shard}
 	if report.ContainsName(options.Allow, allowlist.Hole) {
 		return nil, errors.New("nothing admits `sorryAx`\n  to tolerate today's holes, run `formal scan --write-baseline`")
 	} else if options.Allow != nil {

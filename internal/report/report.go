@@ -17,6 +17,8 @@ type Report struct {
 	// Sealed says that a lock exists and was enforced.
 	Sealed bool   `json:"sealed"`
 	Replay Replay `json:"replay"`
+	// Kernels are those that checked declarations again.
+	Kernels []string `json:"kernels"`
 	// Shard is set on a report that holds only a part of the rows.
 	Shard    *Shard    `json:"shard,omitempty"`
 	Claim    *Claim    `json:"claim"`
@@ -153,6 +155,19 @@ type Shard struct {
 	Index int `json:"index"`
 	Count int `json:"count"`
 }
+
+// The kernels that have a name. Any other is a command.
+const (
+	BuiltInKernel = "formal"
+	LeanKernel    = "lean"
+)
+
+// The kinds of Note about kernels.
+const (
+	NoteKernelHasKnownBugs = "KernelHasKnownBugs"
+	NoteKernelUndecided    = "KernelUndecided"
+	NoteLeftToLean         = "LeftToLeansKernel"
+)
 
 // Replay says how much of what a constant reaches the kernel checks again.
 type Replay string

@@ -19,6 +19,8 @@ type ScanReport struct {
 	// Allowlist is the list that was applied.
 	Allowlist []string `json:"allowlist"`
 	Replay    Replay   `json:"replay"`
+	// Kernels are those that checked declarations again.
+	Kernels []string `json:"kernels"`
 	// Baseline says that a baseline was applied.
 	Baseline bool   `json:"baseline"`
 	Shard    *Shard `json:"shard,omitempty"`

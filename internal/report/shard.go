@@ -58,10 +58,20 @@ func checkShards(headers []shardHeader) error {
 	return nil
 }
 
+func (n Note) isOfOneDeclaration() bool {
+	return n.Kind == NoteLeftToLean || n.Kind == NoteKernelUndecided
+}
+
+// kernelsAskedFor leaves out Lean's where it only stood in for the built-in one, as it may in some shards and not others.
+func kernelsAskedFor(kernels []string, notes []Note) []string {
+	stoodIn := slices.ContainsFunc(notes, func(n Note) bool { return n.Kind == NoteLeftToLean })
+	return lists.Filter(kernels, func(name string) bool { return name != LeanKernel || !stoodIn })
+}
+
 // Merge joins the reports of all the shards of one check.
 func Merge(shards []*Report) (*Report, error) {
 	if err := checkShards(lists.Map(shards, func(r *Report) shardHeader {
-		return shardHeader{r.Shard, r.Origin, map[string]any{"inventory": r.InventoryRevision, "extent of replay": r.Replay, "seal": r.Sealed, "allowlist": r.Allowlist}}
+		return shardHeader{r.Shard, r.Origin, map[string]any{"inventory": r.InventoryRevision, "extent of replay": r.Replay, "kernels": kernelsAskedFor(r.Kernels, r.Notes), "seal": r.Sealed, "allowlist": r.Allowlist}}
 	})); err != nil {
 		return nil, err
 	}
@@ -69,6 +79,8 @@ func Merge(shards []*Report) (*Report, error) {
 	whole.Shard, whole.Constants, whole.Findings = nil, nil, nil
 	for _, r := range shards {
 		whole.WorktreeClean = whole.WorktreeClean && r.WorktreeClean
+		whole.Kernels = lists.SortedSet(slices.Concat(whole.Kernels, r.Kernels))
+		whole.Notes = slices.Concat(whole.Notes, lists.Filter(r.Notes, func(n Note) bool { return n.isOfOneDeclaration() && !slices.Contains(whole.Notes, n) }))
 		whole.Constants, whole.Findings = append(whole.Constants, r.Constants...), append(whole.Findings, r.Findings...)
 	}
 	if len(whole.Constants) == 0 {
@@ -85,7 +97,7 @@ func Merge(shards []*Report) (*Report, error) {
 // MergeScans joins the reports of all the shards of one scan.
 func MergeScans(shards []*ScanReport) (*ScanReport, error) {
 	if err := checkShards(lists.Map(shards, func(r *ScanReport) shardHeader {
-		return shardHeader{r.Shard, r.Origin, map[string]any{"extent of replay": r.Replay, "baseline": r.Baseline, "allowlist": r.Allowlist, "modules": r.Scope}}
+		return shardHeader{r.Shard, r.Origin, map[string]any{"extent of replay": r.Replay, "kernels": kernelsAskedFor(r.Kernels, r.Notes), "baseline": r.Baseline, "allowlist": r.Allowlist, "modules": r.Scope}}
 	})); err != nil {
 		return nil, err
 	}
@@ -94,6 +106,7 @@ func MergeScans(shards []*ScanReport) (*ScanReport, error) {
 	whole.Shard = nil
 	for _, r := range shards[1:] {
 		whole.WorktreeClean = whole.WorktreeClean && r.WorktreeClean
+		whole.Kernels = lists.SortedSet(slices.Concat(whole.Kernels, r.Kernels))
 		whole.Declarations += r.Declarations
 		whole.Modules, whole.Assumptions = slices.Concat(whole.Modules, r.Modules), slices.Concat(whole.Assumptions, r.Assumptions)
 		whole.Causes, whole.Findings, whole.Notes = slices.Concat(whole.Causes, r.Causes), slices.Concat(whole.Findings, r.Findings), slices.Concat(whole.Notes, r.Notes)

@@ -21,6 +21,7 @@ type CheckFacts struct {
 	// ToolchainDir is where the resolved Lean is installed.
 	ToolchainDir string
 	Replay       report.Replay
+	Kernels      []string
 	Shard        *report.Shard
 	// Locked requires every row to be sealed.
 	Locked bool
@@ -32,7 +33,7 @@ type CheckFacts struct {
 }
 
 // Check judges each row, and then the package. It also returns an error if the
-// report has no finding, yet is no pass since a statement could not be read.
+// report has no finding, yet is no pass since a row could not be judged.
 func Check(f *CheckFacts) (*report.Report, error) {
 	inv, src := f.Inventory, f.Sources
 	result := &report.Report{
@@ -48,10 +49,13 @@ func Check(f *CheckFacts) (*report.Report, error) {
 	for _, c := range result.Constants {
 		result.Findings = append(result.Findings, trustFindings(inv, c)...)
 	}
+	var notes []report.Note
+	result.Kernels, notes = kernelsUsed(src, f.Kernels, f.Origin.Toolchain, lists.Map(f.Rows, func(r *RowFacts) []Assumption { return r.Assumptions }))
+	result.Notes = append(result.Notes, notes...)
 	result.Conclude()
 	for _, r := range f.Rows {
-		if r.ReadErr != nil && r.Decl != nil && len(result.AllFindings()) == 0 {
-			return result, fmt.Errorf("could not read the statement of `%s`: %w", r.Row.Key, r.ReadErr)
+		if err := r.Unfinished(); err != nil && len(result.AllFindings()) == 0 {
+			return result, err
 		}
 	}
 	return result, nil

@@ -152,7 +152,7 @@ func setEvidence(c *report.Constant, r *RowFacts) {
 	switch {
 	case len(c.Findings) > 0 && c.Findings[0].Code.Rank() <= report.CodeAssumptionOutsideAllowlist.Rank():
 		c.Evidence = report.NotProved
-	case r.ReadErr != nil:
+	case r.Unfinished() != nil:
 		c.Evidence = report.Unknown
 	case r.Decl.Kind == "axiom":
 		c.Evidence = report.Assumed

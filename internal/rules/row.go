@@ -39,7 +39,7 @@ func Row(src *SourceMap, inv *Inventory, r *RowFacts) report.Constant {
 	switch {
 	case len(c.Findings) > 0:
 		c.Verdict = c.Findings[0].Code
-	case r.ReadErr != nil:
+	case r.Unfinished() != nil:
 		c.Verdict = report.Unfinished
 	default:
 		c.Verdict = report.OK
@@ -81,7 +81,7 @@ func unsafeFindings(r *RowFacts) []report.Finding {
 	}}
 }
 
-// matches compares what the reader says the text means with the type that the inspector found.
+// matches compares what the reader says the text means with the type in the compiled file.
 func (r *RowFacts) matches() bool {
 	read := r.Statement.Form
 	return read != nil && read.Text == r.Form.Text && slices.Equal(read.Constants, r.Form.Constants)

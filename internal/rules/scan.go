@@ -18,6 +18,7 @@ type ScanFacts struct {
 	Origin    report.Origin
 	Policy    allowlist.Policy
 	Replay    report.Replay
+	Kernels   []string
 	Shard     *report.Shard
 	// Scope is a digest of the modules of all shards, and Modules are this shard's.
 	Scope   string
@@ -39,7 +40,12 @@ func Scan(f *ScanFacts) (*report.ScanReport, error) {
 	if result.Declarations == 0 && len(result.Findings) == 0 && f.Shard == nil {
 		return nil, report.ErrNothingToScan
 	}
+	result.Kernels, result.Notes = kernelsUsed(src, f.Kernels, f.Origin.Toolchain, f.Assumptions)
 	for _, all := range f.Assumptions {
+		// A baseline could tolerate every finding, so they cannot stand in for this.
+		if err := undecided(all); err != nil {
+			return nil, err
+		}
 		result.Assumptions = append(result.Assumptions, axiomNames(all)...)
 		faultsOf(src, all, f.Policy, f.Inventory.trusted(), func(found fault, a Assumption) {
 			tainted := lists.Map(a.Tainted, func(d decl.Decl) report.Tainted {

@@ -1,7 +1,7 @@
 import Lean.Elab.Term.TermElabM
 import Lean.Util.CollectAxioms
 import Lean.Compiler.ImplementedByAttr
-import Lean.Compiler.NoncomputableAttr
+import Formal.Wire
 /-! All that depends on Lean's internals and file layout. A new release is ported here. -/
 namespace Formal.Compat
 open Lean
@@ -39,12 +39,8 @@ def withPrivateAccess (env : Environment) (ids : Array Nat) : Environment :=
   let modules := env.header.modules.mapIdx fun id module => { module with importAll := ids.contains id }
   withHeader env (set_field% (set_field% (set_field% env.header isModule true) modules modules) importAllModules (ids.map (modules[·]!)))
 
-def emptyKernelEnv : IO Kernel.Environment := do
-  let env := (← mkEmptyEnvironment).toKernelEnv
-  return set_field% env quotInit true
-
-def addDecl (env : Kernel.Environment) (decl : Declaration) : Except Kernel.Exception Kernel.Environment :=
-  env.addDeclCore 0 0 decl none
+/-- Options under which the kernel has no limit of its own. -/
+def unlimited : Options := (({} : Options).set `maxHeartbeats (0 : Nat)).set `maxRecDepth (0 : Nat)
 
 def freshSuffix := `_formal_replay
 
@@ -58,35 +54,17 @@ def asFreshDeclaration (info : ConstantInfo) : Option Declaration :=
   | .axiomInfo v => some (.axiomDecl { v with name })
   | _ => none
 
-/-- Names whose meaning is built into the kernel. Another definition of one makes it unsound. -/
-def kernelPrimitives : List Name := [
-  ``Nat, ``Nat.zero, ``Nat.succ, ``Nat.add, ``Nat.sub, ``Nat.mul, ``Nat.div, ``Nat.mod, ``Nat.gcd, ``Nat.beq,
-  ``Nat.ble, ``Nat.land, ``Nat.lor, ``Nat.xor, ``Nat.shiftLeft, ``Nat.shiftRight, ``Nat.pow, ``Nat.log2,
-  ``String, `String.mk, `String.ofList, ``Char.ofNat, ``Quot, ``Quot.mk, ``Quot.lift, ``Quot.ind,
-  `Lean.reduceBool, `Lean.reduceNat, `eagerReduce, ``optParam, ``autoParam, ``outParam, ``semiOutParam]
-
-/-- Names that make the kernel run compiled code. -/
-def kernelEvaluators : List Name := [`Lean.reduceBool, `Lean.reduceNat]
-
 /-- The files of a module. Under the module system only the last holds the proofs. -/
 def oleanParts (olean : String) (isModule : Bool) : Array String :=
   if isModule then #[olean, olean ++ ".server", olean ++ ".private"] else #[olean]
-
-unsafe def readModule (olean : String) : IO ModuleData := do
-  let mut (data, region) ← CompactedRegion.read (α := ModuleData) olean #[]
-  let mut regions := #[region]
-  for part in (oleanParts olean data.isModule).extract 1 do
-    (data, region) ← CompactedRegion.read (α := ModuleData) part regions
-    regions := regions.push region
-  return data
 
 def importArtifacts (olean : String) (isModule : Bool) : ImportArtifacts :=
   let ir := if isModule then #["ir.sig", "ir"].map (System.FilePath.withExtension olean) else #[]
   .ofArrays #[(oleanParts olean isModule).map (⟨·⟩), ir]
 
-/-- The hash that Lake's trace files record for an output. -/
-def lakeHash (bytes : ByteArray) : String :=
-  (BitVec.ofNat 64 (mixHash 1723 (hash bytes)).toNat).toHex
+def artifactsOf (modules : Array Json) : IO (NameMap ImportArtifacts) :=
+  modules.foldlM (init := {}) fun all module =>
+    return all.insert (← field module "name") (importArtifacts (← field module "path") (← field module "isModule"))
 
 private def entriesOf (data : ModuleData) (extension : Name) : Array EnvExtensionEntry :=
   (data.entries.find? (·.1 == extension)).elim #[] (·.2)
@@ -97,33 +75,14 @@ private unsafe def entry? (α : Type) (data : ModuleData) (extension name : Name
   (entries.binSearch (name, ()) (·.1.quickLt ·.1)).map fun entry => (unsafeCast entry : Name × α).2
 
 unsafe def ranges? (data : ModuleData) (name : Name) := entry? DeclarationRanges data declRangeExt.name name
-unsafe def docString? (data : ModuleData) (name : Name) := entry? String data docStringExt.name name
 unsafe def implementedBy? (data : ModuleData) (name : Name) := entry? Name data Compiler.implementedByAttr.ext.name name
 unsafe def isExtern (data : ModuleData) (name : Name) := (entry? Unit data externAttr.ext.name name).isSome
-unsafe def isProjection (data : ModuleData) (name : Name) := (entry? Unit data projectionFnInfoExt.name name).isSome
-
-unsafe def isInitialized (data : ModuleData) (name : Name) : Bool :=
-  (unsafeCast (entriesOf data regularInitAttr.ext.name) : Array (Name × Name)).any (·.1 == name)
-
-unsafe def isNoncomputable (data : ModuleData) (name : Name) : Bool :=
-  (unsafeCast (entriesOf data noncomputableExt.name) : Array Name).binSearchContains name Name.quickLt
 
 /-- Whether someone gave the declaration its name, or other code to run. Its spelling alone does not tell. -/
 def isWritten (data : ModuleData) (name : Name) : Bool := unsafe
   !name.hasMacroScopes && (ranges? data name).isSome || (implementedBy? data name).isSome || isExtern data name
 
-/-- The code that the compiler runs for a recursive or `partial` definition. -/
-def compiledTwin (name : Name) : Name := name ++ `_unsafe_rec
-
 def shortName (extension : Name) : String := extension.components.getLast?.elim "" toString
-
-/-- An environment in which `collectAxioms` answers from the table that a module stores, and walks nothing. -/
-unsafe def axiomTableEnv (data : ModuleData) : IO Environment := do
-  let empty := (← mkEmptyEnvironment).toKernelEnv
-  let own : Std.HashMap Name ModuleIdx := data.constNames.foldl (·.insert · (0 : Nat)) {}
-  let env := Environment.ofKernelEnv (set_field% empty const2ModIdx own)
-  let some table := (← persistentEnvExtensionsRef.get).find? (shortName ·.name == "exportedAxiomsExt") | return env
-  return table.setState env (← table.addImportedFn #[entriesOf data table.name] { env, opts := {} })
 
 /-- Returns what leaves an environment only the namespaces of the modules `seen`. -/
 def keepingNamespaces (env : Environment) (seen : Array Bool) : IO (Environment → Environment) := do
@@ -137,22 +96,5 @@ def dataExtensions := ["namespacesExt", "extension", "reducibilityCore", "struct
 
 /-- Extensions that are slow to load and serve only tactics and the compiler. -/
 def tacticExtensions := ["simpExtension", "sevalSimpExtension", "grindExt", "specCacheExt", "specExtension"]
-
-/-- Extensions that record only places, comments, how proofs were found, and the compiler's working. -/
-private def backstageExtensions := ["declRangeExt", "docStringExt", "moduleDocExt", "exportedAxiomsExt", "sineQueNon", "symbolFrequency",
-  "extraModUses", "privateConstKindsExt", "defeqAttr", "backwardDefeqAttr", "congrKindsExt", "lintLogExt", "baseExt", "monoExt"]
-
-/-- Whether a theorem of this name counts as a lemma that a tactic left behind. -/
-def isLeftover (name : Name) (written : Bool) : Bool := !written && (privateToUserName name).isInternalDetail
-
-/-- Writes all of a module that can bear on how a text reads: no proofs, and no leftover lemmas. -/
-unsafe def saveOutline (data : ModuleData) (path : String) : IO Unit := do
-  let constants := data.constants.zipWith (bs := data.constNames) fun info name =>
-    let written := isWritten data name
-    match info with
-    | .thmInfo v => if isLeftover name written then none else some (name, written, ConstantInfo.thmInfo { v with value := default })
-    | _ => some (name, written, info)
-  let entries := data.entries.filter fun (name, stored) => !stored.isEmpty && !backstageExtensions.contains (shortName name)
-  discard <| CompactedRegion.save path `outline (data.isModule, data.imports, constants.filterMap id, entries) #[] none
 
 end Formal.Compat

@@ -39,7 +39,7 @@ func (a *adder) judgeDraft(ctx context.Context, s *engine.Session, decls []decl.
 		}
 		switch {
 		case c.Verdict == report.Unfinished:
-			return nil, fmt.Errorf("could not read the statement of `%s`: %w", c.Name, r.ReadErr)
+			return nil, r.Unfinished()
 		case !c.Present && len(r.Near) > 0:
 			return nil, &report.UnknownName{Kind: "constant", Name: c.Name, Near: suggest.Near(c.Name, r.Near)}
 		case c.Verdict == report.CodeTheoremStatementDrift && !existed && len(c.Findings) == 1 && len(a.Names) == 0:

@@ -4,11 +4,11 @@ import (
 	"context"
 	"slices"
 
-	"formal/internal/engine/cache"
+	"formal/internal/engine/inspect"
 	"formal/internal/engine/snapshot"
 	"formal/internal/lean/decl"
 	"formal/internal/lean/leanname"
-	"formal/leanrpc"
+	"formal/inventory"
 )
 
 // A Definition is something outside the toolchain that gives statements their meaning.
@@ -59,7 +59,7 @@ func (s *Session) TermDigest(term decl.Term) string {
 		}
 		parts = append(parts, origin, name.UserFacing().String())
 	}
-	return cache.Key(parts...)
+	return inventory.Digest(parts...)
 }
 
 // Meaning returns the definitions beneath roots, which must be Outside.
@@ -79,7 +79,7 @@ func (s *Session) Meaning(ctx context.Context, roots []decl.Ref) (Meaning, error
 			}
 		}
 		if len(open) > 0 {
-			answers, err := askAbout(ctx, s, open, (*leanrpc.Inspector).Definitions)
+			answers, err := describe(ctx, s, open, (*inspect.Former).Definition)
 			if err != nil {
 				return nil, err
 			}
@@ -119,7 +119,7 @@ func (m Meaning) deepen(d *Definition, visiting map[*Definition]bool) string {
 			}
 		}
 	}
-	d.Deep = cache.Key(parts...)
+	d.Deep = inventory.Digest(parts...)
 	return d.Deep
 }
 
@@ -129,7 +129,7 @@ func (m Meaning) DeepDigest(termDigest string, uses []decl.Ref) string {
 	for _, use := range uses {
 		parts = append(parts, m[use].Deep)
 	}
-	return cache.Key(parts...)
+	return inventory.Digest(parts...)
 }
 
 // A Reached definition knows the one through which it was first reached; that of a root is nil.

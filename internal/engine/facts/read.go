@@ -47,11 +47,10 @@ func (s *Session) readerFor(ctx context.Context, roots []leanname.Name, alone, g
 	}
 	defer s.timed("import", len(roots))()
 	r := &importedReader{Reader: reader, roots: roots, imported: map[leanname.Name]bool{}}
-	modules, usesPreloaded := []leanrpc.Imported{}, s.InToolchain(leanname.Of("Init"))
+	modules, usesPreloaded := s.Imported(roots), s.InToolchain(leanname.Of("Init"))
 	for _, module := range s.Closure(roots...) {
 		r.imported[module.Name] = true
 		if module.Origin != snapshot.Toolchain {
-			modules = append(modules, leanrpc.Imported{Name: module.Name, Path: module.Olean, IsModule: module.IsModule, Own: module.Origin <= snapshot.Neighbour})
 			usesPreloaded = usesPreloaded && !module.Name.HasPrefix(leanname.Of("Init"))
 		}
 	}
@@ -73,7 +72,12 @@ type reading struct {
 }
 
 func (s *Session) queryKey(q decl.Query) (string, string) {
-	return s.Module(q.Module).OutlineKey(), fmt.Sprint(q.Name, q.Open, q.Offer, " ", q.Text)
+	module := s.Module(q.Module)
+	key := module.OutlineKey()
+	if snapshot.LooksLeftOver(q.Name) {
+		key = module.Key
+	}
+	return key, fmt.Sprint(q.Name, q.Open, q.Offer, " ", q.Text)
 }
 
 // Statements reads each query's text. A reader that fails on a query costs the others nothing but time.
@@ -178,8 +182,6 @@ func (s *Session) accept(r *reading, statement decl.Statement, full bool) {
 	}
 	if r.done {
 		r.answer.Statement = statement
-	}
-	if r.done && !statement.Leftover {
 		moduleKey, question := s.queryKey(r.Query)
 		s.statements.put(moduleKey, question, statement)
 	}

@@ -1,45 +1,54 @@
-// Package facts answers questions about one snapshot: from the cache where it
-// can, and from the helper, started only then, where it cannot.
+// Package facts answers questions about one snapshot: from the cache where it can, and where it cannot,
+// from the compiled files and the helper, which are opened and started only then.
 package facts
 
 import (
 	"context"
-	"encoding/json"
+	"crypto/rand"
+	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"sync"
 	"time"
 
 	"formal/internal/engine/cache"
+	"formal/internal/engine/inspect"
+	"formal/internal/engine/replay"
 	"formal/internal/engine/snapshot"
 	"formal/internal/lean/decl"
+	"formal/internal/lean/kernel"
 	"formal/internal/lean/leanname"
+	"formal/internal/lean/walk"
 	"formal/internal/sys/stamp"
-	"formal/leanrpc"
 
 	"go.uber.org/zap"
 )
+
+// Replay says which kernels check what.
+type Replay struct {
+	Plan func(*snapshot.Module) replay.Plan
+	// Commands are the external kernels, and Limits bound each check of the built-in one.
+	Commands []string
+	Limits   kernel.Limits
+}
 
 // A Session is for one goroutine, except that Statements may run beside the other methods.
 type Session struct {
 	*snapshot.Snapshot
 	project *snapshot.Project
-	// replayed and replayKeys are by module. A replay key covers which of its imports are replayed too.
-	replayed   map[leanname.Name]bool
+	replay  Replay
+	// plans and replayKeys are by module. A replay key covers the plans of its imports too.
+	plans      map[leanname.Name]replay.Plan
 	replayKeys map[leanname.Name]string
 
-	inspector *leanrpc.Inspector
-	selected  map[leanname.Name]bool
-	// walked says that the inspector may have settled more than the cache knows.
-	walked bool
-	// earlier is worked out once, since a Commit replaces what it is worked out from.
-	earlier func() map[leanname.Name]*leanrpc.Earlier
-	reader  *importedReader
+	opening    sync.Mutex
+	graph      *walk.Graph
+	meanings   *inspect.Meanings
+	footprints *inspect.Footprints
+	reader     *importedReader
 
 	constants    memo[decl.Constant]
 	scans        memo[decl.ModuleScan]
-	settled      memo[json.RawMessage]
 	definitions  memo[*Definition]
 	declarations memo[[]decl.Decl]
 	hypotheses   memo[[]decl.Hypothesis]
@@ -49,13 +58,18 @@ type Session struct {
 	evaluations  memo[decl.Evaluation]
 }
 
-// NewSession takes over inspector, which may be nil. replay says which modules the kernel checks again.
-func NewSession(project *snapshot.Project, snap *snapshot.Snapshot, inspector *leanrpc.Inspector, replay func(*snapshot.Module) bool) *Session {
-	s := &Session{Snapshot: snap, project: project, inspector: inspector, replayed: map[leanname.Name]bool{}, replayKeys: map[leanname.Name]string{}}
+// NewSession reads nothing yet. The project must have no other session.
+func NewSession(project *snapshot.Project, snap *snapshot.Snapshot, r Replay) *Session {
+	s := &Session{Snapshot: snap, project: project, replay: r, plans: map[leanname.Name]replay.Plan{}, replayKeys: map[leanname.Name]string{}}
+	// Nothing tells when an external kernel has changed, so what it says holds only for this session.
+	external := ""
+	if len(r.Commands) > 0 {
+		external = rand.Text()
+	}
 	for i := range snap.Modules {
 		module := &snap.Modules[i]
-		s.replayed[module.Name] = replay(module)
-		parts := []string{module.Key, strconv.FormatBool(replay(module))}
+		s.plans[module.Name] = r.Plan(module)
+		parts := []string{module.Key, fmt.Sprint(s.plans[module.Name]), external}
 		for _, imported := range module.Imports {
 			parts = append(parts, s.replayKeys[snap.Modules[imported].Name])
 		}
@@ -64,13 +78,12 @@ func NewSession(project *snapshot.Project, snap *snapshot.Snapshot, inspector *l
 	for kind, m := range s.memos() {
 		m.open(project.Store, kind)
 	}
-	s.earlier = sync.OnceValue(s.changes)
 	return s
 }
 
 func (s *Session) memos() map[string]table {
 	return map[string]table{
-		"constants": &s.constants, "scans": &s.scans, "settled": &s.settled, "definitions": &s.definitions,
+		"constants": &s.constants, "scans": &s.scans, "definitions": &s.definitions,
 		"declarations": &s.declarations, "hypotheses": &s.hypotheses, "code": &s.code, "groups": &s.groups,
 		"statements": &s.statements, "evaluations": &s.evaluations,
 	}
@@ -78,74 +91,55 @@ func (s *Session) memos() map[string]table {
 
 func (s *Session) contentKey(module leanname.Name) string { return s.Module(module).Key }
 
-// inspect returns an inspector that has the modules and their imports selected.
-func (s *Session) inspect(ctx context.Context, modules []leanname.Name) (_ *leanrpc.Inspector, err error) {
-	if s.inspector == nil || !s.inspector.Alive() {
-		s.closeInspector()
-		if s.inspector, err = s.project.Helpers.Inspector(ctx); err != nil {
-			return nil, err
-		}
+// Compiled opens the compiled files, once. It may be called beside any other method.
+func (s *Session) Compiled(ctx context.Context) (*inspect.Meanings, error) {
+	s.opening.Lock()
+	defer s.opening.Unlock()
+	if s.meanings != nil {
+		return s.meanings, nil
 	}
-	if !slices.ContainsFunc(modules, func(name leanname.Name) bool { return !s.selected[name] }) {
-		return s.inspector, nil
-	}
-	if s.selected != nil {
-		// Selecting starts the walk afresh, so do it at most twice.
-		s.harvest(ctx)
-		modules = s.usable()
-	}
-	defer s.timed("select", len(modules))()
-	selected := map[leanname.Name]bool{}
-	var list []leanrpc.Selected
-	for _, module := range s.Closure(modules...) {
-		entry := leanrpc.Selected{Name: module.Name, Path: module.Olean, Toolchain: module.Origin == snapshot.Toolchain, Replay: s.replayed[module.Name]}
-		if entry.Earlier = s.earlier()[module.Name]; entry.Replay || !entry.Toolchain {
-			entry.Settled, _ = s.settled.get(s.replayKeys[module.Name], "")
-		}
-		list, selected[module.Name] = append(list, entry), true
-	}
-	if err := s.inspector.Select(ctx, list); err != nil {
+	defer s.timed("open", len(s.Modules))()
+	graph, err := s.project.Graph(s.Snapshot)
+	if err != nil {
 		return nil, err
 	}
-	s.selected = selected
-	return s.inspector, nil
+	primitives, err := kernel.FindPrimitives(ctx, graph.Library.NewReader(false), true)
+	if err != nil {
+		return nil, err
+	}
+	catalog := inspect.NewCatalog(graph.Library, s.Snapshot, func(module leanname.Name) bool { return s.plans[module].Replays() })
+	s.graph, s.meanings = graph, &inspect.Meanings{Catalog: catalog, Primitives: primitives, Jobs: s.project.Jobs}
+	return s.meanings, nil
 }
 
-func (s *Session) usable() (names []leanname.Name) {
-	for _, module := range s.Modules {
-		if s.Module(module.Name) != nil {
-			names = append(names, module.Name)
-		}
+func (s *Session) walk(ctx context.Context) (*inspect.Footprints, error) {
+	compiled, err := s.Compiled(ctx)
+	if err != nil || s.footprints != nil {
+		return s.footprints, err
 	}
-	return names
-}
-
-// harvest keeps what the inspector has walked and replayed, for runs that ask about other constants.
-func (s *Session) harvest(ctx context.Context) {
-	if !s.walked || s.project.Store == nil {
-		return
+	p, store := s.project, s.project.Store
+	if len(s.replay.Commands) > 0 {
+		store = nil
 	}
-	s.walked = false
-	modules, _ := s.inspector.Settled(ctx)
-	for _, module := range modules {
-		s.settled.put(s.replayKeys[module.Module], "", module.Settled)
-	}
+	kernels := &replay.Kernels{Snapshot: s.Snapshot, Plan: func(module leanname.Name) replay.Plan { return s.plans[module] }, Commands: s.replay.Commands,
+		Primitives: compiled.Primitives, Jobs: p.Jobs, Limits: s.replay.Limits, Helpers: p.Helpers, Progress: p.Progress}
+	s.footprints = inspect.NewFootprints(compiled.Catalog, s.graph, kernels, store, p.Root, func(module leanname.Name) string { return s.replayKeys[module] })
+	return s.footprints, nil
 }
 
 // Commit stores what the session has learnt. It returns snapshot.ErrMoved if
 // that may have come from other files than the snapshot's.
-func (s *Session) Commit(ctx context.Context) error {
+func (s *Session) Commit() error {
 	memos := slices.Collect(maps.Values(s.memos()))
 	if !slices.ContainsFunc(memos, table.isDirty) {
 		return nil
 	}
 	defer s.timed("store", 0)()
-	s.harvest(ctx)
 	if !stamp.Hold(s.Outputs) {
 		return snapshot.ErrMoved
 	}
-	if s.settled.isDirty() && slices.Contains(slices.Collect(maps.Values(s.replayed)), true) {
-		s.keepEditions()
+	if s.footprints != nil {
+		s.footprints.Save()
 	}
 	for _, m := range memos {
 		m.flush()
@@ -159,15 +153,5 @@ func (s *Session) timed(step string, items int) (done func()) {
 	return func() { s.project.Log.Debug(step, zap.Int("items", items), zap.Duration("took", time.Since(began))) }
 }
 
-func (s *Session) closeInspector() {
-	if s.inspector != nil {
-		s.inspector.Close()
-	}
-	s.inspector, s.selected, s.walked = nil, nil, false
-}
-
-// Close ends the session's helpers.
-func (s *Session) Close() {
-	s.closeInspector()
-	s.closeReader()
-}
+// Close ends the session's helper.
+func (s *Session) Close() { s.closeReader() }

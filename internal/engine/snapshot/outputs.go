@@ -1,19 +1,21 @@
 package snapshot
 
 import (
-	"cmp"
+	"bytes"
 	"context"
 	"crypto/sha256"
-	"io"
 	"maps"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"formal/internal/engine/cache"
+	"formal/internal/lean/lake"
+	oleanfile "formal/internal/lean/olean"
+	"formal/internal/sys/parallel"
 	"formal/internal/sys/stamp"
-
-	"golang.org/x/sync/errgroup"
 )
 
 // A digestMemo remembers the digests of compiled files, by path.
@@ -26,7 +28,7 @@ type fileDigest struct {
 
 // outputsOf lists a module's compiled files. Under the module system, proofs are only in the private part.
 func outputsOf(olean string) []string {
-	return []string{olean, olean + ".server", olean + ".private", codeOf(olean)}
+	return append(oleanfile.Parts(olean), codeOf(olean))
 }
 
 func codeOf(olean string) string { return strings.TrimSuffix(olean, "olean") + "ir" }
@@ -37,40 +39,71 @@ func (t *taking) knownDigests() digestMemo {
 	return memo
 }
 
-// removeDamaged deletes the outputs that are not the ones that Lake's trace records, and returns them.
-// Lake itself would accept a truncated file, or one left by a build that was killed.
-func (t *taking) removeDamaged(ctx context.Context, known digestMemo) (damaged []string, err error) {
-	if t.Confine != nil {
-		return nil, nil
-	}
-	var suspects, traces []string
-	for _, module := range t.built {
-		trace := stamp.Of(strings.TrimSuffix(module.Olean, "olean") + "trace")
-		for _, path := range outputsOf(module.Olean) {
-			if file := stamp.Of(path); trace.Exists() && file.Changed >= trace.Changed && known[path].Stamp != file {
-				suspects, traces = append(suspects, path), append(traces, trace.Path)
-			}
+// examineOutputs reads each output that known lacks, once, and returns its digest. It deletes and returns those
+// that are not what Lake's trace records: Lake itself would accept a truncated file, or one left by a build that was killed.
+func (t *taking) examineOutputs(ctx context.Context, known digestMemo) (fresh []fileDigest, damaged []string, err error) {
+	for _, file := range t.snapshot.Outputs {
+		if file.Exists() && known[file.Path].Stamp != file {
+			fresh = append(fresh, fileDigest{Stamp: file})
 		}
 	}
-	if len(suspects) == 0 {
-		return nil, nil
+	var mutex sync.Mutex
+	buffers := make([]bytes.Buffer, t.Jobs)
+	err = parallel.Each(ctx, t.Jobs, len(fresh), 4, func(worker, i int) error {
+		file, content := fresh[i].Stamp, &buffers[worker]
+		base, kind := splitOutput(file.Path)
+		trace := stamp.Of(base + ".trace")
+		isSuspect := t.Confine == nil && trace.Exists() && file.Changed >= trace.Changed
+		if !isSuspect && t.Store == nil {
+			return nil
+		}
+		if readInto(content, file.Path) != nil {
+			return ErrMoved
+		}
+		digest := sha256.Sum256(content.Bytes())
+		fresh[i].SHA256 = string(digest[:])
+		if isSuspect && !traceRecords(trace.Path, kind, content.Bytes()) {
+			mutex.Lock()
+			defer mutex.Unlock()
+			damaged = append(damaged, file.Path)
+		}
+		return nil
+	})
+	for _, path := range damaged {
+		base, _ := splitOutput(path)
+		for _, file := range []string{path, path + ".hash", base + ".trace"} {
+			_ = os.Remove(file)
+		}
 	}
-	hashes, err := t.inspector.Hash(ctx, suspects)
+	return fresh, damaged, err
+}
+
+func readInto(content *bytes.Buffer, path string) error {
+	file, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	for i, path := range suspects {
-		data, _ := os.ReadFile(traces[i])
-		// A part that the trace does not list is left over from an earlier form of the module.
-		_, kind, _ := strings.Cut(strings.TrimPrefix(path, strings.TrimSuffix(traces[i], ".trace")), ".")
-		if trace := string(data); strings.Contains(trace, "."+kind+`"`) && !strings.Contains(trace, hashes[i]+"."+kind+`"`) {
-			damaged = append(damaged, path)
-			for _, file := range []string{path, path + ".hash", traces[i]} {
-				_ = os.Remove(file)
-			}
-		}
+	defer file.Close()
+	content.Reset()
+	_, err = content.ReadFrom(file)
+	return err
+}
+
+// splitOutput returns an output's path without its extensions, and those.
+func splitOutput(path string) (base, kind string) {
+	at := strings.LastIndex(path, ".olean")
+	if strings.HasSuffix(path, ".ir") {
+		at = len(path) - len(".ir")
 	}
-	return damaged, nil
+	return path[:at], path[at:]
+}
+
+// traceRecords reports whether a trace has this content for an output. A part that it does not list is left over
+// from an earlier form of the module.
+func traceRecords(tracePath, kind string, content []byte) bool {
+	data, _ := os.ReadFile(tracePath)
+	records := func(hash string) bool { return strings.Contains(string(data), hash+kind+`"`) }
+	return !records("") || slices.ContainsFunc(lake.OutputHashes(content), records)
 }
 
 // stampOutputs comes before anything reads them, so that a later change cannot go unseen.
@@ -91,9 +124,7 @@ func (t *taking) keyModules(ctx context.Context, known digestMemo) {
 			for _, path := range outputsOf(module.Olean) {
 				files = append(files, known[path].SHA256)
 			}
-			if parts = append(parts, files...); module.Origin <= Neighbour && t.Store != nil {
-				modules[i].Digest = cache.Key(files[:oleanParts]...)
-			}
+			parts = append(parts, files...)
 		}
 		contents[i] = cache.Key(parts...)
 	}
@@ -118,28 +149,14 @@ func (t *taking) keyModules(ctx context.Context, known digestMemo) {
 	}
 }
 
-// digestOutputs returns the digests that known lacks.
-func (t *taking) digestOutputs(ctx context.Context, known digestMemo) (fresh []*fileDigest, err error) {
-	var group errgroup.Group
-	group.SetLimit(t.Helpers.Jobs)
-	for _, file := range t.snapshot.Outputs {
-		if t.Store != nil && file.Exists() && known[file.Path].Stamp != file && ctx.Err() == nil {
-			digest := &fileDigest{Stamp: file}
-			fresh = append(fresh, digest)
-			group.Go(digest.compute)
-		}
-	}
-	return fresh, cmp.Or(group.Wait(), ctx.Err())
-}
-
 // keepDigests brings known up to date, and stores it.
-func (t *taking) keepDigests(known digestMemo, fresh []*fileDigest) error {
+func (t *taking) keepDigests(known digestMemo, fresh []fileDigest) error {
 	for _, file := range t.snapshot.Outputs {
 		if !file.Exists() {
 			delete(known, file.Path)
 		}
 	}
-	if len(fresh) == 0 {
+	if len(fresh) == 0 || t.Store == nil {
 		return nil
 	}
 	if !stamp.Hold(t.snapshot.Outputs) {
@@ -147,20 +164,8 @@ func (t *taking) keepDigests(known digestMemo, fresh []*fileDigest) error {
 	}
 	maps.DeleteFunc(known, func(path string, _ fileDigest) bool { return !stamp.Of(path).Exists() })
 	for _, digest := range fresh {
-		known[digest.Stamp.Path] = *digest
+		known[digest.Stamp.Path] = digest
 	}
 	t.Store.Put(t.key("digests"), known)
 	return nil
-}
-
-func (d *fileDigest) compute() error {
-	file, err := os.Open(d.Stamp.Path)
-	if err != nil {
-		return ErrMoved
-	}
-	defer file.Close()
-	hash := sha256.New()
-	_, err = io.Copy(hash, file)
-	d.SHA256 = string(hash.Sum(nil))
-	return err
 }

@@ -3,7 +3,6 @@ package snapshot
 import (
 	"context"
 	"path/filepath"
-	"time"
 
 	"formal/internal/engine/cache"
 	"formal/internal/lean/lake"
@@ -18,40 +17,32 @@ import (
 type Project struct {
 	lake.Workspace
 	// Top is the top of the package's repository.
-	Top      string
-	Store    *cache.Store
-	Helpers  *leanrpc.Supervisor
+	Top     string
+	Store   *cache.Store
+	Helpers *leanrpc.Supervisor
+	// Jobs is the number of threads that read and check compiled files.
+	Jobs     int
 	Progress func(stage string, done, total int)
 	Log      *zap.Logger
 
-	layout remembered[lake.Layout]
-	config remembered[lake.Config]
+	layout   stamp.Cached[*lake.Layout]
+	config   stamp.Cached[*lake.Config]
+	compiled compiled
 }
 
-// A remembered answer holds while the files that it came from are unchanged.
-type remembered[T any] struct {
-	Value  *T
-	Stamps []stamp.Stamp
-}
-
-func (r *remembered[T]) get(store *cache.Store, key string, ask func() (value *T, files []string, err error)) (*T, error) {
-	if r.Value != nil && stamp.Hold(r.Stamps) {
-		return r.Value, nil
+// getStored is cached.Get, with the store as a second place to look and to keep the value.
+func getStored[T any](cached *stamp.Cached[T], store *cache.Store, key string, load func() (T, []string, error)) (T, error) {
+	if cached.Fresh() {
+		return cached.Value, nil
 	}
-	if *r = (remembered[T]{}); store.Get(key, r) && r.Value != nil && stamp.Hold(r.Stamps) {
-		return r.Value, nil
+	if *cached = (stamp.Cached[T]{}); store.Get(key, cached) && cached.Fresh() {
+		return cached.Value, nil
 	}
-	*r = remembered[T]{}
-	began := time.Now()
-	value, files, err := ask()
-	if err != nil {
-		return nil, err
+	value, err := cached.Get(load)
+	if cached.Settled {
+		store.Put(key, cached)
 	}
-	if stamps := stamp.All(files); stamp.SettledBy(stamps, began) {
-		*r = remembered[T]{value, stamps}
-		store.Put(key, r)
-	}
-	return value, nil
+	return value, err
 }
 
 func (p *Project) key(parts ...string) string {
@@ -69,7 +60,7 @@ func locked[T any](ctx context.Context, root string, work func() (T, error)) (re
 
 // Layout returns where the workspace keeps its files.
 func (p *Project) Layout(ctx context.Context) (*lake.Layout, error) {
-	return p.layout.get(p.Store, p.key("layout"), func() (*lake.Layout, []string, error) {
+	return getStored(&p.layout, p.Store, p.key("layout"), func() (*lake.Layout, []string, error) {
 		layout, err := locked(ctx, p.Root, func() (*lake.Layout, error) { return p.Workspace.Layout(ctx) })
 		if err != nil {
 			return nil, nil, err
@@ -80,7 +71,7 @@ func (p *Project) Layout(ctx context.Context) (*lake.Layout, error) {
 
 // Config returns what the package declares.
 func (p *Project) Config(ctx context.Context) (*lake.Config, error) {
-	return p.config.get(p.Store, p.key("config"), func() (*lake.Config, []string, error) {
+	return getStored(&p.config, p.Store, p.key("config"), func() (*lake.Config, []string, error) {
 		config, err := locked(ctx, p.Root, func() (*lake.Config, error) { return p.Workspace.Config(ctx) })
 		return config, p.ConfigFiles(&lake.Layout{}), err
 	})
@@ -104,7 +95,7 @@ func FindToolchain(ctx context.Context, root string, store *cache.Store) (*lake.
 	if err != nil {
 		return nil, err
 	}
-	return new(remembered[lake.Toolchain]).get(store, cache.Key("toolchain", dir), func() (*lake.Toolchain, []string, error) {
+	return getStored(new(stamp.Cached[*lake.Toolchain]), store, cache.Key("toolchain", dir), func() (*lake.Toolchain, []string, error) {
 		toolchain, err := lake.OpenToolchain(ctx, dir)
 		return toolchain, []string{filepath.Join(dir, "bin", "lean"), filepath.Join(dir, "lib", "lean", "Init.olean")}, err
 	})

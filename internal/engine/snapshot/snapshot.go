@@ -10,6 +10,7 @@ import (
 	"formal/internal/lean/lake"
 	"formal/internal/lean/leanname"
 	"formal/internal/sys/stamp"
+	"formal/leanrpc"
 )
 
 // An Origin says whose a module is. It follows from where its file is, never from its name.
@@ -35,11 +36,12 @@ type Module struct {
 	Imports []int
 	// Key covers the content and origin of the module and of all that it imports.
 	Key string
-	// Digest covers the declarations in the module's own files. Only the user's modules have one, and only with a store.
-	Digest string
 	// Outline is empty for the toolchain's modules; see OutlineKey.
 	Outline string
 }
+
+// IsEdited reports whether the module is one that users edit: not the toolchain's, nor a git dependency's.
+func (m *Module) IsEdited() bool { return m.Origin <= Neighbour }
 
 // OutlineKey is like Key, but an edit of a proof in the user's modules mostly leaves it alone. It covers what a text reads as.
 func (m *Module) OutlineKey() string { return cmp.Or(m.Outline, m.Key) }
@@ -117,4 +119,15 @@ func (s *Snapshot) Closure(roots ...leanname.Name) []*Module {
 		}
 	}
 	return closure
+}
+
+// Imported lists what a helper needs to know of the roots and their imports: those outside the toolchain.
+func (s *Snapshot) Imported(roots []leanname.Name) []leanrpc.Imported {
+	modules := []leanrpc.Imported{}
+	for _, m := range s.Closure(roots...) {
+		if m.Origin != Toolchain {
+			modules = append(modules, leanrpc.Imported{Name: m.Name, Path: m.Olean, IsModule: m.IsModule, Own: m.IsEdited()})
+		}
+	}
+	return modules
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"regexp"
 	"slices"
@@ -12,11 +13,11 @@ import (
 
 	"formal/internal/lean/lake"
 	"formal/internal/lean/leanname"
+	"formal/internal/lean/library"
 	"formal/internal/sys/stamp"
 	"formal/leanrpc"
 
 	"go.uber.org/zap"
-	"golang.org/x/sync/errgroup"
 )
 
 // A build can fail by accident, so a failure is believed only for this long.
@@ -45,30 +46,27 @@ func (p *Project) request(modules []leanname.Name) string {
 	return p.key(parts...)
 }
 
-// Take builds the modules, which must be sorted. It also returns an inspector that has read them.
+// Take builds the modules, which must be sorted.
 // reads says that statements will be read, so that outlines are worth their cost.
-func (p *Project) Take(ctx context.Context, modules []leanname.Name, reads bool) (*Snapshot, *leanrpc.Inspector, error) {
+func (p *Project) Take(ctx context.Context, modules []leanname.Name, reads bool) (*Snapshot, error) {
 	began := time.Now()
 	layout, err := p.Layout(ctx)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	t := &taking{Project: p, finder: newFinder(layout), requested: modules, reads: reads, began: began}
 	t.snapshot = &Snapshot{}
 	if t.programs, err = p.Programs(ctx); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	snapshot, err := locked(ctx, p.Root, func() (*Snapshot, error) { return t.snapshot, t.run(ctx) })
 	if err != nil {
-		if t.inspector != nil {
-			t.inspector.Close()
-		}
-		return nil, nil, err
+		return nil, err
 	}
 	if snapshot.Expires.IsZero() {
 		p.Store.Put(p.request(modules), snapshot)
 	}
-	return snapshot, t.inspector, nil
+	return snapshot, nil
 }
 
 // A taking is one snapshot in the making.
@@ -79,7 +77,6 @@ type taking struct {
 	reads     bool
 	began     time.Time
 	snapshot  *Snapshot
-	inspector *leanrpc.Inspector
 	build     *lake.Build
 	// built holds the workspace's modules that Lake vouches for.
 	built map[leanname.Name]Module
@@ -89,7 +86,7 @@ type taking struct {
 
 func (t *taking) run(ctx context.Context) error {
 	digests := t.knownDigests()
-	if err := t.buildAndStart(ctx); err != nil {
+	if err := t.buildAndPrefetch(ctx); err != nil {
 		return err
 	}
 	t.Log.Debug("built", zap.Duration("after", time.Since(t.began)))
@@ -114,22 +111,15 @@ func (t *taking) run(ctx context.Context) error {
 	return nil
 }
 
-// read loads and digests the outputs, side by side, unless it finds some damaged.
+// read digests and loads the outputs, unless it finds some damaged.
 func (t *taking) read(ctx context.Context, digests digestMemo) (damaged []string, err error) {
 	t.stampOutputs()
-	var fresh []*fileDigest
-	var digesting errgroup.Group
-	digesting.Go(func() (err error) {
-		fresh, err = t.digestOutputs(ctx, digests)
-		return err
-	})
-	if damaged, err = t.removeDamaged(ctx, digests); err == nil && len(damaged) == 0 {
-		err = t.load(ctx)
-	}
-	if digestErr := digesting.Wait(); err != nil || len(damaged) > 0 {
+	fresh, damaged, err := t.examineOutputs(ctx, digests)
+	if err != nil || len(damaged) > 0 {
 		return damaged, err
-	} else if digestErr != nil {
-		return nil, digestErr
+	}
+	if err := t.load(); err != nil {
+		return nil, err
 	}
 	return nil, t.keepDigests(digests, fresh)
 }
@@ -195,45 +185,35 @@ func (t *taking) locate(ctx context.Context, job string) (module Module, ok bool
 	return module, ok
 }
 
-// load has the inspector read the modules, and fails those with an import that cannot be used.
-func (t *taking) load(ctx context.Context) error {
+// load opens the modules, and fails those with an import that cannot be used.
+func (t *taking) load() error {
 	s := t.snapshot
-	files := map[leanname.Name]string{}
-	for name, module := range t.built {
-		files[name] = module.Olean
+	locate := func(name leanname.Name) Module {
+		if module, built := t.built[name]; built {
+			return module
+		}
+		return t.inToolchain(name)
 	}
 	roots := slices.DeleteFunc(slices.Clone(t.requested), func(name leanname.Name) bool { _, failed := s.Failures[name]; return failed })
-	loaded, err := t.inspector.Load(ctx, t.Toolchain.LibDir(), files, roots)
-	if err != nil {
-		return fmt.Errorf("read the compiled modules: %w\n  if a file is damaged, `lake clean` mends it", err)
-	}
-	unusable := make([]string, len(loaded))
-	for i, l := range loaded {
-		module, built := t.built[l.Name]
-		if !built {
-			module = Module{Name: l.Name, Origin: Toolchain, Olean: l.Name.File(t.Toolchain.LibDir(), ".olean")}
-		}
+	s.places = map[leanname.Name]int{}
+	for _, opened := range library.OpenWith(roots, func(name leanname.Name) (*library.Module, error) { return t.compiled.open(locate(name)) }) {
+		module := locate(opened.Name)
 		switch {
-		case l.Error != "" && built:
-			return fmt.Errorf("read %s: %s\n  run `lake clean`", module.Olean, l.Error)
-		case l.Error != "":
-			unusable[i] = fmt.Sprintf("imports %s, which no library of the workspace builds from source", l.Name)
-		}
-		for _, imported := range l.Imports {
-			if imported < 0 || imported >= i {
-				return &leanrpc.Failure{Code: leanrpc.HelperCrashed, Detail: "the helper listed a module before its imports"}
+		case module.Origin == Toolchain && errors.Is(opened.Err, fs.ErrNotExist):
+			s.Failures[module.Name] = lake.Failure{Reason: fmt.Sprintf("imports %s, which no library of the workspace builds from source", module.Name)}
+		case opened.Err != nil:
+			return fmt.Errorf("module %s: %w", module.Name, Unreadable(opened.Err))
+		default:
+			module.IsModule = opened.IsModule
+			for _, line := range opened.Imports {
+				if failure, failed := s.Failures[line.Module]; failed {
+					s.Failures[module.Name] = failure
+				}
+				module.Imports = append(module.Imports, s.places[line.Module])
 			}
-			if unusable[imported] != "" {
-				unusable[i] = unusable[imported]
-			}
 		}
-		if unusable[i] != "" {
-			s.Failures[l.Name] = lake.Failure{Reason: unusable[i]}
-		}
-		module.IsModule, module.Imports = l.IsModule, l.Imports
-		s.Modules = append(s.Modules, module)
+		s.places[module.Name], s.Modules = len(s.Modules), append(s.Modules, module)
 	}
-	s.index()
 	return nil
 }
 

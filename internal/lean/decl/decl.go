@@ -1,7 +1,11 @@
 // Package decl holds the facts that an audit gathers about declarations, as plain values.
 package decl
 
-import "formal/internal/lean/leanname"
+import (
+	"strings"
+
+	"formal/internal/lean/leanname"
+)
 
 // A Ref is a declaration: names alone are not unique.
 type Ref struct {
@@ -45,10 +49,13 @@ const (
 	CauseHole      = "hole"
 	CauseRejected  = "rejected"
 	CauseEvaluates = "evaluates"
+	CauseUndecided = "undecided"
+	// CauseLeftToLean is no fault: Lean's kernel accepted what the built-in one could not decide.
+	CauseLeftToLean = "left to Lean"
 )
 
 // A Cause is something that a constant rests on: an axiom, a declaration with
-// a hole, one that the kernel refused, or one that makes the kernel run code.
+// a hole, one that a kernel refused or could not decide, or one that makes the kernel run code.
 type Cause struct {
 	Kind string
 	Decl Decl
@@ -74,6 +81,8 @@ type Constant struct {
 	Unsafe bool
 	Term
 	Causes []Cause
+	// StoredAxioms are what its module's own table says that it rests on. Causes include them.
+	StoredAxioms []leanname.Name
 }
 
 // A ModuleScan holds what the usable declarations of one module rest on.
@@ -100,4 +109,12 @@ type Hypothesis struct {
 type Code struct {
 	// Lemmas may rewrite the code. Replaced are the definitions in whose place other code runs.
 	Lemmas, Replaced []Decl
+}
+
+// MinterName returns X for an axiom that is named as native evaluation names its own: X._native.TACTIC.ax_N.
+func MinterName(axiom leanname.Name) (minter leanname.Name, ok bool) {
+	tactic, last, _ := axiom.UserFacing().Split()
+	native, _, _ := tactic.Split()
+	minter, mark, _ := native.Split()
+	return minter, mark == "_native" && strings.HasPrefix(last, "ax")
 }

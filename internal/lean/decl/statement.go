@@ -24,8 +24,6 @@ type Statement struct {
 	// Unread says why the text does not read; Hidden why, though it is the printed type, that is not enough.
 	Unread, Hidden string
 	Offer          string
-	// Leftover says that its module's outline leaves the constant out, and so is no key for this answer.
-	Leftover bool
 }
 
 // An Evaluation says whether compiled code bears out a native assumption.

@@ -79,6 +79,8 @@ type Checker struct {
 	eager bool
 	// assumedNative says that an equation was assumed which only running compiled code could show.
 	assumedNative bool
+	// stuckOnNative says that some reduction stopped where Lean's kernel would run compiled code.
+	stuckOnNative bool
 }
 
 // A constant is a declaration with those of its terms that have been needed.
@@ -184,6 +186,7 @@ func (c *Checker) reset(ctx context.Context) {
 	}
 	c.nodes, c.cells = append(c.nodes[:0], node{}), append(c.cells[:0], cell{})
 	c.substitutions = c.substitutions[:0]
+	c.stuckOnNative = false
 	c.makeRoomForEvaluations()
 	c.interned.Reset(0)
 	c.remembered.Reset(0)

@@ -69,6 +69,9 @@ func (c *Checker) requireEqual(rule string, expected, found value) {
 }
 
 func (c *Checker) explain(subject term.Const, failure refusal) error {
+	if c.stuckOnNative && !c.assumedNative {
+		return &Undecided{c.nameOf(subject), "it computes with the result of compiled code, which this kernel does not run"}
+	}
 	rejection := &Rejection{Declaration: c.nameOf(subject), Rule: failure.rule}
 	for _, t := range failure.terms {
 		rejection.Terms = append(rejection.Terms, t.label+": "+c.print(t.value))

@@ -22,7 +22,7 @@ func (c *Checker) whnf(v value) value {
 			next = c.unfold(v)
 		}
 		if next == 0 {
-			c.nodes[v].whnf = v
+			c.nodes[v].whnf, c.stuckOnNative = v, c.stuckOnNative || c.operationOf(v, 1) == opNative
 			break
 		}
 		v = next

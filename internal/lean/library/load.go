@@ -20,7 +20,18 @@ type Opened struct {
 
 // Open opens roots and all that they import, and lists them, each after its imports. The caller closes them.
 func Open(roots []leanname.Name, locate Locator) []Opened {
-	o := &opening{locate: locate, opened: map[leanname.Name]*Opened{}, slots: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	return OpenWith(roots, func(name leanname.Name) (m *Module, err error) {
+		m = &Module{Name: name}
+		var path string
+		path, m.InToolchain = locate(name)
+		m.Module, err = olean.Open(path)
+		return m, err
+	})
+}
+
+// OpenWith is Open for a caller that opens each module itself. open is called concurrently, once for each name.
+func OpenWith(roots []leanname.Name, open func(leanname.Name) (*Module, error)) []Opened {
+	o := &opening{open: open, opened: map[leanname.Name]*Opened{}, slots: make(chan struct{}, runtime.GOMAXPROCS(0))}
 	for _, root := range roots {
 		o.start(root)
 	}
@@ -52,7 +63,7 @@ func Open(roots []leanname.Name, locate Locator) []Opened {
 }
 
 type opening struct {
-	locate  Locator
+	open    func(leanname.Name) (*Module, error)
 	slots   chan struct{}
 	running sync.WaitGroup
 	mutex   sync.Mutex
@@ -70,9 +81,10 @@ func (o *opening) start(name leanname.Name) {
 	o.running.Go(func() {
 		o.slots <- struct{}{}
 		defer func() { <-o.slots }()
-		var path string
-		path, m.InToolchain = o.locate(name)
-		if m.Module.Module, m.Err = olean.Open(path); m.Err == nil {
+		if module, err := o.open(name); err != nil {
+			m.Err = err
+		} else {
+			m.Module = module
 			for _, line := range m.Imports {
 				o.start(line.Module)
 			}

@@ -62,6 +62,9 @@ func (r *reader) read(c term.Const, withDigest bool) (Node, error) {
 	if node.ProvesNothing {
 		fault = ""
 	}
+	if d.Kind == term.Quotient && !home.InToolchain {
+		fault = "only Lean's own library declares quotients"
+	}
 	if d.Name != r.Name(c) {
 		fault = "it is stored under another name than its own"
 	}

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"net"
 	"path/filepath"
+	"reflect"
 	"time"
 
 	"formal/internal/engine"
@@ -195,7 +196,7 @@ func (c *Client) matches(ctx context.Context, e *engine.Engine) error {
 		return err
 	case status.Build != version.Build() || status.Root != e.Root():
 		return fmt.Errorf("the daemon is of another build, %s", status.Build)
-	case status.Settings != settingsOf(e):
+	case !reflect.DeepEqual(status.Settings, settingsOf(e)):
 		return fmt.Errorf("the daemon has other options, %+v", status.Settings)
 	}
 	var store *cache.Store

@@ -125,6 +125,7 @@ type Status struct {
 type Settings struct {
 	Top     string        `json:"top"`
 	Replay  report.Replay `json:"replay"`
+	Kernels []string      `json:"kernels"`
 	Locked  bool          `json:"locked"`
 	Shard   report.Shard  `json:"shard,omitzero"`
 	NoCache bool          `json:"no_cache"`
@@ -134,7 +135,7 @@ type Settings struct {
 
 func settingsOf(e *engine.Engine) Settings {
 	o := e.Options()
-	s := Settings{Top: o.Top, Replay: o.Replay, Locked: o.Locked, NoCache: o.NoCache, Jobs: o.Jobs, Memory: o.Memory}
+	s := Settings{Top: o.Top, Replay: o.Replay, Kernels: o.KernelNames(), Locked: o.Locked, NoCache: o.NoCache, Jobs: o.Jobs, Memory: o.Memory}
 	if o.Shard != nil {
 		s.Shard = *o.Shard
 	}

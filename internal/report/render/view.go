@@ -79,7 +79,7 @@ func checkView(r *report.Report) *view {
 	if r.Sealed {
 		seal = "sealed"
 	}
-	v.addFacts(r.Origin, r.Replay, r.Shard, r.Allowlist)
+	v.addFacts(r.Origin, r.Replay, r.Kernels, r.Shard, r.Allowlist)
 	v.addFact("inventory", seal)
 	v.addFact("evidence", evidenceCounts(r.Evidence))
 
@@ -126,7 +126,7 @@ func scanView(r *report.ScanReport) *view {
 		}
 		v.Items = append(v.Items, item{c.Finding, slices.Concat(fresh, old), c.Known})
 	}
-	v.addFacts(r.Origin, r.Replay, r.Shard, r.Allowlist)
+	v.addFacts(r.Origin, r.Replay, r.Kernels, r.Shard, r.Allowlist)
 	v.addFact("axioms reached", list(r.Assumptions))
 
 	v.Passed = len(r.Findings) == 0 && known == len(r.Causes)
@@ -153,7 +153,7 @@ func (v *view) addFact(label, value string) {
 	}
 }
 
-func (v *view) addFacts(origin report.Origin, replay report.Replay, shard *report.Shard, allowlist []string) {
+func (v *view) addFacts(origin report.Origin, replay report.Replay, kernels []string, shard *report.Shard, allowlist []string) {
 	lean := origin.Toolchain.Resolved
 	if origin.Toolchain.Commit != "" {
 		lean += " (" + shortCommit(origin.Toolchain.Commit) + ")"
@@ -168,6 +168,7 @@ func (v *view) addFacts(origin report.Origin, replay report.Replay, shard *repor
 		v.addFact("shard", fmt.Sprintf("%d of %d", shard.Index, shard.Count))
 	}
 	v.addFact("kernel replay", string(replay))
+	v.addFact("kernels", strings.Join(kernels, ", "))
 	v.addFact("allowlist", list(allowlist))
 }
 

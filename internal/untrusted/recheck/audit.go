@@ -5,6 +5,7 @@ import (
 	"context"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"formal/internal/engine"
@@ -36,7 +37,7 @@ func (w *workspace) check(ctx context.Context) (*report.Report, error) {
 	}
 	e, err := engine.Open(engine.Options{
 		Root: w.root, Top: w.top, Inventory: w.Inventory, RecordDirs: recordDirs, Toolchain: w.toolchain,
-		NoCache: true, Memory: w.Limits.Memory, Replay: w.Replay, Progress: w.Progress, Log: w.Log,
+		NoCache: true, Memory: w.Limits.Memory, Replay: w.Replay, Kernels: w.Kernels, Untrusted: w.wasRebuilt, Progress: w.Progress, Log: w.Log,
 		Confine: func(cmd *exec.Cmd, job engine.Job) (*exec.Cmd, error) { return w.confine(ctx, cmd, job) },
 	})
 	if err != nil {
@@ -44,6 +45,11 @@ func (w *workspace) check(ctx context.Context) (*report.Report, error) {
 	}
 	defer e.Close()
 	return e.Check(ctx)
+}
+
+// wasRebuilt reports whether a source file is outside the prebuilt dependencies.
+func (w *workspace) wasRebuilt(source string) bool {
+	return !slices.ContainsFunc(w.reused, func(p prebuiltOutputs) bool { return lake.Within(p.sources, source) })
 }
 
 func (w *workspace) confine(ctx context.Context, cmd *exec.Cmd, job engine.Job) (*exec.Cmd, error) {

@@ -122,7 +122,7 @@ func (w *workspace) addGitDependency(ctx context.Context, d lake.ManifestEntry) 
 	}
 	outputs, built := outputsOf(original)
 	folder := filepath.Join(dir, lakeFolder)
-	reused := prebuiltOutputs{name: name, commit: d.Rev, dir: outputs, link: filepath.Join(folder, "build")}
+	reused := prebuiltOutputs{name: name, commit: d.Rev, sources: top, dir: outputs, link: filepath.Join(folder, "build")}
 	if !built || !current {
 		return reused.unusable("no")
 	}
@@ -137,6 +137,8 @@ type prebuiltOutputs struct {
 	name, commit string
 	// dir is where the user keeps them, and link where Lake finds them.
 	dir, link string
+	// sources is the dependency's folder in the workspace.
+	sources string
 }
 
 func (p prebuiltOutputs) unusable(how string) error {

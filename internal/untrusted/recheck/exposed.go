@@ -42,7 +42,7 @@ func (e *ExposedError) Findings() []report.Finding {
 
 // Report holds the findings and no row, for the formats that need a report.
 func (e *ExposedError) Report() *report.Report {
-	result := &report.Report{Schema: report.ReportSchema, Allowlist: []string{}, Replay: report.ReplayNone, Constants: []report.Constant{}}
+	result := &report.Report{Schema: report.ReportSchema, Allowlist: []string{}, Replay: report.ReplayNone, Kernels: []string{}, Constants: []report.Constant{}}
 	result.Add(e.Findings()...)
 	return result
 }

@@ -46,9 +46,11 @@ type Options struct {
 	// Environ is the caller's environment, in which credentials are looked for.
 	Environ []string
 	// Scrub accepts credentials that the sandbox cannot reach.
-	Scrub    bool
-	Limits   sandbox.Limits
-	Replay   report.Replay
+	Scrub  bool
+	Limits sandbox.Limits
+	Replay report.Replay
+	// Kernels are as for the engine. By default Lean's checks what was rebuilt too.
+	Kernels  []string
 	Progress func(stage string, done, total int)
 	Log      *zap.Logger
 }
@@ -183,10 +185,15 @@ func (r *run) warrant(revision export.Revision, identity warrant.Inventory, comm
 		Result: warrant.Passed, Formal: version.Release,
 		Commit: revision.Commit, Tree: revision.Tree, Package: r.folder,
 		Toolchain: result.Toolchain, Inventory: identity,
-		Sandbox: r.box.String(), Replay: result.Replay, FirstPhase: r.firstPhaseName(),
+		Sandbox: r.box.String(), Replay: result.Replay, Kernels: result.Kernels, FirstPhase: r.firstPhaseName(),
 		Dependencies: append([]warrant.Dependency{}, commit.dependencies...),
 		Trusted:      []warrant.Trusted{{Kind: "toolchain", Dependency: warrant.Dependency{Name: result.Toolchain.Resolved, Commit: result.Toolchain.Commit}}},
 		Findings:     []report.Code{},
+	}
+	for _, note := range result.Notes {
+		if note.Kind == report.NoteKernelHasKnownBugs || note.Kind == report.NoteLeftToLean {
+			w.KernelNotes = append(w.KernelNotes, note.Message)
+		}
 	}
 	for _, d := range commit.dependencies {
 		if slices.Contains(r.Prebuilt, d.Name) {

@@ -50,6 +50,10 @@ type Warrant struct {
 	Inventory Inventory        `json:"inventory"`
 	Sandbox   string           `json:"sandbox"`
 	Replay    report.Replay    `json:"replay"`
+	// Kernels checked the declarations again. A warrant that lists none is from 0.1.0, which asked Lean's.
+	Kernels []string `json:"kernels,omitempty"`
+	// KernelNotes say that the only kernel has published bugs, or name what only Lean's kernel decided.
+	KernelNotes []string `json:"kernel_notes,omitempty"`
 	// FirstPhase is "working tree" or "saved report".
 	FirstPhase   string       `json:"first_phase"`
 	Dependencies []Dependency `json:"dependencies"`

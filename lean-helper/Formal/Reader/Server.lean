@@ -42,11 +42,11 @@ private def preload (session : Session) (params : Json) : IO Json := do
 private unsafe def «import» (session : Session) (params : Json) : IO Json := do
   if (← session.importer.get).isSome then throw (.userError "a reader imports once")
   searchPathRef.set [⟨← field params "library"⟩]
-  let mut (own, artifacts) := (({} : NameSet), ({} : NameMap ImportArtifacts))
-  for module in (← field params "modules" : Array Json) do
+  let modules : Array Json ← field params "modules"
+  let artifacts ← Compat.artifactsOf modules
+  let own ← modules.foldlM (init := ({} : NameSet)) fun own module => do
     let name ← field module "name"
-    artifacts := artifacts.insert name (Compat.importArtifacts (← field module "path") (← field module "isModule"))
-    if (← field module "own" : Bool) then own := own.insert name
+    return if (← field module "own" : Bool) then own.insert name else own
   let roots := (← field params "roots" : Array Name).map ({ module := · })
   let preloaded ← if (← field params "usesPreloaded" : Bool) then session.preloaded.swap default else pure default
   session.importer.set (← Importer.new own roots artifacts preloaded)
@@ -89,10 +89,8 @@ private unsafe def read (session : Session) (params : Json) : IO Json := do
   let full ← field params "full"
   let rows ← (← field params "rows" : Array Json).mapIdxM fun index row => return (index, row, ← session.views full (← field row "module"))
   let work : Nat × Json × Option View × View → IO _ := fun (_, row, guarded, view) => do
-    let name ← field row "name"
-    let answer ← try runMeta view.env (readRow guarded view row) readingOptions heartbeats
-      catch error => pure [("unread", toJson (toString error))]
-    return ("leftover", toJson (Compat.isLeftover name (view.isWritten name))) :: answer
+    try runMeta view.env (readRow guarded view row) readingOptions heartbeats
+    catch error => pure [("unread", toJson (toString error))]
   inParallel rows 4 work fun (index, _) answer => session.wire.answer "statement" index answer
   return .null
 

@@ -1,0 +1,69 @@
+package snapshot
+
+import (
+	"context"
+	"io"
+	"os"
+	"regexp"
+	"slices"
+	"sync"
+
+	"formal/internal/lean/leanname"
+	"formal/internal/lean/library"
+)
+
+// Imports stand at the top of a source, after at most a licence.
+const headerSize = 8 << 10
+
+var importLine = regexp.MustCompile(`(?m)^(?:public )?(?:meta )?import (?:all )?(\S+)`)
+
+// buildAndPrefetch runs Lake, and meanwhile opens the toolchain's modules that the sources seem to import.
+// A wrong guess costs only time.
+func (t *taking) buildAndPrefetch(ctx context.Context) error {
+	var prefetching sync.WaitGroup
+	defer prefetching.Wait()
+	if t.compiled.graph == nil {
+		prefetching.Go(func() {
+			var modules []*library.Module
+			for _, opened := range library.OpenWith(newFinder(t.finder.Layout).guessForeignImports(t.requested), func(name leanname.Name) (*library.Module, error) {
+				return t.compiled.open(t.inToolchain(name))
+			}) {
+				if opened.Err == nil {
+					modules = append(modules, opened.Module)
+				}
+			}
+			_ = t.hold(modules)
+		})
+	}
+	return t.runLake(ctx)
+}
+
+func (t *taking) inToolchain(name leanname.Name) Module {
+	return Module{Name: name, Origin: Toolchain, Olean: name.File(t.Toolchain.LibDir(), ".olean")}
+}
+
+// guessForeignImports follows the import lines of the modules' sources to the modules that have none.
+func (f *finder) guessForeignImports(modules []leanname.Name) (foreign []leanname.Name) {
+	open, seen := append(slices.Clone(modules), leanname.Of("Init")), map[leanname.Name]bool{}
+	header := make([]byte, headerSize)
+	for i := 0; i < len(open); i++ {
+		module := open[i]
+		if seen[module] {
+			continue
+		}
+		seen[module] = true
+		sources := f.sources(module)
+		if len(sources) == 0 {
+			foreign = append(foreign, module)
+		} else if file, err := os.Open(sources[0]); err == nil {
+			size, _ := io.ReadFull(file, header)
+			_ = file.Close()
+			for _, match := range importLine.FindAllSubmatch(header[:size], -1) {
+				if name, err := leanname.Parse(string(match[1])); err == nil {
+					open = append(open, name)
+				}
+			}
+		}
+	}
+	return foreign
+}
