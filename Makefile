@@ -33,6 +33,7 @@ soak:
 	$(WITH_LEAN) go test -timeout 2h -count 1 -v ./internal/dev/e2e -run Fault -soak
 
 mutate:
+	go test -timeout 1h -count 1 -v ./internal/lean/kernel -run Mutants -mutate
 	$(WITH_LEAN) go test -timeout 3h -count 1 -v ./internal/dev/e2e -run Mutants -mutate
 
 kernel-compare:

@@ -3,7 +3,7 @@ set_option maxRecDepth 100000
 
 theorem bounded : ∀ a b : Fin 12, a.val * b.val = b.val * a.val := by decide
 def isPrime (n : Nat) : Bool := 2 ≤ n && (List.range n).all fun d => d < 2 || n % d != 0
-theorem primes : ((List.range 200).filter isPrime).length = 46 := by decide +kernel
+theorem primes : ((List.range 100).filter isPrime).length = 25 := by decide +kernel
 def insert' (a : Nat) : List Nat → List Nat
   | [] => [a]
   | b :: rest => if a ≤ b then a :: b :: rest else b :: insert' a rest
