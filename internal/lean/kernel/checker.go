@@ -91,6 +91,8 @@ type constant struct {
 	head   head
 	op     operation
 	terms  []term.Expr
+	// last may be the value that was last made of it.
+	last value
 }
 
 // New returns a checker, which takes over source.
@@ -135,6 +137,7 @@ func (c *Checker) checkDefinition(k *constant) {
 	c.own = [2]int{start, len(c.store.Nodes)}
 	// Decoding more would overwrite terms.
 	statement, body := terms[0], terms[len(terms)-1]
+	c.interned.Reset(c.own[1] - start)
 	declared := c.eval(statement, env{})
 	level := c.sortOf(declared, true)
 	if k.Kind == term.Theorem && !c.isZero(level) {

@@ -142,7 +142,7 @@ func (c *Checker) compareNats(a, b value) (equal, decided bool) {
 // It may find them equal instead. It returns zeros if neither side unfolds.
 func (c *Checker) unfoldOneSide(a, b value) (x, y value, equal bool) {
 	c.spend(1)
-	unfolded := func(v value) value { return c.whnfCore(c.unfold(v)) }
+	unfolded := func(v value) value { return c.whnfCore(c.unfold(v, false)) }
 	switch left, right := c.nodes[a].head == headDefinition, c.nodes[b].head == headDefinition; {
 	case !left && !right:
 		return 0, 0, false

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"math/bits"
+	"slices"
 
 	"formal/internal/lean/term"
 )
@@ -127,7 +128,13 @@ func (c *Checker) eval(e term.Expr, in env) value {
 	var v value
 	switch t.Kind {
 	case term.App:
-		v = c.app(c.eval(term.Expr(t.A), in), c.eval(term.Expr(t.B), in))
+		f := c.eval(term.Expr(t.A), in)
+		// Most arguments are variables, and a call would cost more than the lookup.
+		if arg := &c.store.Nodes[t.B]; arg.Kind == term.Var {
+			v = c.app(f, c.cells[c.cellOf(in, arg.A)].value)
+		} else {
+			v = c.app(f, c.eval(term.Expr(t.B), in))
+		}
 	case term.Constant:
 		v = c.constantAt(term.Const(t.A), c.substitute(term.Level(t.B), in.cell))
 	case term.Lambda:
@@ -214,19 +221,40 @@ func (c *Checker) open(v, arg value) value {
 	return c.eval(term.Expr(t.B), c.bind(in, term.Expr(t.B), arg))
 }
 
-// beta applies f to args, and binds as many at once as f has lambdas for.
-func (c *Checker) beta(f value, args []value) value {
-	for len(args) > 0 && c.nodes[f].kind == kindLambda {
+// beta applies f to the arguments on the stack from start on, and takes them off it. It binds as many at once as
+// f has lambdas for. If the body applies another lambda, it goes on with that, and does not build the application.
+// With throughAbbreviations it does the same for one of those, such as a matcher.
+func (c *Checker) beta(f value, start int, throughAbbreviations bool) value {
+	next := start
+	for next < len(c.args) && c.nodes[f].kind == kindLambda {
 		t, in := c.binder(f)
 		var body term.Expr
-		for ; len(args) > 0 && t.Kind == term.Lambda; t = &c.store.Nodes[body] {
+		for ; next < len(c.args) && t.Kind == term.Lambda; t, next = &c.store.Nodes[body], next+1 {
 			body = term.Expr(t.B)
-			in, args = c.bind(in, body, args[0]), args[1:]
+			in = c.bind(in, body, c.args[next])
 		}
 		c.spend(1)
-		f = c.eval(body, in)
+		head, count := body, 0
+		for ; t.Kind == term.App; t, count = &c.store.Nodes[head], count+1 {
+			head = term.Expr(t.A)
+		}
+		f = c.eval(head, in)
+		if n := &c.nodes[f]; throughAbbreviations && n.kind == kindConst && c.constants[n.a].isAbbreviation() {
+			f = c.unfold(f, false)
+		}
+		// The body's arguments go before those that are left.
+		left := len(c.args) - next
+		c.args = slices.Grow(c.args, count)
+		copy(c.args[start+count:start+count+left], c.args[next:])
+		c.args, next = c.args[:start+count+left], start
+		for ; count > 0; count-- {
+			t := &c.store.Nodes[body]
+			body, c.args[start+count-1] = term.Expr(t.A), c.eval(term.Expr(t.B), in)
+		}
 	}
-	return c.apps(f, args...)
+	f = c.apps(f, c.args[next:]...)
+	c.args = c.args[:start]
+	return f
 }
 
 // isOpen reports whether a variable may occur in v. The rank alone would also count what a closure holds but never uses.

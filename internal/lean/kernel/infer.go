@@ -158,7 +158,7 @@ func (c *Checker) soleConstructor(k *constant) *constant {
 
 // constructorFor applies a constructor to the levels and parameters of applied, which is its type applied to those alone.
 func (c *Checker) constructorFor(ctor *constant, applied value) value {
-	return c.reapply(c.constantAt(ctor.id, c.headLevels(applied)), applied)
+	return c.reapply(c.constantAt(ctor.id, c.headLevels(applied)), applied, false)
 }
 
 // fieldsOf returns the type of constructorFor: the constructor's fields, then its result.
@@ -188,24 +188,18 @@ func (c *Checker) isProof(v value) bool {
 		return false
 	}
 	// A function is a proof exactly when its results are, so the function at the bottom mostly decides.
-	proof, decided := false, false
-	if n.kind == kindApp {
-		proof, decided = c.provesAlways(value(n.c))
-	}
-	if !decided {
+	// The sort of ∀ x, B is imax u v, which is 0 exactly when v is, and no argument can change a level.
+	proof := false
+	switch f, k := c.bottom(v), c.headConstant(v); {
+	case k != nil && (k.Kind == term.Theorem || k.Kind == term.Inductive):
+		proof = k.Kind == term.Theorem
+	case f != v && (k != nil || c.nodes[f].kind == kindVar):
+		proof = c.isProof(f)
+	default:
 		proof = c.isProp(c.infer(v, false))
 	}
 	if c.nodes[v].flags |= flagProofKnown; proof {
 		c.nodes[v].flags |= flagProof
 	}
 	return proof
-}
-
-// provesAlways reports whether the applications of f are proofs, where f is a constant or a variable.
-// The sort of ∀ x, B is imax u v, which is 0 exactly when v is, and no argument can change a level.
-func (c *Checker) provesAlways(f value) (proof, decided bool) {
-	if k := c.nodes[f].kind; k != kindConst && k != kindVar {
-		return false, false
-	}
-	return c.isProof(f), true
 }

@@ -92,7 +92,7 @@ func (q Query) Unfold(v Value) Value {
 	if q.c.nodes[v].head != headDefinition {
 		return 0
 	}
-	return q.c.unfold(v)
+	return q.c.unfold(v, false)
 }
 
 // Spine returns the constant that v applies, or zero, and the arguments.

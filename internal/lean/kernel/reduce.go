@@ -19,7 +19,7 @@ func (c *Checker) whnf(v value) value {
 			next = c.reduceNat(v)
 		}
 		if next == 0 && c.nodes[v].head == headDefinition {
-			next = c.unfold(v)
+			next = c.unfold(v, true)
 		}
 		if next == 0 {
 			c.nodes[v].whnf, c.stuckOnNative = v, c.stuckOnNative || c.operationOf(v, 1) == opNative
@@ -86,31 +86,37 @@ func (c *Checker) step(v value) value {
 		}
 		return c.reduceQuotient(c.constants[n.a], v)
 	}
-	return c.reapply(f, v)
+	return c.reapply(f, v, false)
 }
 
 // reapply applies f to the arguments of v.
-func (c *Checker) reapply(f, v value) value {
+func (c *Checker) reapply(f, v value, throughAbbreviations bool) value {
 	start := len(c.args)
 	c.args = c.appendArgs(c.args, v)
-	f = c.beta(f, c.args[start:])
-	c.args = c.args[:start]
-	return f
+	return c.beta(f, start, throughAbbreviations)
 }
 
 // unfold is δ: it replaces the definition or theorem at the head of v by its value.
-func (c *Checker) unfold(v value) value {
-	if next := c.nodes[v].next; next != 0 {
-		return next
+// A caller that wants only the normal form lets it go on through abbreviations.
+func (c *Checker) unfold(v value, throughAbbreviations bool) value {
+	f := c.bottom(v)
+	if throughAbbreviations && f != v {
+		return c.reapply(c.unfold(f, false), v, true)
 	}
-	var next value
-	if f := c.bottom(v); f == v {
-		next = c.instantiate(c.headConstant(v), 1, c.headLevels(v))
-	} else {
-		next = c.reapply(c.unfold(f), v)
+	if c.nodes[v].next == 0 {
+		var next value
+		if f == v {
+			next = c.instantiate(c.headConstant(v), 1, c.headLevels(v))
+		} else {
+			next = c.reapply(c.unfold(f, false), v, false)
+		}
+		c.nodes[v].next = next
 	}
-	c.nodes[v].next = next
-	return next
+	return c.nodes[v].next
+}
+
+func (k *constant) isAbbreviation() bool {
+	return k.Kind == term.Definition && k.Height == term.AbbrevHeight && k.op == opNone
 }
 
 // reduceProjFully reduces a projection at the head of v, unfolding under it as far as needed, or returns 0.
@@ -123,7 +129,7 @@ func (c *Checker) reduceProjFully(v value) value {
 	if field == 0 {
 		return 0
 	}
-	return c.reapply(field, v)
+	return c.reapply(field, v, false)
 }
 
 // field returns what proj takes of structure, if that is a constructor's application, or else 0.
@@ -167,7 +173,7 @@ func (c *Checker) reduceRecursor(rec *constant, v value) value {
 	end := len(c.args)
 	given := c.args[start : end-ctor.NumParams-ctor.NumFields]
 	c.args = append(append(append(c.args, given[:shared]...), c.args[end-ctor.NumFields:end]...), given[majorAt+1:]...)
-	result := c.beta(rule, c.args[end:])
+	result := c.beta(rule, end, false)
 	c.args = c.args[:start]
 	return result
 }
@@ -246,7 +252,7 @@ func (c *Checker) reduceQuotient(k *constant, v value) value {
 	if mk := c.headConstant(major); mk == nil || mk.op != opQuotMk || c.nodes[major].numArgs != 3 {
 		return 0
 	}
-	args := c.appendArgs(nil, v)
-	args[majorAt] = c.argument(major, 2)
-	return c.beta(args[functionAt], args[majorAt:])
+	start, args := len(c.args), c.appendArgs(nil, v)
+	c.args = append(append(c.args, c.argument(major, 2)), args[majorAt+1:]...)
+	return c.beta(args[functionAt], start, false)
 }

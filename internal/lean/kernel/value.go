@@ -97,7 +97,15 @@ func (c *Checker) sort(level term.Level) value {
 }
 
 func (c *Checker) constantAt(id term.Const, levels term.Level) value {
-	return c.leaf(kindConst, c.constant(id).head, uint32(id), uint32(levels), 0)
+	// A declaration mostly uses a constant at one list of levels, so the last spares a lookup.
+	k := c.constant(id)
+	if int(k.last) < len(c.nodes) {
+		if n := &c.nodes[k.last]; n.kind == kindConst && n.a == uint32(id) && n.b == uint32(levels) {
+			return k.last
+		}
+	}
+	k.last = c.leaf(kindConst, k.head, uint32(id), uint32(levels), 0)
+	return k.last
 }
 
 // variable returns a variable of this type whose rank is above the one given, so that it occurs in no value of that rank.

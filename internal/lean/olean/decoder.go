@@ -41,8 +41,10 @@ type Decoder struct {
 	// An entry above floor is shift plus the term that this call made of the object there. top is the highest entry.
 	shared            []uint32
 	floor, shift, top uint32
-	addresses         []word
-	terms             []term.Expr
+	// preloaded keeps the compiler from dropping the reads of preload.
+	preloaded uint32
+	addresses []word
+	terms     []term.Expr
 }
 
 // What is known of an address.
@@ -67,7 +69,9 @@ func (d *Decoder) Terms(m *Module, scope, index, first, count int) ([]term.Expr,
 		if d.addresses = m.termsOf(d.addresses[:0], index); first+count > len(d.addresses) {
 			damaged("a declaration changed while it was being read")
 		}
-		d.forgetShared()
+		if d.forgetShared(); count > 1 {
+			d.preload(index)
+		}
 		for _, address := range d.addresses[first : first+count] {
 			d.terms = append(d.terms, d.expr(address, 0))
 		}
@@ -80,6 +84,25 @@ func (d *Decoder) forgetShared() {
 		d.shared, d.top = make([]uint32, max(2*words, len(d.shared))), 0
 	}
 	d.floor, d.shift = d.top, d.top+1-uint32(len(d.store.Nodes))
+}
+
+// preload reads ahead the objects that Lean wrote for a declaration: those since the one before it. Memory is many times
+// quicker read in order than in the order of a term's parts.
+func (d *Decoder) preload(index int) {
+	const lookBack, mostBytes, cacheLine = 8, 1 << 20, 64
+	m := d.module
+	end := m.constants.at(index)
+	for i := index - 1; i >= max(index-lookBack, 0); i-- {
+		if start := m.constants.at(i); start < end && end-start < mostBytes {
+			o, place := m.locate(start)
+			sum := d.preloaded
+			for at := 0; at < min(int(end-start), len(o.data)); at += cacheLine {
+				sum += uint32(o.data[at]) + d.shared[place+at/8]
+			}
+			d.preloaded = sum
+			return
+		}
+	}
 }
 
 // recall returns what is known of an address, and calls decode if nothing is.
