@@ -51,15 +51,18 @@ func byRule(part string) func(trial) bool {
 	return func(c trial) bool { return strings.Contains(c.ours.reason, part) }
 }
 
-// unequalLevels matches what Lean says when it misses that two levels are equal.
-var unequalLevels = regexp.MustCompile(`match|must live in the same universe`)
+// unequalLevels matches what Lean says when it misses that a level is equal to another, or below it.
+var unequalLevels = regexp.MustCompile(`match|must live in the same universe|is too big`)
 
 func always(trial) bool { return true }
+
+const nonUniform = "a type occurs at other parameters where Lean 4.33.0 does not look (lean4#14582)"
 
 var disagreements = []disagreement{
 	{"levels are compared completely", acceptedByCases, accepted, func(c trial) bool { return unequalLevels.MatchString(c.lean.reason) }},
 	{"Lean reaches a limit on an ill-typed term", undecided, rejected, always},
-	{"a type occurs at other parameters where Lean 4.33.0 does not look (lean4#14582)", accepted, rejected, byRule("only at its own parameters")},
+	{nonUniform, accepted, rejected, byRule("only at its own parameters")},
+	{nonUniform, equivalent, rejected, byRule("only at its own parameters")},
 	{"a stored recursor is compared up to definitional equality, and not letter by letter", equivalent, accepted, always},
 	{"a stored recursor must show its binders and calls without reduction; a replay in Lean refuses it too", equivalent, rejected, byRule("that follow")},
 }

@@ -158,12 +158,29 @@ def byCases (params : List Name) (own : Array Name) (holds : (Expr → Expr) →
     | s@(.sort _) => some (s.instantiateLevelParams params levels)
     | _ => none
 
+/-- For the type of a constructor, a term that is well typed only if each field is a proof. -/
+def onlyProofs (numParams : Nat) : Expr → Expr
+  | .forallE n t b i =>
+    let rest := Expr.lam n t (onlyProofs (numParams - 1) b) i
+    if numParams == 0 then .letE `p (.sort .zero) t (rest.liftLooseBVars 0 1) false else rest
+  | _ => nat
+
+/-- A type that is a proposition only in some cases must not pass because a proposition may have fields of any size. -/
+def passesAsCase (env : Kernel.Environment) (whole case : Declaration) : Bool :=
+  let isProp (types : List InductiveType) := types.any fun t => match t.type.getForallBody with | .sort l => l.isAlwaysZero | _ => false
+  match add env case, whole, case with
+  | .error _, _, _ => false
+  | .ok env, .inductDecl _ _ before _, .inductDecl _ numParams types _ =>
+    isProp before || !isProp types ||
+      types.all (·.ctors.all fun c => (Kernel.check (.ofKernelEnv env) {} (onlyProofs numParams c.type)).isOk)
+  | _, _, _ => true
+
 /-- The verdict on a declaration, which `declare` builds after applying a function to each of its terms. -/
 def judge (params : List Name) (declare : (Expr → Expr) → Declaration) : M String := do
   let {env, own, ..} ← read
   let result := add env.toKernelEnv (declare id)
   if (verdict result).startsWith "rejected" && (← get).any (#["max", "imax", "imax-one", "max-self", "absorbed", "swap-max", "universe", "unfold"].contains) then
-    if byCases params own fun change => (add env.toKernelEnv (declare change)).isOk then return (verdict result).replace "rejected" "accepted by cases"
+    if byCases params own (passesAsCase env.toKernelEnv (declare id) <| declare ·) then return (verdict result).replace "rejected" "accepted by cases"
   return verdict result
 
 structure Case where
