@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
-	"runtime/debug"
 	"syscall"
 
 	"formal/internal/report/render"
@@ -30,8 +29,8 @@ const (
 var errFindings = errors.New("findings")
 
 func main() {
-	// The helpers hold nearly all of the memory, so collecting less often costs little.
-	debug.SetGCPercent(300)
+	// Memory that is never touched costs nothing, and spares a short run the collections of a small heap.
+	defer runtime.KeepAlive(make([]byte, 32<<20))
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	status := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
 	stop()

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 
 	"formal/internal/engine/snapshot"
@@ -31,6 +32,11 @@ func (e *Engine) Export(ctx context.Context, out io.Writer, names, modules []lea
 				return err
 			}
 			roots := lists.Map(found, func(d decl.Decl) term.Const { return compiled.Lookup(d.Ref) })
+			for _, root := range roots {
+				if d, err := compiled.NewReader(false).Declaration(root); err != nil || d.Safety == term.Unsafe {
+					return cmp.Or(err, fmt.Errorf("`%s` is unsafe, so no kernel would check it", compiled.Name(root)))
+				}
+			}
 			if len(names) == 0 {
 				roots = ndjson.Roots(compiled.Library, lists.Map(modules, compiled.Module)...)
 			}

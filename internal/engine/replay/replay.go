@@ -118,12 +118,16 @@ func (k *Kernels) Check(ctx context.Context, graph *walk.Graph, jobs []Job, isRe
 	return verdicts, nil
 }
 
-// subjects returns what a kernel must be asked about. An inductive type stands for its constructors.
+// subjects returns what a kernel must be asked about. An inductive type stands for its constructors,
+// unless it is unsafe and so goes unchecked.
 func subjects(graph *walk.Graph, jobs []Job) (ids []term.Const) {
 	for _, job := range jobs {
-		hasType := slices.ContainsFunc(job.Members, func(id term.Const) bool { return graph.Node(id).Kind == term.Inductive })
+		hasType, allSafe := false, true
 		for _, id := range job.Members {
-			if node := graph.Node(id); !node.ProvesNothing && (!hasType || node.Kind != term.Constructor) {
+			hasType, allSafe = hasType || graph.Node(id).Kind == term.Inductive, allSafe && !graph.Node(id).ProvesNothing
+		}
+		for _, id := range job.Members {
+			if node := graph.Node(id); !node.ProvesNothing && (!hasType || !allSafe || node.Kind != term.Constructor) {
 				ids = append(ids, id)
 			}
 		}

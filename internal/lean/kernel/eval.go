@@ -215,7 +215,7 @@ func (c *Checker) ownVariable(v value) value { return c.variable(c.domain(v), c.
 // open returns the body of a closure, with arg for its variable.
 func (c *Checker) open(v, arg value) value {
 	if n := &c.nodes[v]; n.kind == kindLambdaType {
-		return c.typeOfBody(value(n.a), arg)
+		return c.infer(c.open(value(n.a), arg), false)
 	}
 	t, in := c.binder(v)
 	return c.eval(term.Expr(t.B), c.bind(in, term.Expr(t.B), arg))

@@ -92,16 +92,6 @@ func (c *Checker) inferLambda(v value, check bool) value {
 	return c.intern(node{kind: kindLambdaType, flags: flagHides, a: uint32(v), rank: c.nodes[v].rank, shape: uint32(kindPi)})
 }
 
-// typeOfBody returns B[arg/x] for a lambda of type ∀ x : A, B.
-func (c *Checker) typeOfBody(lambda, arg value) value {
-	x := c.ownVariable(lambda)
-	typ := c.infer(c.open(lambda, x), false)
-	if arg == x || c.nodes[typ].rank < c.nodes[x].rank {
-		return typ
-	}
-	return c.infer(c.open(lambda, arg), false)
-}
-
 // inferLet: (v : A) and (b[v/x] : B) give (let x : A := v; b) : B.
 func (c *Checker) inferLet(let value, check bool) value {
 	declared, v := c.domain(let), c.bound(let)

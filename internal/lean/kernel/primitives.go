@@ -114,6 +114,7 @@ const primitiveWork = 5_000_000
 // A survey finds the primitives of a source.
 type survey struct {
 	*Checker
+	ofToolchain bool
 	admitted map[leanname.Name]term.Const
 	err      error
 }
@@ -122,7 +123,7 @@ type survey struct {
 // no equation pins down are admitted by their types. If not, they must be the definitions that this kernel knows.
 func FindPrimitives(ctx context.Context, source term.Source, ofToolchain bool) (*Primitives, error) {
 	p := &Primitives{operations: map[term.Const]operation{}}
-	s := &survey{Checker: New(source, p, Limits{Work: primitiveWork}), admitted: map[leanname.Name]term.Const{}}
+	s := &survey{Checker: New(source, p, Limits{Work: primitiveWork}), ofToolchain: ofToolchain, admitted: map[leanname.Name]term.Const{}}
 	s.ctx = ctx
 	// These three bear only on strategy, and on whether a failure is called ErrNative.
 	s.give(s.builtin("eagerReduce"), opEagerReduce)
@@ -231,6 +232,12 @@ func (s *survey) admitInductive(name string, numParams int, typ string, ctors ..
 
 func (s *survey) satisfies(f primitive) bool {
 	own := map[leanname.Name]term.Const{leanname.Of("f"): s.builtin(f.name)}
+	// A later function could be checked with this one's shortcut, which would rest on it in turn.
+	for _, other := range arithmetic {
+		if strings.Contains(f.equations, other.name) && !s.ofToolchain && s.builtin(other.name) > s.builtin(f.name) {
+			return false
+		}
+	}
 	for equation := range strings.SplitSeq(f.equations, ";") {
 		left, right, _ := strings.Cut(equation, "=")
 		if !s.equal(s.read("fun (x y : Nat) => "+left, own), s.read("fun (x y : Nat) => "+right, own)) {

@@ -65,13 +65,18 @@ func (p *printer) value(v value, depth int, isArgument bool) {
 	case kindLocal:
 		p.value(value(n.a), depth, isArgument)
 	default:
-		if depth > printedDepth {
+		switch {
+		case v == p.sort(term.Zero):
+			p.write("Prop")
+		case v == p.sort(p.succ(term.Zero)):
+			p.write("Type")
+		case depth > printedDepth:
 			p.write("…")
-		} else if isArgument && n.kind != kindProj {
+		case isArgument && n.kind != kindProj:
 			p.write("(")
 			p.compound(v, depth)
 			p.write(")")
-		} else {
+		default:
 			p.compound(v, depth)
 		}
 	}
