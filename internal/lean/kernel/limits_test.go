@@ -94,6 +94,21 @@ func TestDeepTermsAreBounded(t *testing.T) {
 	}
 }
 
+// Each use of `generalize` adds such a redex. To infer its body twice would take exponential time.
+func TestNestedRedexesAreCheap(t *testing.T) {
+	const depth = 40
+	variables, numbers := "0", "0"
+	for i := range depth {
+		variables, numbers = fmt.Sprintf("(g x%d %s)", i, variables), fmt.Sprintf("(g %d %s)", i, numbers)
+	}
+	proof := "all " + variables
+	for i := range depth {
+		proof = fmt.Sprintf("(fun (x%d : Nat) => %s) %[1]d", i, proof)
+	}
+	s := newSource(prelude(t) + "axiom g : Nat → Nat → Nat\naxiom all : ∀ (x : Nat), Holds x\ntheorem nested : Holds " + numbers + " ≔ " + proof)
+	s.expectVerdicts(t, s.id("nested"), s.primitives(t, true))
+}
+
 // A large check makes the checker give up its memory. What it keeps must still fit together.
 func TestCheckAfterALargeOne(t *testing.T) {
 	s := newSource(prelude(t) + "equal " + countDown + "700000 ≔ 0")
