@@ -17,7 +17,9 @@ import (
 
 // A bench holds the settings of one run.
 type bench struct {
-	formal   string
+	formal string
+	// previous is the binary of an earlier commit, if one was asked for.
+	previous string
 	examples string
 	pack     string
 	module   string
@@ -40,6 +42,10 @@ var suites = []suite{
 	{"warm", true, onSample((*bench).warm)},
 	{"scan", true, (*bench).scan},
 	{"std", false, (*bench).std},
+	{"replay", false, (*bench).replay},
+	{"export", false, (*bench).export},
+	{"first", false, (*bench).firstScan},
+	{"add", true, (*bench).add},
 	{"scale", false, (*bench).scale},
 	{"live", true, onSample((*bench).live)},
 	{"recheck", false, (*bench).recheck},
@@ -63,17 +69,18 @@ func run(ctx context.Context) (err error) {
 		names = append(names, s.name)
 	}
 	pflag.StringVar(&b.formal, "formal", "bin/formal", "the `BINARY` to measure")
+	previous := pflag.String("previous", "d7bb3c7", "also measure the `COMMIT` of this repository, unless it is empty")
 	pflag.StringVar(&b.examples, "examples", "examples", "the `DIR` of the project's examples")
 	pflag.StringVar(&b.pack, "package", "", "a built Lean package in `DIR`; a copy beside it is measured")
 	pflag.StringVar(&b.module, "module", "", "the package's root `MODULE`")
 	pflag.IntVar(&b.rows, "rows", 1000, "promise `N` of the package's theorems")
 	pflag.IntVar(&b.runs, "runs", 5, "take the median of `N` runs")
 	only := pflag.StringSlice("only", names, "the `SUITES` to run")
-	peers := pflag.StringArray("peer", nil, "`JOB=COMMAND`: a built peer for the job \"scan\" or \"compare\", run by sh in the package;\n{module} is the module to scan, and {config} a comparator configuration for the rows")
+	peers := pflag.StringArray("peer", nil, "`JOB=COMMAND`: a built peer for the job \"scan\", \"compare\" or \"export\", run by sh in the package;\n{module} is the module to scan, and {config} a comparator configuration for the rows")
 	pflag.Parse()
 	for _, peer := range *peers {
 		job, command, _ := strings.Cut(peer, "=")
-		if b.peers[job] = command; job != "scan" && job != "compare" {
+		if b.peers[job] = command; !slices.Contains([]string{"scan", "compare", "export"}, job) {
 			return fmt.Errorf("no job is called %q", job)
 		}
 	}
@@ -87,6 +94,9 @@ func run(ctx context.Context) (err error) {
 		return err
 	}
 	defer os.RemoveAll(b.scratch)
+	if err := b.buildPrevious(ctx, *previous); err != nil {
+		return err
+	}
 	// A cold run empties the cache, which must not be the user's.
 	for _, name := range []string{"XDG_CACHE_HOME", "XDG_RUNTIME_DIR"} {
 		if err := os.Setenv(name, b.scratch); err != nil {

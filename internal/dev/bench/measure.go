@@ -60,6 +60,7 @@ func (c contender) once(ctx context.Context, watch bool) (took time.Duration, pe
 
 // race runs the contenders in turn, and prints a line for the first and one for each peer with its ratio to the first.
 func (b *bench) race(ctx context.Context, job string, contenders ...contender) error {
+	contenders = slices.DeleteFunc(contenders, func(c contender) bool { return c.command == "" })
 	times, peaks := make([][]time.Duration, len(contenders)), make([]int64, len(contenders))
 	// The first round measures memory, and warms the file cache for the others.
 	for round := range b.runs + 1 {

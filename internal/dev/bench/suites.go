@@ -18,7 +18,7 @@ func (b *bench) small(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return b.race(ctx, "check, 10 rows, cold", b.cold(w.dir, "check"), w.probe())
+	return b.race(ctx, "check, 10 rows, cold", b.cold(w.dir, "check"), b.before(b.cold(w.dir, "check")), w.probe())
 }
 
 // peer returns the user's peer for a job, if there is one.
@@ -57,7 +57,7 @@ func (b *bench) check(ctx context.Context, w work) error {
 	}
 	job := b.checkJob(w)
 	peers := b.peer("compare", w.dir, b.module)
-	if err := b.race(ctx, job+"cold", append([]contender{b.cold(w.dir, "check")}, peers...)...); err != nil {
+	if err := b.race(ctx, job+"cold", append([]contender{b.cold(w.dir, "check"), b.before(b.cold(w.dir, "check"))}, peers...)...); err != nil {
 		return err
 	}
 	return b.race(ctx, job+"cold, --replay all", append([]contender{b.cold(w.dir, "check --replay all")}, peers...)...)
@@ -73,11 +73,11 @@ func (b *bench) warm(ctx context.Context, w work) error {
 	}
 	c := b.ours(w.dir, "check")
 	c.mayFind = false
-	if err := b.race(ctx, b.checkJob(w)+"nothing changed", c, w.probe()); err != nil {
+	if err := b.race(ctx, b.checkJob(w)+"nothing changed", c, b.before(c), w.probe()); err != nil {
 		return err
 	}
 	c.prepare = w.proofEditor()
-	return b.race(ctx, b.checkJob(w)+"after editing one proof", c, w.probe())
+	return b.race(ctx, b.checkJob(w)+"after editing one proof", c, b.before(c), w.probe())
 }
 
 func (b *bench) live(ctx context.Context, w work) error {
@@ -100,13 +100,12 @@ func (b *bench) scan(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return b.race(ctx, "scan "+b.module+", with replay, cold", b.cold(w.dir, scan),
+	return b.race(ctx, "scan "+b.module+", with replay, cold", b.cold(w.dir, scan), b.before(b.cold(w.dir, scan)),
 		contender{name: "leanchecker", dir: w.dir, command: "lake env leanchecker " + quote(b.module)})
 }
 
 func (b *bench) std(ctx context.Context) error {
-	files, theorems := lemmas(1)
-	w, err := b.generate(ctx, "std", files, theorems)
+	w, err := b.tinyPackage(ctx, "std")
 	if err != nil {
 		return err
 	}

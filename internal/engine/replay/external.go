@@ -82,7 +82,7 @@ func runExternal(ctx context.Context, command string, graph *walk.Graph, jobs []
 		roots = append(roots, job.Members...)
 	}
 	if err := ndjson.Write(ctx, file, graph.Library, roots); err != nil {
-		return nil, fmt.Errorf("export for `%s`: %w", command, err)
+		return &Verdict{Outcome: Undecided, Reason: fmt.Sprintf("it could not be given to `%s`: %v", command, err)}, context.Cause(ctx)
 	}
 	if _, err := file.Seek(0, 0); err != nil {
 		return nil, err
