@@ -114,8 +114,8 @@ type Model struct {
 }
 
 type fieldLine struct {
-	key         string
-	first, last int
+	Key         string
+	First, Last int
 }
 
 type fieldLines []fieldLine
@@ -130,8 +130,8 @@ func linesOf(entries []*node) fieldLines {
 
 func (lines fieldLines) lineOf(key string, otherwise int) int {
 	for _, f := range lines {
-		if f.key == key {
-			return f.first
+		if f.Key == key {
+			return f.First
 		}
 	}
 	return otherwise
@@ -150,7 +150,7 @@ func (m Model) LineOf(key string) int { return m.fields.lineOf(key, m.Line) }
 func (r Row) EndLine() int {
 	end := r.Line
 	for _, f := range r.fields {
-		end = max(end, f.last)
+		end = max(end, f.Last)
 	}
 	return end
 }
@@ -163,8 +163,8 @@ func (inv *Inventory) At(line int) (row *Row, key string) {
 		candidate := &inv.Rows[i]
 		var keys []string
 		for _, f := range candidate.fields {
-			if f.first <= line && line <= f.last {
-				keys = append(keys, f.key)
+			if f.First <= line && line <= f.Last {
+				keys = append(keys, f.Key)
 			}
 		}
 		switch {

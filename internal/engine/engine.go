@@ -39,6 +39,7 @@ func Open(options Options) (*Engine, error) {
 	}
 	files := &Files{options: &options}
 	builder := newBuilder(&options, files)
+	files.store = builder.store
 	modules := &Modules{files: files, builder: builder}
 	return &Engine{make(chan struct{}, 1), Package{Options: &options, Files: files, Builder: builder, Modules: modules, Finder: Finder{modules, builder}}}, nil
 }

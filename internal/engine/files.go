@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,6 +12,7 @@ import (
 	"sync"
 
 	"formal/allowlist"
+	"formal/internal/engine/cache"
 	"formal/internal/engine/facts"
 	"formal/internal/lean/lake"
 	"formal/internal/lean/leanname"
@@ -28,6 +30,7 @@ var ErrNoInventory = errors.New("no " + inventory.FileName)
 // Files reads what users write: the inventory, its lock and records, the baseline and the sources.
 type Files struct {
 	options   *Options
+	store     *cache.Store
 	inventory stamp.Cached[*rules.Inventory]
 }
 
@@ -42,7 +45,26 @@ func (f *Files) BaselinePath() string {
 }
 
 // Lock returns nil if there is none.
-func (f *Files) Lock() (*inventory.Lock, error) { return optional(inventory.LoadLock(f.LockPath())) }
+func (f *Files) Lock() (*inventory.Lock, error) {
+	return optional(parseCached(f.store, f.LockPath(), inventory.ParseLock))
+}
+
+// parseCached keeps what a file parses to under a digest of its content: decoding TOML would be most of an unchanged check.
+func parseCached[T any](store *cache.Store, path string, parse func(name string, data []byte) (*T, error)) (*T, error) {
+	data, err := textfile.Read(path, inventory.MaxFileSize)
+	if err != nil {
+		return nil, err
+	}
+	value := new(T)
+	key := fmt.Sprintf("%T %x", value, sha256.Sum256(data))
+	if store.Get(key, value) {
+		return value, nil
+	}
+	if value, err = parse(filepath.Base(path), data); err == nil {
+		store.Put(key, value)
+	}
+	return value, err
+}
 
 func optional[T any](value *T, err error) (*T, error) {
 	if errors.Is(err, fs.ErrNotExist) {
@@ -56,7 +78,7 @@ func (f *Files) Inventory() (*rules.Inventory, error) {
 	return f.inventory.Get(func() (*rules.Inventory, []string, error) {
 		readLock := sync.OnceValues(f.Lock)
 		go func() { _, _ = readLock() }()
-		parsed, err := inventory.Load(f.options.Inventory)
+		parsed, err := parseCached(f.store, f.options.Inventory, inventory.Parse)
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil, nil, fmt.Errorf("%w in %s\n  promise a theorem with `formal add NAME --negative TEXT`, or run `formal scan`, which needs no inventory",
 				ErrNoInventory, filepath.Dir(f.options.Inventory))
