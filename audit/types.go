@@ -49,6 +49,7 @@ const (
 
 	Proved            = report.Proved
 	ProvedConditional = report.ProvedConditional
+	Defined           = report.Defined
 	Assumed           = report.Assumed
 	NotProved         = report.NotProved
 	Unknown           = report.Unknown

@@ -28,7 +28,7 @@ func LoadBaseline(path string) (*Baseline, error) { return load(path, ParseBasel
 // ParseBaseline reads a baseline; name is the file's, for messages.
 func ParseBaseline(name string, data []byte) (*Baseline, error) {
 	b := &Baseline{}
-	if err := parseGenerated(name, data, "formal scan --write-baseline", b.fields); err != nil {
+	if err := parseGenerated(name, data, "formal scan --write-baseline", new(bool), b.fields); err != nil {
 		return nil, err
 	}
 	b.Entries = b.sorted()
@@ -63,7 +63,7 @@ func (b *Baseline) sorted() (entries []BaselineEntry) {
 // Bytes returns the baseline's file, one declaration a line.
 func (b *Baseline) Bytes() []byte {
 	var out bytes.Buffer
-	fmt.Fprintf(&out, "# Written by `formal scan --write-baseline`: what each declaration is known to rest on.\nversion = %d\n", formatVersion)
+	fmt.Fprintf(&out, "# Written by `formal scan --write-baseline`: what each declaration is known to rest on.\nversion = %d\n", 1)
 	entries := b.sorted()
 	for i, e := range entries {
 		if i == 0 || e.Module != entries[i-1].Module {

@@ -7,8 +7,8 @@ import (
 
 // storedInventory is an Inventory with all that gob would lose: the unexported lines, and which lists are empty but not nil.
 type storedInventory struct {
-	Exported   exportedInventory
-	TableLines map[string]int
+	Exported     exportedInventory
+	TableLines   map[string]int
 	Lines        []fieldLines
 	AdmitNothing []int
 	NoDependency bool

@@ -1,23 +1,24 @@
 package inventory
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"maps"
 	"slices"
+	"sort"
 	"strings"
-
-	"formal/internal/text/textfile"
-	"formal/internal/text/tomldoc"
 )
 
 // formatVersion is the version of the lock and of the baseline.
-const formatVersion = 1
+const formatVersion = 2
 
 // A Lock is what was sealed. Every digest is a SHA-256 in lower-case hexadecimal.
 type Lock struct {
+	// IsV1 marks a lock of version 1, whose digests cover the name of every definition.
+	IsV1 bool
+	// Toolchain is the version of the Lean with which every row last held. It decides no verdict.
+	Toolchain string
 	// Rows is keyed by Row.Name.String().
 	Rows map[string]SealedRow
 	// Tables is as Inventory.TableDigests.
@@ -33,12 +34,15 @@ type Lock struct {
 // A SealedRow holds the digests of a row, of its statement's term, and of all that gives the term its meaning.
 type SealedRow struct {
 	Row, Term, Meaning string
-	// Statement is as printed at the seal.
-	Statement string
+	// Statement is as printed at the seal, and Plain the same without the package's notation, if that took part.
+	Statement, Plain string
 	// Source is the module's file, relative to the package. It decides no verdict.
 	Source string
 	// Axioms holds, for each axiom that the row admits from outside the toolchain, a digest of its type and all beneath it.
 	Axioms map[string]string
+	// V1 holds Term, Meaning and Axioms as version 1 has them. It stays from the upgrade
+	// until they change, so that the row can be compared with a lock from before.
+	V1 *SealedRow
 }
 
 // MeansAs reports whether two seals are of one term, over the same definitions and axioms.
@@ -50,10 +54,19 @@ func (s SealedRow) MeansAs(other SealedRow) bool {
 type SealedDefinition struct {
 	Name string
 	// Kind is "definition", "axiom" or "dependency".
-	Kind   string
-	Digest string
+	Kind string
+	// Digest covers its content and all beneath it, and Shape the terms of one in the repository.
+	// In version 1 there is no Shape, and the Digest of such a definition covers only its terms.
+	Digest, Shape string
 	// Text is the source, for diffs. It may be empty.
 	Text string
+	// Row is the row after which the file lists it, so that what one branch adds stays in one place.
+	Row string
+}
+
+// ReadsAs reports whether two definitions of the repository can differ only in what is beneath them.
+func (d SealedDefinition) ReadsAs(other SealedDefinition) bool {
+	return d.Shape != "" && d.Shape == other.Shape && d.Text == other.Text
 }
 
 // LoadLock reads the lock at path. If there is none, the error is fs.ErrNotExist.
@@ -62,22 +75,26 @@ func LoadLock(path string) (*Lock, error) { return load(path, ParseLock) }
 // ParseLock reads a lock; name is the file's, for messages.
 func ParseLock(name string, data []byte) (*Lock, error) {
 	lock := &Lock{Rows: map[string]SealedRow{}, Tables: map[string]string{}, Records: map[string]string{}}
-	if err := parseGenerated(name, data, "formal seal", lock.fields); err != nil {
+	if err := parseGenerated(name, data, "formal seal --accept", &lock.IsV1, lock.fields); err != nil {
 		return nil, err
 	}
-	slices.SortFunc(lock.Definitions, compareDefinitions)
+	// Two branches may each have added one definition.
+	slices.SortStableFunc(lock.Definitions, compareDefinitions)
+	lock.Definitions = slices.CompactFunc(lock.Definitions, func(a, b SealedDefinition) bool { return compareDefinitions(a, b) == 0 })
 	return lock, nil
 }
 
 // parseGenerated reads a versioned file that command writes.
-func parseGenerated(name string, data []byte, command string, fieldsOf func(*reader) fields) error {
+func parseGenerated(name string, data []byte, command string, isV1 *bool, fieldsOf func(*reader) fields) error {
 	r, root, err := open(name, data)
 	if err == nil {
 		switch version := root.Child("version"); {
 		case version == nil:
 			r.Fail(1, "", "the file has no `version`")
+		case version.Value == int64(1):
+			*isV1 = true
 		case version.Value != int64(formatVersion):
-			r.Fail(version.Line, "a later release may have written it: upgrade formal", "version %#v is not supported; this release reads version %d", version.Value, formatVersion)
+			r.Fail(version.Line, "a later release may have written it: upgrade formal", "version %#v is not supported; this release reads versions 1 and %d", version.Value, formatVersion)
 			return r.Err
 		}
 		r.Read(slices.DeleteFunc(root.Children, func(n *node) bool { return n.Key == "version" }), "at the top of the file", fieldsOf(r))
@@ -90,16 +107,18 @@ func parseGenerated(name string, data []byte, command string, fieldsOf func(*rea
 }
 
 func (l *Lock) fields(r *reader) fields {
+	var rows []*node
 	return fields{
-		"unsealed": &l.Unsealed, "tables": r.digests(&l.Tables), "records": r.digests(&l.Records),
+		"toolchain": &l.Toolchain, "unsealed": &l.Unsealed, "tables": r.digests(&l.Tables), "records": r.digests(&l.Records),
 		"constant": func(n *node) {
-			for _, t := range r.Table(n) {
+			rows = r.Table(n)
+			for _, t := range rows {
 				l.Rows[t.Key] = r.sealedRow(t)
 			}
 		},
 		"definition": func(n *node) {
 			for _, versions := range r.Table(n) {
-				l.Definitions = append(l.Definitions, r.sealedDefinitions(versions)...)
+				l.Definitions = append(l.Definitions, r.sealedDefinitions(versions, rows)...)
 			}
 		},
 	}
@@ -108,20 +127,29 @@ func (l *Lock) fields(r *reader) fields {
 func (r *reader) sealedRow(n *node) (s SealedRow) {
 	r.Read(r.Table(n), "in a sealed row", fields{
 		"row": r.digest(&s.Row), "term": r.digest(&s.Term), "meaning": r.digest(&s.Meaning), "axioms": r.digests(&s.Axioms),
-		"statement": (*optional)(&s.Statement), "source": (*optional)(&s.Source),
+		"statement": (*optional)(&s.Statement), "plain": (*optional)(&s.Plain), "source": (*optional)(&s.Source),
+		"v1": func(n *node) {
+			s.V1 = &SealedRow{}
+			r.Read(r.Table(n), "in a row's digests of version 1", fields{"term": r.digest(&s.V1.Term), "meaning": r.digest(&s.V1.Meaning), "axioms": r.digests(&s.V1.Axioms)})
+			r.Require(n, "the table of version 1", "term", "meaning")
+		},
 	})
 	r.Require(n, "a sealed row", "row", "term", "meaning")
 	return s
 }
 
-func (r *reader) sealedDefinitions(versions *node) (all []SealedDefinition) {
+func (r *reader) sealedDefinitions(versions *node, rows []*node) (all []SealedDefinition) {
 	if !versions.IsList() {
 		r.Fail(versions.Line, "", "%q must have a header in double brackets", versions.Key)
 	}
 	for _, t := range versions.Children {
 		d := SealedDefinition{Name: versions.Key}
+		if after := sort.Search(len(rows), func(i int) bool { return rows[i].Line > t.Line }); after > 0 {
+			d.Row = rows[after-1].Key
+		}
 		r.Read(t.Children, "in a sealed definition", fields{
-			"kind": r.OneOf(&d.Kind, "definition", "axiom", "dependency"), "digest": r.digest(&d.Digest), "text": (*optional)(&d.Text),
+			"kind": r.OneOf(&d.Kind, "definition", "axiom", "dependency"), "digest": r.digest(&d.Digest), "shape": r.digest(&d.Shape),
+			"text": (*optional)(&d.Text),
 		})
 		r.Require(t, "a sealed definition", "kind", "digest")
 		all = append(all, d)
@@ -151,48 +179,4 @@ func (r *reader) digests(into *map[string]string) func(*node) {
 
 func compareDefinitions(a, b SealedDefinition) int {
 	return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.Digest, b.Digest))
-}
-
-// Bytes returns the lock's file. Equal locks give equal bytes.
-func (l *Lock) Bytes() []byte {
-	var out bytes.Buffer
-	fmt.Fprintf(&out, "# Written by `formal seal`. Commit it and review its changes; do not edit it.\nversion = %d\n", formatVersion)
-	if len(l.Unsealed) > 0 {
-		out.WriteString("unsealed = [\n")
-		for _, name := range slices.Sorted(slices.Values(l.Unsealed)) {
-			fmt.Fprintf(&out, "  %s,\n", tomldoc.Quote(name))
-		}
-		out.WriteString("]\n")
-	}
-	writeDigests(&out, "tables", l.Tables)
-	writeDigests(&out, "records", l.Records)
-	for _, name := range slices.Sorted(maps.Keys(l.Rows)) {
-		row := l.Rows[name]
-		fmt.Fprintf(&out, "\n[constant.%s]\n", tomldoc.Quote(name))
-		writeTexts(&out, "statement", row.Statement, "source", row.Source, "row", row.Row, "term", row.Term, "meaning", row.Meaning)
-		writeDigests(&out, "constant."+tomldoc.Quote(name)+".axioms", row.Axioms)
-	}
-	for _, d := range slices.SortedStableFunc(slices.Values(l.Definitions), compareDefinitions) {
-		fmt.Fprintf(&out, "\n[[definition.%s]]\n", tomldoc.Quote(d.Name))
-		writeTexts(&out, "kind", d.Kind, "digest", d.Digest, "text", d.Text)
-	}
-	return out.Bytes()
-}
-
-func writeDigests(out *bytes.Buffer, table string, digests map[string]string) {
-	if len(digests) > 0 {
-		fmt.Fprintf(out, "\n[%s]\n", table)
-	}
-	for _, key := range slices.Sorted(maps.Keys(digests)) {
-		writeTexts(out, tomldoc.Quote(key), digests[key])
-	}
-}
-
-// writeTexts takes keys and values in turn, and leaves out the empty values.
-func writeTexts(out *bytes.Buffer, pairs ...string) {
-	for pair := range slices.Chunk(pairs, 2) {
-		if pair[1] != "" {
-			fmt.Fprintf(out, "%s = %s\n", pair[0], tomldoc.QuoteLines(textfile.LF(pair[1])))
-		}
-	}
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
@@ -185,7 +184,7 @@ func (f *Files) loadText(src *rules.SourceMap, module leanname.Name) {
 // LoadDefinitions adds to src the text of the repository's definitions under the rows, so that they can be quoted.
 func (f *Files) LoadDefinitions(src *rules.SourceMap, rows ...*rules.RowFacts) {
 	for _, r := range rows {
-		for _, d := range slices.Concat(r.Beneath, slices.Concat(r.Admitted...)) {
+		for _, d := range r.Definitions() {
 			if src.InRepository(d.Module) {
 				f.loadText(src, d.Module)
 			}

@@ -1,11 +1,9 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
 	"formal/allowlist"
 	"formal/internal/engine/facts"
@@ -56,7 +54,16 @@ func (s *Session) Gather(ctx context.Context, inv *rules.Inventory, rows []*rule
 			return err
 		}
 	}
-	return s.gatherMeaning(ctx, inv, rows)
+	if err := s.gatherMeaning(ctx, inv, rows); err != nil {
+		return err
+	}
+	for _, r := range lists.Filter(rows, func(r *rules.RowFacts) bool { return inv.IsTarget(r.Row.Key) }) {
+		var err error
+		if r.Swaps, err = s.swaps(ctx, r); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s *Session) inspect(ctx context.Context, rows []*rules.RowFacts) error {
@@ -140,25 +147,31 @@ func (s *Session) gatherMeaning(ctx context.Context, inv *rules.Inventory, rows 
 	}
 	var roots []decl.Ref
 	for i, r := range rows {
-		roots = append(append(roots, s.Outside(r.Uses)...), admitted[i]...)
+		roots = append(append(roots, s.Outside(r.Roots())...), slices.Concat(admitted[i], bodyRefs(r))...)
 	}
 	meaning, err := s.Meaning(ctx, roots)
 	if err != nil {
 		return err
 	}
 	for i, r := range rows {
-		uses := s.Outside(r.Uses)
-		r.Beneath = s.reach(meaning, uses...)
+		uses := s.Outside(r.Roots())
+		r.Beneath, r.Evaluated = s.reach(meaning, uses...), s.reach(meaning, bodyRefs(r)...)
 		r.Admitted = lists.Map(admitted[i], func(axiom decl.Ref) []*rules.Reached { return s.reach(meaning, axiom) })
-		r.TermDigest = s.TermDigest(r.Term)
-		r.MeaningDigest = meaning.DeepDigest(r.TermDigest, uses)
+		r.TermDigest = s.TermDigest(r.Type)
+		r.MeaningDigest = meaning.CodeDigest(meaning.DeepDigest(r.Shape, uses), r.Bodies())
 		r.FullDigest = meaning.DeepDigest(r.MeaningDigest, r.SealableAxioms())
+		r.V1TermDigest = s.V1TermDigest(r.Term)
+		r.V1MeaningDigest = meaning.V1DeepDigest(r.V1TermDigest, s.Outside(r.Uses))
 		// A finding quotes the definitions that drifted. No other row is worth the reading.
-		if sealed, ok := inv.SealedRow(r.Row); ok && (sealed.Meaning != r.MeaningDigest || len(r.Admitted) > 0) {
+		if sealed, ok := inv.SealedRow(r.Row); ok && (sealed.Meaning != r.Seal(inv.Lock.IsV1).Meaning || len(r.Admitted) > 0) {
 			s.files.LoadDefinitions(s.Sources, r)
 		}
 	}
 	return nil
+}
+
+func bodyRefs(r *rules.RowFacts) []decl.Ref {
+	return lists.Map(r.Bodies(), func(b decl.Body) decl.Ref { return b.Ref })
 }
 
 // reach is Reach in the types of package rules.
@@ -180,77 +193,4 @@ func (s *Session) Written(ctx context.Context, modules []leanname.Name) (written
 		written = append(written, lists.Filter(rules.BySource(decls), s.Sources.IsWritten)...)
 	}
 	return written, err
-}
-
-// quietAxioms names the toolchain's axioms that a policy admits, and so needs no path to.
-func quietAxioms(policy allowlist.Policy) []leanname.Name {
-	quiet := []leanname.Name{}
-	for _, word := range allowlist.Standard {
-		if slices.Contains(policy.Admitted, word) {
-			quiet = append(quiet, leanname.Of(strings.Split(word, ".")...))
-		}
-	}
-	return quiet
-}
-
-// assumptions returns the causes in a fixed order. Where the policy admits native
-// evaluation, each such assumption is evaluated again, and what the lemmas that
-// rewrite its code rest on is added.
-func (s *Session) assumptions(ctx context.Context, causes []decl.Cause, policy allowlist.Policy) ([]rules.Assumption, error) {
-	all := make([]rules.Assumption, 0, len(causes))
-	add := func(c decl.Cause) {
-		all = append(all, rules.Assumption{Cause: c, InToolchain: s.InToolchain(c.Decl.Module)})
-	}
-	for _, c := range causes {
-		add(c)
-	}
-	rules.SortAssumptions(all)
-	admitsNative := slices.Contains(policy.Admitted, allowlist.NativeEvaluation)
-	for i := 0; admitsNative && i < len(all); i++ {
-		if all[i].Minter == nil && all[i].Kind != decl.CauseEvaluates {
-			continue
-		}
-		lemmas, err := s.reevaluate(ctx, &all[i], policy)
-		if err != nil {
-			return nil, err
-		}
-		for _, lemma := range lemmas {
-			for _, c := range lemma.Causes {
-				c.Tainted = all[i].Tainted
-				if c.Path != nil {
-					c.Path = slices.Concat(all[i].Path, c.Path)
-				}
-				// In a scan the same cause is kept again, for the declarations that it taints this way.
-				at := slices.IndexFunc(all, func(a rules.Assumption) bool { return a.Kind == c.Kind && a.Decl.Ref == c.Decl.Ref })
-				if at < 0 {
-					add(c)
-				} else {
-					all[at].Tainted = slices.Concat(all[at].Tainted, c.Tainted)
-				}
-			}
-		}
-	}
-	rules.SortAssumptions(all)
-	return all, nil
-}
-
-// reevaluate evaluates a native assumption again, and returns the lemmas that may rewrite its code.
-func (s *Session) reevaluate(ctx context.Context, a *rules.Assumption, policy allowlist.Policy) ([]decl.Constant, error) {
-	evaluation, err := s.Evaluate(ctx, a.Decl.Ref)
-	if err != nil {
-		return nil, err
-	}
-	if !evaluation.Holds {
-		a.Refuted = cmp.Or(evaluation.Reason, "it does not come out true")
-	}
-	code, err := s.Code(ctx, []decl.Ref{a.Decl.Ref})
-	if err != nil {
-		return nil, err
-	}
-	a.Replaced = slices.DeleteFunc(slices.Clone(code[0].Replaced), func(d decl.Decl) bool { return !s.InRepository(d.Module) })
-	var targets []decl.Target
-	for _, lemma := range code[0].Lemmas {
-		targets = append(targets, decl.Target{Ref: lemma.Ref, Quiet: quietAxioms(policy)})
-	}
-	return s.Constants(ctx, targets)
 }

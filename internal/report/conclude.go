@@ -75,7 +75,7 @@ func concludeClaim(r *Report) {
 	c.Holds, c.Assumptions = len(c.Targets) > 0 && len(r.Findings) == 0 && r.Shard == nil, nil
 	for _, row := range r.Constants {
 		if ContainsName(c.Targets, row.Name) {
-			c.Holds = c.Holds && row.Verdict == OK
+			c.Holds = c.Holds && row.Verdict == OK && row.Evidence.CanCarry()
 			c.Assumptions = append(c.Assumptions, row.Assumptions...)
 		}
 	}
@@ -102,29 +102,30 @@ func concludeCoverage(r *Report) {
 	if r.Coverage == nil {
 		return
 	}
-	verdicts := map[string]Code{}
-	for _, row := range r.Constants {
-		verdicts[row.Name] = row.Verdict
+	rows := map[string]*Constant{}
+	for i := range r.Constants {
+		rows[r.Constants[i].Name] = &r.Constants[i]
 	}
 	for i := range r.Coverage.Criteria {
 		c := &r.Coverage.Criteria[i]
-		has := func(verdict Code) bool {
-			return slices.ContainsFunc(c.Rows, func(row string) bool { return verdicts[row] == verdict })
-		}
+		judged := lists.Filter(c.Rows, func(name string) bool { return rows[name] != nil })
+		proofs := lists.Filter(judged, func(name string) bool { return rows[name].Evidence.CanCarry() })
 		switch {
-		case has(OK):
+		case slices.ContainsFunc(proofs, func(name string) bool { return rows[name].Verdict == OK }):
 			c.Status = "covered"
 		case c.WaiverKind != "":
 			c.Status = "waived"
-		case r.Shard != nil && has(""):
+		case r.Shard != nil && len(judged) < len(c.Rows):
 			c.Status = "undecided"
 		default:
 			c.Status = "uncovered"
 			f := Finding{Code: CodeCriterionUncovered, Cause: c.ID, Location: c.Location, Detail: c.Says,
 				Message: fmt.Sprintf("criterion `%s` has neither a passing row nor a waiver", c.ID),
 				Hint:    fmt.Sprintf(`give a row covers = [%q], or waive it: waiver = { kind = "judgment", reason = "…" }`, c.ID)}
-			if len(c.Rows) > 0 {
-				f.Hint = "make " + Quoted(c.Rows) + " pass"
+			if len(proofs) > 0 {
+				f.Hint = "make " + Quoted(proofs) + " pass"
+			} else if len(judged) > 0 {
+				f.Hint = fmt.Sprintf("only a proof covers it, and `%s` is %s", judged[0], rows[judged[0]].Evidence)
 			}
 			r.Findings = append(r.Findings, f)
 		}

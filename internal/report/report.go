@@ -92,11 +92,15 @@ const (
 	Proved            Evidence = "PROVED"
 	ProvedConditional Evidence = "PROVED-CONDITIONAL"
 	Assumed           Evidence = "ASSUMED"
+	Defined           Evidence = "DEFINED"
 	NotProved         Evidence = "NOT-PROVED"
 	Unknown           Evidence = "UNKNOWN"
 	// NotRefuted is for tests and bounded checks; no row has it.
 	NotRefuted Evidence = "NOT-REFUTED"
 )
+
+// CanCarry reports whether a passing row of this strength can cover a criterion, or be a target of the claim.
+func (e Evidence) CanCarry() bool { return e != Defined }
 
 // Unfinished is the verdict of a row of Unknown evidence against which nothing
 // was found before the audit stopped. It is never a pass.
@@ -105,8 +109,11 @@ const Unfinished Code = "unknown"
 // TrustedCode is a definition in whose place other code runs.
 type TrustedCode struct {
 	Step
-	// Reason is "implemented_by", "extern", "partial" or "opaque".
+	// Reason is "implemented_by", "extern", "partial", "opaque" or "csimp".
 	Reason string `json:"reason"`
+	// For "csimp", Replacement runs in its place by Lemma, which has a hole or an axiom that is not admitted.
+	Replacement string `json:"replacement,omitempty"`
+	Lemma       string `json:"lemma,omitempty"`
 }
 
 // A Claim is what the inventory's [claim] amounts to.

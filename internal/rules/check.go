@@ -47,7 +47,10 @@ func Check(f *CheckFacts) (*report.Report, error) {
 			ToolchainFindings(f.Origin.Toolchain, f.ToolchainDir), LockFindings(inv, f.Locked), admissionFindings(inv, inv.Policy.Faults), claimFindings(inv)),
 	}
 	for _, c := range result.Constants {
-		result.Findings = append(result.Findings, trustFindings(inv, c)...)
+		result.Findings = append(result.Findings, targetFindings(inv, c)...)
+	}
+	for _, r := range f.Rows {
+		result.Findings = append(result.Findings, upgradeFindings(inv, r, f.Locked)...)
 	}
 	var notes []report.Note
 	result.Kernels, notes = kernelsUsed(src, f.Kernels, f.Origin.Toolchain, lists.Map(f.Rows, func(r *RowFacts) []Assumption { return r.Assumptions }))

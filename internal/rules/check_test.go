@@ -160,8 +160,14 @@ func TestLock(t *testing.T) {
 			f.Inventory.Lock.Rows, f.Inventory.Lock.Unsealed, f.Locked = nil, []string{"top"}, true
 		}, "InventorySealBroken top"},
 		{"record edited", "", func(f *CheckFacts, _ *RowFacts) { f.Inventory.Sections["A: Given"] = Section{Digest: "new"} }, "InventorySealBroken A: Given"},
-		{"term changed", "", func(_ *CheckFacts, r *RowFacts) { r.TermDigest = "new" }, "TheoremStatementDrift top"},
-		{"definition changed", "", func(_ *CheckFacts, r *RowFacts) { r.MeaningDigest, r.Beneath[1].Digest = "new", "3" }, "DefinitionDrift other"},
+		{"term changed", "", func(_ *CheckFacts, r *RowFacts) { r.TermDigest, r.MeaningDigest = "new", "new" }, "TheoremStatementDrift top"},
+		{"only a name in the term changed", "", func(_ *CheckFacts, r *RowFacts) { r.TermDigest = "new" }, ""},
+		{"forged digests of version 1", "", func(f *CheckFacts, _ *RowFacts) {
+			row := f.Inventory.Lock.Rows["top"]
+			row.V1 = &inventory.SealedRow{Term: "old", Meaning: "old"}
+			f.Locked, f.Inventory.Lock.Rows["top"] = true, row
+		}, "InventorySealBroken top"},
+		{"definition changed", "", func(_ *CheckFacts, r *RowFacts) { r.MeaningDigest, r.Beneath[1].Deep = "new", "3" }, "DefinitionDrift other"},
 		{"only the digest changed", "", func(_ *CheckFacts, r *RowFacts) { r.MeaningDigest, r.Beneath = "new", nil }, "DefinitionDrift top"},
 		{"admitted axiom changed", "", func(_ *CheckFacts, r *RowFacts) { r.Admitted[0][0].Deep = "b" }, "DefinitionDrift given"},
 	})

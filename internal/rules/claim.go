@@ -56,17 +56,27 @@ func claimFindings(inv *Inventory) (findings []report.Finding) {
 	return findings
 }
 
-// trustFindings holds the trusted base that was found under a target to the claim's list.
-func trustFindings(inv *Inventory, c report.Constant) (findings []report.Finding) {
-	if inv.Claim == nil || !report.ContainsName(inv.Claim.Targets, c.Name) {
+// targetFindings holds a target to being a proof, and the trusted base that was found under it to the claim's list.
+func targetFindings(inv *Inventory, c report.Constant) (findings []report.Finding) {
+	if !inv.IsTarget(c.Name) {
 		return nil
 	}
+	if !c.Evidence.CanCarry() {
+		findings = append(findings, report.Finding{Code: report.CodeProofTargetUnbound, Constant: c.Name, Location: inv.At(inv.Claim.LineOf("targets")),
+			Message: fmt.Sprintf("the claim's target `%s` is %s, and only a proof can carry a claim", c.Name, c.Evidence), Hint: "make a proved theorem the target"})
+	}
 	for _, code := range c.TrustedBase {
-		if !report.ContainsName(inv.Claim.Trusted, code.Name) {
-			findings = append(findings, report.Finding{Code: report.CodeTrustedDependencyUnnamed, Constant: c.Name, Cause: code.Name, Location: code.Location,
-				Message: fmt.Sprintf("the target `%s` speaks of `%s`, in whose place other code runs (`%s`), and `trusted` does not name it", c.Name, code.Name, code.Reason),
-				Hint:    fmt.Sprintf("make it a plain definition, or add %q to `trusted` under [claim]", code.Name)})
+		if report.ContainsName(inv.Claim.Trusted, code.Name) {
+			continue
 		}
+		f := report.Finding{Code: report.CodeTrustedDependencyUnnamed, Constant: c.Name, Cause: code.Name, Location: code.Location,
+			Message: fmt.Sprintf("the target `%s` speaks of `%s`, in whose place other code runs (`%s`), and `trusted` does not name it", c.Name, code.Name, code.Reason),
+			Hint:    fmt.Sprintf("make it a plain definition, or add %q to `trusted` under [claim]", code.Name)}
+		if code.Lemma != "" {
+			f.Detail = fmt.Sprintf("the compiler may run `%s` instead, by `%s`, which has a hole or an axiom that is not admitted", code.Replacement, code.Lemma)
+			f.Hint = fmt.Sprintf("prove `%s`, or add %q to `trusted` under [claim]", code.Lemma, code.Name)
+		}
+		findings = append(findings, f)
 	}
 	return findings
 }

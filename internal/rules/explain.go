@@ -72,6 +72,6 @@ func readingList(src *SourceMap, r *RowFacts) []report.Reading {
 			visit(d.Family)
 		}
 	}
-	visit(r.Uses)
+	visit(r.Roots())
 	return list
 }

@@ -29,13 +29,50 @@ type RowFacts struct {
 	Statement decl.Statement
 	ReadErr   error
 
-	// Beneath lists the definitions under the statement, the nearest first.
+	// Beneath lists the definitions under the statement, the nearest first. Those of a row that names a definition include it.
 	Beneath []*Reached
+	// Evaluated lists the Bodies, then the definitions under them.
+	Evaluated []*Reached
+	// Swaps are gathered for the targets of the claim.
+	Swaps []Swap
 	// Admitted lists every axiom that the row admits and can see, so that editing a proof changes no digest.
 	// Each list holds the axiom, then the definitions under it.
 	Admitted [][]*Reached
-	// TermDigest covers the statement, MeaningDigest also Beneath, and FullDigest also SealableAxioms.
+	// TermDigest covers the statement, MeaningDigest also Beneath and Evaluated, and FullDigest also SealableAxioms.
 	TermDigest, MeaningDigest, FullDigest string
+	// These are for version 1 of the lock.
+	V1TermDigest, V1MeaningDigest string
+}
+
+// A Swap is a rewrite of compiled code, with what its lemma rests on.
+type Swap struct {
+	decl.Rewrite
+	Assumptions []Assumption
+	// Replaced is the package's code under the new function in whose place yet other code runs.
+	Replaced []decl.Decl
+}
+
+func (r *RowFacts) isDefinition() bool { return r.Defines != decl.Ref{} }
+
+// Roots returns the constants that the row speaks of.
+func (r *RowFacts) Roots() []decl.Ref {
+	if r.isDefinition() {
+		return append(slices.Clip(r.Uses), r.Defines)
+	}
+	return r.Uses
+}
+
+// Bodies returns the code that the row's admitted native evaluations run, unseen by the logic.
+func (r *RowFacts) Bodies() (bodies []decl.Body) {
+	for _, a := range r.Assumptions {
+		bodies = append(bodies, a.Bodies...)
+	}
+	return bodies
+}
+
+// Definitions returns all that the lock lists for the row.
+func (r *RowFacts) Definitions() []*Reached {
+	return slices.Concat(r.Beneath, r.Evaluated, slices.Concat(r.Admitted...))
 }
 
 // Ref returns the constant that the row names.
@@ -58,8 +95,9 @@ type Definition struct {
 	Mentions []leanname.Name
 	Uses     []decl.Ref
 	Family   []decl.Ref
-	// Digest covers its own terms; Deep also every definition beneath it.
-	Digest, Deep string
+	decl.Digests
+	// V1 are the digests of version 1 of the lock, in which every name counts.
+	V1 decl.Digests
 }
 
 // A Reached definition knows the one through which it was first reached; that of a root is nil.
@@ -77,6 +115,7 @@ type Assumption struct {
 	Refuted string
 	// Replaced is the package's code that runs in place of a definition when it is evaluated.
 	Replaced []decl.Decl
+	Bodies   []decl.Body
 }
 
 func (a Assumption) axiom() allowlist.Axiom {

@@ -40,7 +40,7 @@ func native() Assumption {
 func definition(name, digest string, traits ...string) *Reached {
 	d := declared("definition", name, own)
 	d.Traits, d.Range = traits, decl.Range{1, 0, 1, 99}
-	return &Reached{Definition: &Definition{Decl: d, Digest: digest, Deep: digest}}
+	return &Reached{Definition: &Definition{Decl: d, Digests: decl.Digests{Own: digest, Deep: digest}}}
 }
 
 // passing returns the facts of a check that passes, with the one row `top`, whose table goes on with more.

@@ -154,6 +154,8 @@ func setEvidence(c *report.Constant, r *RowFacts) {
 		c.Evidence = report.NotProved
 	case r.Unfinished() != nil:
 		c.Evidence = report.Unknown
+	case r.isDefinition():
+		c.Evidence = report.Defined
 	case r.Decl.Kind == "axiom":
 		c.Evidence = report.Assumed
 	case len(c.Conditions) > 0:

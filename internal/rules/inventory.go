@@ -90,6 +90,9 @@ func (inv *Inventory) WithoutLock() *Inventory {
 	return &unsealed
 }
 
+// HasV1Lock reports whether there is a lock that is yet to be upgraded.
+func (inv *Inventory) HasV1Lock() bool { return inv.Lock != nil && inv.Lock.IsV1 }
+
 // SealedRow returns what the lock holds for a row.
 func (inv *Inventory) SealedRow(row inventory.Row) (sealed inventory.SealedRow, ok bool) {
 	if inv.Lock != nil {
@@ -110,6 +113,11 @@ func (inv *Inventory) SectionDigests() map[string]string {
 // At returns a line of the inventory; 0 is the whole file.
 func (inv *Inventory) At(line int) report.Location {
 	return report.Location{File: inv.File, Line: line}
+}
+
+// IsTarget reports whether a row carries the claim.
+func (inv *Inventory) IsTarget(name string) bool {
+	return inv.Claim != nil && report.ContainsName(inv.Claim.Targets, name)
 }
 
 func (inv *Inventory) trusted() []string {

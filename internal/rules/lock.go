@@ -3,14 +3,9 @@ package rules
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"slices"
-	"strings"
 
-	"formal/internal/lean/decl"
 	"formal/internal/report"
 	"formal/internal/sys/lists"
-	"formal/internal/text/textfile"
 	"formal/inventory"
 )
 
@@ -75,152 +70,23 @@ func unsealedNotes(inv *Inventory) []report.Note {
 	return []report.Note{{Kind: "RowNotSealed", Message: message, Location: inv.At(0)}}
 }
 
-// A row names at most this many changed definitions; the rest follow from them or come next time.
-const maxDefinitionsNamed = 10
-
-// DriftSinceSeal returns only what differs from the lock, for rows whose constants are present.
-func DriftSinceSeal(src *SourceMap, inv *Inventory, rows []*RowFacts) (findings []report.Finding) {
-	for _, r := range rows {
-		for _, f := range sealedRowFindings(src, inv, r) {
-			f.Constant = r.Row.Key
-			if f.Location.File == "" {
-				f.Location = src.Location(*r.Decl)
-			}
-			findings = append(findings, f)
-		}
-	}
-	return findings
-}
-
-// sealedRowFindings holds a statement, its definitions and its admitted axioms to the lock.
-func sealedRowFindings(src *SourceMap, inv *Inventory, r *RowFacts) (findings []report.Finding) {
-	sealed, ok := inv.SealedRow(r.Row)
-	if !ok || r.Row.Statement == "" {
+// upgradeFindings holds a row to the digests of version 1 that the lock keeps, by which `formal diff` compares it
+// with a lock of that version. A renamed helper outdates them, so only a check that requires the lock asks.
+func upgradeFindings(inv *Inventory, r *RowFacts, locked bool) []report.Finding {
+	sealed, _ := inv.SealedRow(r.Row)
+	if !locked || sealed.V1 == nil || r.Decl == nil || sealed.Meaning != r.MeaningDigest || holdsInV1(sealed, r.Seal(true)) {
 		return nil
 	}
-	// Where the row's text does not match either, that finding says more.
-	if sealed.Term != r.TermDigest && (r.matches() || r.ReadErr != nil) {
-		f := report.Finding{
-			Code: report.CodeTheoremStatementDrift, Message: fmt.Sprintf("`%s` does not state what it stated at the seal", r.Row.Key),
-			Change: report.NewChange(sealed.Statement, r.Statement.Printed), Hint: acceptHint(r.Row.Key),
+	return []report.Finding{{Code: report.CodeInventorySealBroken, Cause: r.Row.Name.String(), Location: inv.At(r.Row.Line),
+		Message: fmt.Sprintf("`%s` means what it meant, but its digests from version 1 of the lock are out of date", r.Row.Key),
+		Hint:    "run `formal seal`, which drops them; there is nothing to accept"}}
+}
+
+func holdsInV1(sealed, now inventory.SealedRow) bool {
+	for key, digest := range now.Axioms {
+		if sealed.Axioms[key] != "" && sealed.V1.Axioms[key] != digest {
+			return false
 		}
-		if textfile.OneLine(sealed.Statement) == textfile.OneLine(r.Statement.Printed) {
-			f.Detail = "the two print alike, but a notation, an instance or a name in them now means something else"
-			f.Detail += newlyUsed(inv.Lock, r.Beneath)
-		}
-		findings = append(findings, f)
 	}
-	changed := sealed.Term == r.TermDigest && sealed.Meaning != r.MeaningDigest
-	findings = append(findings, definitionFindings(src, inv, r, r.Beneath, changed, []decl.Decl{*r.Decl})...)
-	for _, beneath := range r.Admitted {
-		axiom := beneath[0]
-		var lead []decl.Decl
-		if at := slices.IndexFunc(r.Assumptions, func(a Assumption) bool { return a.Decl.Ref == axiom.Ref }); at >= 0 {
-			lead = r.Assumptions[at].Path[:max(0, len(r.Assumptions[at].Path)-1)]
-		}
-		changed := !isSealed(axiom.Definition, sealed, inv.Lock)
-		findings = append(findings, definitionFindings(src, inv, r, beneath, changed, lead)...)
-	}
-	seen := map[string]bool{}
-	return lists.Filter(findings, func(f report.Finding) bool { repeated := seen[f.Message]; seen[f.Message] = true; return !repeated })
-}
-
-// isSealed reports whether the lock holds an admitted axiom as it is now. One that
-// the row's module did not import at the seal may be held for another row.
-func isSealed(axiom *Definition, row inventory.SealedRow, lock *inventory.Lock) bool {
-	holds := func(row inventory.SealedRow) bool {
-		return row.Axioms[AxiomKey(axiom.Decl, axiom.Deep, row.Axioms)] != ""
-	}
-	return holds(row) || row.Axioms[NameOf(axiom.Decl)] == "" && slices.ContainsFunc(slices.Collect(maps.Values(lock.Rows)), holds)
-}
-
-// AxiomKey is the axiom's key among a row's sealed ones. Same-named axioms that differ are numbered.
-func AxiomKey(axiom decl.Decl, deep string, sealed map[string]string) string {
-	key := NameOf(axiom)
-	for n := 2; sealed[key] != "" && sealed[key] != deep; n++ {
-		key = fmt.Sprintf("%s #%d", NameOf(axiom), n)
-	}
-	return key
-}
-
-// newlyUsed names what a statement now uses directly and the lock has never seen.
-func newlyUsed(lock *inventory.Lock, beneath []*Reached) string {
-	unseen := lists.Filter(beneath, func(d *Reached) bool { return d.From == nil && len(versionsOf(lock, NameOf(d.Decl))) == 0 })
-	if len(unseen) == 0 {
-		return ""
-	}
-	return "; it now uses " + report.Quoted(lists.Map(unseen, func(d *Reached) string { return NameOf(d.Decl) }))
-}
-
-func versionsOf(lock *inventory.Lock, name string) []inventory.SealedDefinition {
-	all := lock.Definitions
-	start, _ := slices.BinarySearchFunc(all, name, func(d inventory.SealedDefinition, name string) int { return strings.Compare(d.Name, name) })
-	end := start
-	for end < len(all) && all[end].Name == name {
-		end++
-	}
-	return all[start:end]
-}
-
-// SealedForm is a definition as the lock lists it, without its text.
-func SealedForm(src *SourceMap, d *Definition) inventory.SealedDefinition {
-	sealed := inventory.SealedDefinition{Name: NameOf(d.Decl), Kind: "definition", Digest: d.Digest}
-	if !src.InRepository(d.Module) {
-		sealed.Kind, sealed.Digest = "dependency", d.Deep
-	} else if d.Kind == "axiom" {
-		sealed.Kind = "axiom"
-	}
-	return sealed
-}
-
-// definitionFindings names the definitions that changed. The row's own digest
-// decides that something did; the lock's list of definitions says which.
-func definitionFindings(src *SourceMap, inv *Inventory, r *RowFacts, beneath []*Reached, changed bool, lead []decl.Decl) []report.Finding {
-	others := func(d *Reached) (versions []inventory.SealedDefinition, listed bool) {
-		all, digest := versionsOf(inv.Lock, NameOf(d.Decl)), SealedForm(src, d.Definition).Digest
-		versions = lists.Filter(all, func(v inventory.SealedDefinition) bool { return v.Digest != digest })
-		return versions, len(versions) < len(all)
-	}
-	culprits := lists.Filter(beneath, func(d *Reached) bool { versions, listed := others(d); return len(versions) > 0 && !listed })
-	if changed && len(culprits) == 0 {
-		// Another row has accepted the change, so the lock lists both versions.
-		culprits = lists.Filter(beneath, func(d *Reached) bool { versions, _ := others(d); return len(versions) > 0 })
-	}
-	if changed && len(culprits) == 0 {
-		culprits = beneath[:min(1, len(beneath))]
-	}
-	if written := lists.Filter(culprits, func(d *Reached) bool { return d.Author.IsZero() }); len(written) > 0 {
-		culprits = written
-	}
-	findings := lists.Map(culprits[:min(len(culprits), maxDefinitionsNamed)], func(d *Reached) report.Finding {
-		var path []decl.Decl
-		for at := d; at != nil; at = at.From {
-			path = append(path, at.Decl)
-		}
-		slices.Reverse(path)
-		versions, _ := others(d)
-		return definitionFinding(src, r, d, versions, slices.Concat(lead, path))
-	})
-	if changed && len(findings) == 0 {
-		findings = append(findings, report.Finding{Code: report.CodeDefinitionDrift, Hint: acceptHint(r.Row.Key),
-			Message: fmt.Sprintf("what `%s` means differs from its digest in the lock", r.Row.Key)})
-	}
-	return findings
-}
-
-func definitionFinding(src *SourceMap, r *RowFacts, d *Reached, sealed []inventory.SealedDefinition, path []decl.Decl) report.Finding {
-	name := NameOf(d.Decl)
-	f := report.Finding{Code: report.CodeDefinitionDrift, Cause: name, Location: src.Location(d.Decl), Path: src.path(path), Hint: acceptHint(r.Row.Key)}
-	f.Message = fmt.Sprintf("`%s` depends on %s `%s`, which changed since the seal", r.Row.Key, cmp.Or(map[string]string{"axiom": "the admitted axiom"}[d.Kind], "the definition of"), name)
-	switch now := src.Source(d.Decl); {
-	case len(sealed) == 0:
-		f.Detail = "the lock has no earlier version of it"
-	case !src.InRepository(d.Module):
-		f.Detail = "it belongs to a dependency; it, or a definition beneath it, is not what was sealed"
-	case textfile.OneLine(sealed[0].Text) == textfile.OneLine(now):
-		f.Detail = "its source reads as before, but a notation, an instance or a name in it now means something else"
-	default:
-		f.Change = report.NewChange(sealed[0].Text, now)
-	}
-	return f
+	return sealed.V1.Term == now.Term && sealed.V1.Meaning == now.Meaning
 }

@@ -131,8 +131,20 @@ func trustedBase(src *SourceMap, r *RowFacts) (base []report.TrustedCode) {
 			base = append(base, report.TrustedCode{Step: src.Step(d.Decl), Reason: reason})
 		}
 	}
+	for _, swap := range r.Swaps {
+		isProved := undecided(swap.Assumptions) == nil
+		faultsOf(src, swap.Assumptions, r.Policy, nil, func(fault, Assumption) { isProved = false })
+		if !isProved {
+			code := report.TrustedCode{Step: src.Step(swap.From), Reason: "csimp", Replacement: NameOf(swap.To), Lemma: NameOf(swap.Lemma)}
+			code.Location = cmp.Or(src.Location(swap.Lemma), code.Location)
+			base = append(base, code)
+		}
+		for _, d := range swap.Replaced {
+			base = append(base, report.TrustedCode{Step: src.Step(d), Reason: d.Traits[0]})
+		}
+	}
 	slices.SortStableFunc(base, func(a, b report.TrustedCode) int { return strings.Compare(a.Name, b.Name) })
-	return base
+	return slices.Compact(base)
 }
 
 func firstTrait(d decl.Decl, traits ...string) string {

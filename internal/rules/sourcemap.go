@@ -19,6 +19,8 @@ type SourceMap struct {
 	Failures map[leanname.Name]BuildFailure
 	// Lines holds the source text of the modules that are quoted or listed.
 	Lines map[leanname.Name][]string
+	// Toolchain is the version of the Lean that built them.
+	Toolchain string
 }
 
 // A Module is a compiled module. File is its source as a report.Location names it, if it has one.

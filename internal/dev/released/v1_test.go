@@ -3,6 +3,7 @@
 package released
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -11,6 +12,8 @@ import (
 	"testing"
 
 	"formal/allowlist"
+	"formal/internal/report/review"
+	"formal/internal/sys/lists"
 	"formal/inventory"
 )
 
@@ -93,6 +96,39 @@ func TestV1LockAndBaseline(t *testing.T) {
 
 	c.replace("Frozen/Draft.lean", "Draft.hole.symm", "sorry")
 	c.run(1, "scan", "error(ProofHoleAssumption): a `sorry` in `Draft.inherits`")
+}
+
+func TestV1LockIsUpgraded(t *testing.T) {
+	if testing.Short() {
+		t.Skip("needs Lean")
+	}
+	c := newCheckout(t)
+	lock := func() string { return string(must(os.ReadFile(filepath.Join(c.Dir, inventory.LockFileName)))) }
+	differences := func(status int, want ...string) {
+		t.Helper()
+		var result review.Report
+		must(0, json.Unmarshal([]byte(c.run(status, "diff HEAD --format json")), &result))
+		if got := lists.Map(result.Entries, func(e review.Entry) string { return string(e.Kind) + " " + e.Subject }); !slices.Equal(got, want) {
+			t.Errorf("the differences are %q, not %q", got, want)
+		}
+	}
+	if c.run(0, "seal", "Wrote"); !strings.Contains(lock(), "\nversion = 2\n") {
+		t.Fatalf("the lock was not upgraded:\n%s", lock())
+	}
+	c.run(0, "check --locked", "30 of 30 rows passed")
+	c.run(0, "seal", "up to date")
+	differences(0)
+
+	// A change is seen whether it is accepted after the upgrade, or with it.
+	c.replace("Frozen/Right.lean", ":= 2", ":= 1")
+	c.run(0, "seal --accept")
+	differences(1, "PromiseChanged Clash.onRight", "DefinitionChanged Clash.side")
+	c.Git("checkout", inventory.LockFileName)
+	if c.run(1, "seal", "DefinitionDrift"); !strings.Contains(lock(), "\nversion = 1\n") {
+		t.Fatal("a seal that did not pass upgraded the lock")
+	}
+	c.run(0, "seal --accept Clash.onRight")
+	differences(1, "PromiseChanged Clash.onRight", "DefinitionChanged Clash.side")
 }
 
 func TestV1Corpus(t *testing.T) {

@@ -168,7 +168,8 @@ func (a *adder) run(ctx context.Context, s *engine.Session, modules []leanname.N
 		return err
 	}
 	a.result.Findings = rules.ToolchainFindings(a.pkg.Builder.Toolchain())
-	a.seals = sealRows(a.pkg.Files, s.Sources, rows)
+	a.seals = sealRows(a.pkg.Files, s.Sources, a.draft.before.HasV1Lock(), rows)
+	a.draft.toolchain = s.Sources.Toolchain
 	return nil
 }
 

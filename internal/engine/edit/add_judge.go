@@ -40,6 +40,8 @@ func (a *adder) judgeDraft(ctx context.Context, s *engine.Session, decls []decl.
 		switch {
 		case c.Verdict == report.Unfinished:
 			return nil, r.Unfinished()
+		case inv.HasV1Lock() && !existed && (c.Evidence == report.Defined || len(r.Bodies()) > 0):
+			return nil, fmt.Errorf("version 1 of the lock cannot hold all that `%s` means\n  run `formal seal` first, which upgrades it", c.Name)
 		case !c.Present && len(r.Near) > 0:
 			return nil, &report.UnknownName{Kind: "constant", Name: c.Name, Near: suggest.Near(c.Name, r.Near)}
 		case c.Verdict == report.CodeTheoremStatementDrift && !existed && len(c.Findings) == 1 && len(a.Names) == 0:
@@ -118,7 +120,7 @@ func (a *adder) otherSeals(ctx context.Context) (seals map[string]rowSeal, err e
 		if err := s.Gather(ctx, inv, others); err != nil {
 			return err
 		}
-		seals = sealRows(a.pkg.Files, s.Sources, lists.Filter(others, func(r *rules.RowFacts) bool { return r.Decl != nil }))
+		seals = sealRows(a.pkg.Files, s.Sources, inv.HasV1Lock(), lists.Filter(others, func(r *rules.RowFacts) bool { return r.Decl != nil }))
 		return nil
 	})
 	return seals, err

@@ -21,17 +21,17 @@ func TestASealTakesOnlyWhatIsAccepted(t *testing.T) {
 		Rows:        map[string]inventory.SealedRow{"a": {Term: "t", Meaning: "old", Statement: "x = x"}, "b": {Term: "u", Meaning: "old"}},
 		Definitions: []inventory.SealedDefinition{{Name: "limit", Digest: "1"}},
 	}
-	changed := []inventory.SealedDefinition{{Name: "limit", Digest: "2"}}
+	changed := []inventory.SealedDefinition{{Name: "limit", Digest: "2", Row: "a"}}
 	seals := map[string]rowSeal{
 		"a": {inventory.SealedRow{Term: "t", Meaning: "new", Statement: "y = y"}, changed},
 		"b": {inventory.SealedRow{Term: "u", Meaning: "new"}, changed},
 	}
 	// The old definition stays for as long as a row is sealed with it.
-	lock := resealed(inv, seals, func(name string) bool { return name == "a" })
+	lock := resealed(inv, seals, func(name string) bool { return name == "a" }, "")
 	if a := lock.Rows["a"]; a.Meaning != "new" || a.Statement != "x = x" || lock.Rows["b"].Meaning != "old" || len(lock.Definitions) != 2 {
 		t.Errorf("after accepting a: %+v", lock)
 	}
-	if lock = resealed(inv, seals, func(string) bool { return true }); lock.Rows["b"].Meaning != "new" || !slices.Equal(lock.Definitions, changed) {
+	if lock = resealed(inv, seals, func(string) bool { return true }, ""); lock.Rows["b"].Meaning != "new" || !slices.Equal(lock.Definitions, changed) {
 		t.Errorf("after accepting all: %+v", lock)
 	}
 	_, err := acceptance(inv, SealOptions{Accept: true, Names: []string{"c"}})

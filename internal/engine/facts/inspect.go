@@ -42,9 +42,9 @@ func (s *Session) Constants(ctx context.Context, targets []decl.Target) ([]decl.
 		if err != nil {
 			return nil, err
 		}
-		terms, err := describe(ctx, s, lists.Map(open, func(t decl.Target) decl.Ref { return t.Ref }), (*inspect.Former).Statement)
-		for i := range terms {
-			constants[i].Term = terms[i]
+		types, err := describe(ctx, s, lists.Map(open, func(t decl.Target) decl.Ref { return t.Ref }), (*inspect.Former).Type)
+		for i := range types {
+			constants[i].Type = types[i]
 		}
 		return constants, err
 	})
@@ -96,15 +96,20 @@ func (s *Session) Hypotheses(ctx context.Context, refs []decl.Ref) ([][]decl.Hyp
 	})
 }
 
-// Code returns what evaluating each declaration can run.
-func (s *Session) Code(ctx context.Context, refs []decl.Ref) ([]decl.Code, error) {
-	return recall(&s.code, refs, s.refKey, func(open []decl.Ref) ([]decl.Code, error) {
+// Code returns what can run when a module evaluates some declarations.
+func (s *Session) Code(ctx context.Context, query decl.CodeQuery) (decl.Code, error) {
+	key := func(q decl.CodeQuery) (string, string) { return s.contentKey(q.Module), cache.Key(fmt.Sprint(q)) }
+	code, err := recall(&s.code, []decl.CodeQuery{query}, key, func(open []decl.CodeQuery) ([]decl.Code, error) {
 		footprints, err := s.walk(ctx)
 		if err != nil {
 			return nil, err
 		}
 		return footprints.Code(ctx, open)
 	})
+	if err != nil {
+		return decl.Code{}, err
+	}
+	return code[0], nil
 }
 
 // among answers a question about some modules together, keeping only declarations that they import.

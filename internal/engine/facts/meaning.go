@@ -1,13 +1,16 @@
 package facts
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"formal/internal/engine/inspect"
 	"formal/internal/engine/snapshot"
 	"formal/internal/lean/decl"
 	"formal/internal/lean/leanname"
+	"formal/internal/sys/lists"
 	"formal/inventory"
 )
 
@@ -19,8 +22,9 @@ type Definition struct {
 	Mentions []leanname.Name
 	Uses     []decl.Ref
 	Family   []decl.Ref
-	// Digest covers its own terms; Deep also every definition beneath it.
-	Digest, Deep string
+	decl.Digests
+	// V1 are the digests of version 1 of the lock, in which every name counts.
+	V1 decl.Digests
 }
 
 // A Meaning holds the definitions beneath some terms: all of the repository's,
@@ -49,8 +53,19 @@ func (s *Session) Outside(refs []decl.Ref) (outside []decl.Ref) {
 	return outside
 }
 
-// TermDigest covers a term and the names of its constants, wherever they are declared.
-func (s *Session) TermDigest(term decl.Term) string {
+// TermDigest covers a type's shape and the names in it, but for those that Lean makes up for instances.
+func (s *Session) TermDigest(t decl.Type) string {
+	parts := []string{t.Shape}
+	for _, use := range s.Outside(t.Uses) {
+		if _, last, _ := use.Name.Split(); !strings.HasPrefix(last, "inst") {
+			parts = append(parts, use.Name.UserFacing().String())
+		}
+	}
+	return inventory.Digest(parts...)
+}
+
+// V1TermDigest covers a term and the names of its constants, wherever they are declared.
+func (s *Session) V1TermDigest(term decl.Term) string {
 	parts := []string{term.Form.Text}
 	for i, name := range term.Form.Constants {
 		origin := "package"
@@ -84,7 +99,8 @@ func (s *Session) Meaning(ctx context.Context, roots []decl.Ref) (Meaning, error
 				return nil, err
 			}
 			for i, a := range answers {
-				d := &Definition{Decl: a.Decl, Mentions: a.Form.Constants, Uses: s.Outside(a.Uses), Family: a.Family, Digest: s.TermDigest(a.Term)}
+				d := &Definition{Decl: a.Decl, Mentions: a.Form.Constants, Uses: s.Outside(a.Uses), Family: a.Family}
+				d.Own, d.V1.Own = a.Shape, s.V1TermDigest(a.Term)
 				meaning[open[i]], fresh = d, append(fresh, d)
 				next = append(append(next, d.Uses...), d.Family...)
 			}
@@ -92,44 +108,72 @@ func (s *Session) Meaning(ctx context.Context, roots []decl.Ref) (Meaning, error
 		frontier = next
 	}
 	for _, d := range fresh {
-		meaning.deepen(d, map[*Definition]bool{})
+		meaning.deepen(d, current, map[*Definition]bool{})
+		meaning.deepen(d, v1, map[*Definition]bool{})
 		moduleKey, question := s.refKey(d.Ref)
 		s.definitions.put(moduleKey, question, d)
 	}
 	return meaning, nil
 }
 
+// A version picks one pair of a definition's digests.
+type version func(*Definition) *decl.Digests
+
+func current(d *Definition) *decl.Digests { return &d.Digests }
+func v1(d *Definition) *decl.Digests      { return &d.V1 }
+
 // deepen computes Deep. The types of one family refer to each other, so they count together.
-func (m Meaning) deepen(d *Definition, visiting map[*Definition]bool) string {
-	// Only unsafe code, or what the kernel refuses, is otherwise circular.
-	if d.Deep != "" || visiting[d] {
-		return d.Deep
+func (m Meaning) deepen(d *Definition, of version, visiting map[*Definition]bool) string {
+	// Only what the kernel refuses is otherwise circular.
+	if of(d).Deep != "" || visiting[d] {
+		return of(d).Deep
 	}
 	visiting[d] = true
 	members := d.Family
 	if len(members) == 0 {
 		members = []decl.Ref{d.Ref}
 	}
-	parts := []string{d.Digest}
+	parts := []string{of(d).Own}
 	for _, member := range members {
-		parts = append(parts, m[member].Digest)
+		parts = append(parts, of(m[member]).Own)
 		for _, use := range m[member].Uses {
-			if !slices.Contains(members, use) {
-				parts = append(parts, m.deepen(m[use], visiting))
+			// Unsafe code may be circular. It counts by name here, and CodeDigest covers each piece.
+			if !slices.Contains(members, use) && !slices.Contains(m[use].Traits, "unsafe") {
+				parts = append(parts, m.deepen(m[use], of, visiting))
 			}
 		}
 	}
-	d.Deep = inventory.Digest(parts...)
-	return d.Deep
+	of(d).Deep = inventory.Digest(parts...)
+	return of(d).Deep
 }
 
 // DeepDigest covers a term's digest and all that is beneath the definitions that it uses.
 func (m Meaning) DeepDigest(termDigest string, uses []decl.Ref) string {
+	return m.digest(current, termDigest, uses)
+}
+
+// V1DeepDigest is DeepDigest for version 1 of the lock.
+func (m Meaning) V1DeepDigest(termDigest string, uses []decl.Ref) string {
+	return m.digest(v1, termDigest, uses)
+}
+
+func (m Meaning) digest(of version, termDigest string, uses []decl.Ref) string {
 	parts := []string{termDigest}
 	for _, use := range uses {
-		parts = append(parts, m[use].Deep)
+		parts = append(parts, of(m[use]).Deep)
 	}
 	return inventory.Digest(parts...)
+}
+
+// CodeDigest adds to a digest the bodies that native evaluation runs, in whatever order it meets them.
+func (m Meaning) CodeDigest(digest string, bodies []decl.Body) string {
+	if len(bodies) == 0 {
+		return digest
+	}
+	parts := lists.Map(bodies, func(b decl.Body) string {
+		return inventory.Digest(cmp.Or(b.For, b.Name).UserFacing().String(), m[b.Ref].Deep)
+	})
+	return inventory.Digest(append(lists.SortedSet(parts), digest)...)
 }
 
 // A Reached definition knows the one through which it was first reached; that of a root is nil.

@@ -167,6 +167,9 @@ func (c *Catalog) minterOf(axiom term.Const) term.Const {
 	if !isEquation || c.Name(parts[0]) != leanname.Of("Bool") || c.Name(parts[2]) != leanname.Of("Bool", "true") {
 		return 0
 	}
+	if name.IsZero() {
+		return axiom
+	}
 	m := c.Home(axiom)
 	if minter := c.Find(m, name); minter != 0 {
 		return minter

@@ -34,8 +34,9 @@ type Footprints struct {
 	reasons   map[cause]string
 	contested map[term.Const]bool
 	// confers says what using a constant makes of its user.
-	confers     map[term.Const]causeKind
-	allRewrites map[leanname.Name][]rewrite
+	confers map[term.Const]causeKind
+	// equations holds, for some modules, the lemmas that have the shape of a rewrite.
+	equations map[*library.Module][]rewrite
 }
 
 // Names that Lean's kernel gives a meaning of its own. Another declaration of one would make that kernel unsound.
@@ -47,7 +48,7 @@ var reservedNames = strings.Fields(`Nat Nat.zero Nat.succ Nat.add Nat.sub Nat.mu
 // That must cover the module, its imports, and the kernels that check each. place sets this package apart from others.
 func NewFootprints(c *Catalog, graph *walk.Graph, kernels *replay.Kernels, store *cache.Store, place string, replayKey func(leanname.Name) string) *Footprints {
 	f := &Footprints{Catalog: c, graph: graph, kernels: kernels, sets: newCauseSets(), footprint: make([]setID, c.Len()),
-		marks: map[term.Const]causeKind{}, reasons: map[cause]string{}, confers: map[term.Const]causeKind{}}
+		marks: map[term.Const]causeKind{}, reasons: map[cause]string{}, confers: map[term.Const]causeKind{}, equations: map[*library.Module][]rewrite{}}
 	named := func(dotted string) []term.Const { return c.Named(leanname.Of(strings.Split(dotted, ".")...)) }
 	for _, id := range slices.Concat(lists.Map(reservedNames, named)...) {
 		if home := c.Home(id); !home.InToolchain && kernels.Plan(home.Name).Replays() {

@@ -12,6 +12,7 @@ import (
 	"formal/internal/lean/leanname"
 	"formal/internal/lean/term"
 	"formal/internal/sys/parallel"
+	"formal/inventory"
 )
 
 // Meanings says what statements and definitions mean, as forms. It is safe for concurrent use.
@@ -20,7 +21,8 @@ type Meanings struct {
 	Primitives *kernel.Primitives
 	Jobs       int
 
-	idle sync.Pool
+	idle   sync.Pool
+	orders form.Orders
 }
 
 // A Former is lent for one question about one declaration.
@@ -28,6 +30,8 @@ type Former struct {
 	*Catalog
 	form.Context
 	checker *kernel.Checker
+	orders  *form.Orders
+	sorry   term.Const
 }
 
 // Each calls ask for each of the declarations, in parallel.
@@ -36,7 +40,7 @@ func (m *Meanings) Each(ctx context.Context, ids []term.Const, ask func(f *Forme
 		f, _ := m.idle.Get().(*Former)
 		if f == nil {
 			reader := m.NewReader(false)
-			f = &Former{Catalog: m.Catalog, checker: kernel.New(reader, m.Primitives, kernel.Limits{})}
+			f = &Former{Catalog: m.Catalog, checker: kernel.New(reader, m.Primitives, kernel.Limits{}), orders: &m.orders, sorry: reader.Builtin(leanname.Of("sorryAx"))}
 			f.Context = form.Context{Store: reader.Store(), IsWritten: m.isWritten, Panic: reader.Builtin(leanname.Of("panicWithPosWithDecl"))}
 		}
 		defer m.idle.Put(f)
@@ -80,6 +84,41 @@ func (f *Former) owner(id term.Const) term.Const {
 // Statement returns the form of a declaration's type.
 func (f *Former) Statement(id term.Const) decl.Term { return f.Term("", nil, f.Query.Term(id, 0)) }
 
+// Type returns all that a declaration's type says.
+func (f *Former) Type(id term.Const) decl.Type {
+	typ := f.Query.Term(id, 0)
+	t := decl.Type{Term: f.Statement(id), Shape: f.shape("", nil, typ)}
+	if f.Query.Declaration(id).Kind != term.Theorem && !f.Query.IsProp(f.Query.Eval(typ, kernel.Scope{})) {
+		t.Defines = f.Ref(f.owner(id))
+	}
+	return t
+}
+
+func (f *Former) shapeContext() form.Context {
+	c := f.Context
+	c.Orders, c.Sorry = f.orders, f.sorry
+	c.InToolchain = func(id term.Const) bool { return f.Home(id).InToolchain }
+	return c
+}
+
+// shape returns a digest that is part of the lock's format. A plain definition outside the toolchain stays nameless
+// in it, since its content says all. Two types, axioms or opaque constants differ even where their contents do not.
+func (f *Former) shape(header string, universes []leanname.Name, terms ...term.Expr) string {
+	shape, constants := form.Of(f.shapeContext(), header, universes, terms...)
+	parts := []string{shape.Text}
+	for _, id := range constants {
+		switch d := f.Query.Declaration(id); {
+		case f.Home(id).InToolchain:
+			parts = append(parts, "toolchain "+d.Name.UserFacing().String())
+		case d.Kind == term.Definition && d.Safety == term.Safe:
+			parts = append(parts, "definition")
+		default:
+			parts = append(parts, "named "+d.Name.UserFacing().String())
+		}
+	}
+	return inventory.Digest(parts...)
+}
+
 // Definition returns what a definition, an inductive type or an axiom says.
 func (f *Former) Definition(id term.Const) decl.Definition {
 	d, result := f.Query.Declaration(id), decl.Definition{Decl: f.describeInFull(id)}
@@ -100,6 +139,11 @@ func (f *Former) Definition(id term.Const) decl.Definition {
 		header, terms = "opaque", append(terms, f.Query.Term(id, 1))
 	}
 	result.Term = f.Term(header, d.LevelParams, terms...)
+	result.Shape = f.shape(header, form.UniverseOrder(f.shapeContext(), id), terms...)
+	// The source of a `partial` definition is that of its compiled twin.
+	if result.Name == compiledTwin(result.Author) {
+		result.Author = leanname.Name{}
+	}
 	for _, member := range own(d.All) {
 		result.Family = append(result.Family, f.Ref(member))
 	}

@@ -75,11 +75,20 @@ type Target struct {
 	Quiet []leanname.Name `json:"quiet"`
 }
 
+// A Type is what a declaration's type says.
+type Type struct {
+	Term
+	// Shape is a digest of the term that leaves out the names of plain definitions.
+	Shape string
+	// Defines is zero for a proof. For anything else, it is the definition that gives the declaration its meaning.
+	Defines Ref
+}
+
 // A Constant holds the facts about a Target. Decl is nil if the module does not declare it.
 type Constant struct {
 	Decl   *Decl
 	Unsafe bool
-	Term
+	Type
 	Causes []Cause
 	// StoredAxioms are what its module's own table says that it rests on. Causes include them.
 	StoredAxioms []leanname.Name
@@ -95,9 +104,14 @@ type ModuleScan struct {
 type Definition struct {
 	Decl
 	Term
+	// Shape is as in Type.
+	Shape string
 	// Family holds the inductive types that were declared with it.
 	Family []Ref
 }
+
+// Digests identify a definition. Own covers its terms, and Deep also every definition beneath it.
+type Digests struct{ Own, Deep string }
 
 // A Hypothesis is a predicate that a statement assumes of its variables.
 type Hypothesis struct {
@@ -105,13 +119,34 @@ type Hypothesis struct {
 	Recursive bool
 }
 
-// Code is what evaluating a declaration can run.
+// A CodeQuery asks what runs when a module evaluates some declarations.
+type CodeQuery struct {
+	Module leanname.Name
+	Roots  []Ref
+	// Native says that a proof rests on the result, so that even a dependency's local attribute counts.
+	Native bool
+}
+
+// Code answers a CodeQuery.
 type Code struct {
-	// Lemmas may rewrite the code. Replaced are the definitions in whose place other code runs.
-	Lemmas, Replaced []Decl
+	Rewrites []Rewrite
+	// Replaced are the definitions in whose place other code runs.
+	Replaced []Decl
+	// Bodies are outside the toolchain, and the logic does not see that they run.
+	Bodies []Body
+}
+
+// A Rewrite is a lemma @From = @To, by which the compiler may run To in the place of From.
+type Rewrite struct{ Lemma, From, To Decl }
+
+// A Body is code that runs in the place of For. Where that is zero, it is unsafe code that another body calls.
+type Body struct {
+	Ref
+	For leanname.Name
 }
 
 // MinterName returns X for an axiom that is named as native evaluation names its own: X._native.TACTIC.ax_N.
+// Outside a declaration, as in a `variable`, X is anonymous.
 func MinterName(axiom leanname.Name) (minter leanname.Name, ok bool) {
 	tactic, last, _ := axiom.UserFacing().Split()
 	native, _, _ := tactic.Split()

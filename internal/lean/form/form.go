@@ -7,6 +7,7 @@ package form
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,6 +15,7 @@ import (
 	"formal/internal/lean/kernel"
 	"formal/internal/lean/leanname"
 	"formal/internal/lean/term"
+	"formal/internal/sys/lists"
 )
 
 // Context is what a form needs besides the terms.
@@ -24,13 +26,21 @@ type Context struct {
 	IsWritten func(term.Const) bool
 	// Panic is the toolchain's panicWithPosWithDecl.
 	Panic term.Const
+	// Orders and Sorry are set for a shape, which is the form that version 2 of the lock stores. It lists a constant's
+	// levels as UniverseOrder says, and leaves out the place that labels a use of Sorry, the toolchain's sorryAx.
+	Orders *Orders
+	Sorry  term.Const
+	// InToolchain reports whether a declaration counts by its name alone, and so keeps the order that it declares.
+	InToolchain func(term.Const) bool
+
+	// ordering holds the declarations whose order is being worked out.
+	ordering []term.Const
 }
 
 // Of returns the form of some closed terms, and a declaration for each of its constants.
 // The universes given are numbered first, and the rest as they occur.
 func Of(c Context, header string, universes []leanname.Name, terms ...term.Expr) (decl.Form, []term.Const) {
-	w := &writer{Context: c, lines: map[string]int{}, seen: map[occurrence]int{}, constantIDs: map[leanname.Name]int{},
-		auxiliaries: map[instance]int{}, unfolding: map[term.Const]bool{}}
+	w := newWriter(c)
 	w.universes = c.Store.Elements(c.Store.Params(universes))
 	roots := []string{header}
 	for _, e := range terms {
@@ -51,6 +61,11 @@ type writer struct {
 	seen        map[occurrence]int
 	auxiliaries map[instance]int
 	unfolding   map[term.Const]bool
+}
+
+func newWriter(c Context) *writer {
+	return &writer{Context: c, lines: map[string]int{}, seen: map[occurrence]int{}, constantIDs: map[leanname.Name]int{},
+		auxiliaries: map[instance]int{}, unfolding: map[term.Const]bool{}}
 }
 
 type instance struct {
@@ -177,6 +192,9 @@ func (w *writer) application(e term.Expr, in *scope) int {
 	if f := w.applies(e, 7); f != 0 && f == w.Panic {
 		return w.emit("panic %d", w.node(w.stripArguments(e, 5), in, true))
 	}
+	if f := w.applies(e, 3); f != 0 && f == w.Sorry {
+		return w.emit("sorry %d", w.node(term.Expr(n.A), in, true))
+	}
 	return w.emit("a %d %d", w.node(term.Expr(n.A), in, true), w.node(term.Expr(n.B), in, false))
 }
 
@@ -192,6 +210,9 @@ func (w *writer) constant(c term.Const, levels []term.Level, in *scope) int {
 	if !known {
 		id = len(w.constants)
 		w.constantIDs[d.Name], w.constants, w.form.Constants = id, append(w.constants, c), append(w.form.Constants, d.Name)
+	}
+	if w.Orders != nil && len(levels) > 1 && len(levels) == len(d.LevelParams) {
+		levels = lists.Map(UniverseOrder(w.Context, c), func(name leanname.Name) term.Level { return levels[slices.Index(d.LevelParams, name)] })
 	}
 	texts := make([]string, len(levels))
 	for i, level := range levels {

@@ -2,6 +2,8 @@ package olean
 
 import (
 	"fmt"
+	"iter"
+	"maps"
 
 	"formal/internal/lean/leanname"
 )
@@ -12,6 +14,8 @@ type Extension struct {
 	name leanname.Name
 	// isSet says that an entry is a name, and not a pair of a name and a value.
 	isSet bool
+	// isRewrite says that an entry is global or scoped, and holds two functions and then the lemma that it is kept under.
+	isRewrite bool
 }
 
 // The extensions that can be read.
@@ -23,6 +27,7 @@ var (
 	ImplementedBy = Extension{name: leanname.Of("Lean", "Compiler", "implementedByAttr")}
 	Initializers  = Extension{name: leanname.Of("Lean", "regularInitAttr")}
 	Noncomputable = Extension{name: leanname.Of("Lean", "noncomputableExt"), isSet: true}
+	CSimpLemmas   = Extension{name: leanname.Of("Lean", "Compiler", "CSimp", "ext"), isRewrite: true}
 	// Axioms is the table from which `collectAxioms` answers, from Lean 4.30 on.
 	Axioms = Extension{name: leanname.Of("Lean", "exportedAxiomsExt")}
 )
@@ -44,7 +49,11 @@ func (m *Module) Entries(e Extension) (Entries, error) {
 			}
 			for i := range stored.len() {
 				key, value := stored.at(i), word(1)
-				if !e.isSet {
+				if e.isRewrite {
+					scoped := m.object(key)
+					isScoped := min(scoped.tag(), 1)
+					key = m.object(scoped.constructor(isScoped, 1+int(isScoped)).field(int(isScoped))).constructor(0, 3).field(2)
+				} else if !e.isSet {
 					pair := m.object(key).constructor(0, 2)
 					key, value = pair.field(0), pair.field(1)
 				}
@@ -70,6 +79,9 @@ func (m *Module) extensions(yield func(leanname.Name, array) bool) {
 
 // Has reports whether a declaration has an entry.
 func (e Entries) Has(name leanname.Name) bool { return e.values[name] != 0 }
+
+// Keys returns the declarations that have an entry.
+func (e Entries) Keys() iter.Seq[leanname.Name] { return maps.Keys(e.values) }
 
 func read[T any](e Entries, name leanname.Name, decode func(word) T) (result T, err error) {
 	if value := e.values[name]; value != 0 {

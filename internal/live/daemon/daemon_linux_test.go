@@ -156,7 +156,7 @@ func (s served) savedLock(t *testing.T) {
 	if again, _ := c.Verdicts(c.ctx, last); err != nil || again != last || len(last.Value.Failing) > 0 {
 		t.Fatalf("the verdicts were %+v, %v, then %+v", last, err, again)
 	}
-	s.save(t, inventory.LockFileName, regexp.MustCompile(`term = "\w{8}`).ReplaceAllString(s.read(t, inventory.LockFileName), `term = "00000000`))
+	s.save(t, inventory.LockFileName, regexp.MustCompile(`(term|meaning) = "\w{8}`).ReplaceAllString(s.read(t, inventory.LockFileName), `$1 = "00000000`))
 	c.expect("top", report.CodeTheoremStatementDrift)
 	if now, err := c.Verdicts(c.ctx, last); err != nil || len(now.Value.Failing) == 0 || now.Value.Failing[0].Name != "top" {
 		t.Errorf("the verdicts are still %+v, %v", now, err)

@@ -100,7 +100,7 @@ func checkView(r *report.Report) *view {
 
 func evidenceCounts(counts map[report.Evidence]int) string {
 	var parts []string
-	for _, e := range []report.Evidence{report.Proved, report.ProvedConditional, report.Assumed, report.NotRefuted, report.NotProved, report.Unknown} {
+	for _, e := range []report.Evidence{report.Proved, report.ProvedConditional, report.Assumed, report.Defined, report.NotRefuted, report.NotProved, report.Unknown} {
 		if counts[e] > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[e], e))
 		}

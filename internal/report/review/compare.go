@@ -19,12 +19,17 @@ type comparison struct {
 	before, after snapshot
 	oldRows       map[leanname.Name]inventory.Row
 	entries       []Entry
+	// acrossVersions says that the locks were of different versions, and are seen through asV1.
+	acrossVersions bool
 	// restated holds today's rows whose statement differs from the base's.
 	restated []inventory.Row
 }
 
 func compare(before, after snapshot) *comparison {
 	c := &comparison{before: before.filled(), after: after.filled(), entries: []Entry{}}
+	if c.acrossVersions = c.before.lock.IsV1 != c.after.lock.IsV1 && before.lock != nil && after.lock != nil; c.acrossVersions {
+		c.before.lock, c.after.lock = asV1(before.lock), asV1(after.lock)
+	}
 	c.oldRows = byName(c.before.inventory)
 	if before.inventory == nil {
 		c.add(Entry{Kind: InventoryAdded, Subject: inventory.FileName}, "is new in this folder, so no earlier promise was compared")
@@ -32,8 +37,12 @@ func compare(before, after snapshot) *comparison {
 	if before.lock != nil && after.lock == nil {
 		c.add(Entry{Kind: LockDeleted, Subject: inventory.LockFileName, Breaks: true}, "was deleted, so nothing holds the definitions in place")
 	}
+	if c.acrossVersions && after.lock.IsV1 {
+		c.add(Entry{Kind: LockDeleted, Subject: inventory.LockFileName, Breaks: true}, "went back to version 1, which holds less in place")
+	}
 	c.rows()
 	c.definitions()
+	c.axioms()
 	c.assumptions()
 	c.tables()
 	if after.lock != nil {
@@ -81,7 +90,7 @@ func (c *comparison) row(old, row inventory.Row) {
 	seal, isSealed := c.after.lock.Rows[row.Name.String()]
 	// A seal speaks of a row only if it was made from that row.
 	current := wasSealed && isSealed && oldSeal.Row == old.Digest() && seal.Row == row.Digest()
-	sameTerm := current && oldSeal.Term == seal.Term
+	sameTerm := current && (oldSeal.Term == seal.Term || oldSeal.Meaning == seal.Meaning)
 	restated := false
 	for _, edit := range edits(old.Content(), row.Content()) {
 		e := Entry{Kind: PromiseChanged, Subject: row.Key, Breaks: true, Line: row.LineOf(edit.key), Change: report.NewChange(edit.before, edit.after)}
@@ -109,7 +118,9 @@ func (c *comparison) row(old, row inventory.Row) {
 	switch {
 	case restated:
 		c.restated = append(c.restated, row)
-	case !wasSealed || !isSealed:
+	case !wasSealed || !isSealed || oldSeal.Meaning == seal.Meaning && !c.after.lock.IsV1:
+	case c.acrossVersions && (oldSeal.Meaning == "" || seal.Meaning == ""):
+		c.add(e, "reads as before, but since the lock's upgrade a definition under it was changed or renamed")
 	case oldSeal.Term != seal.Term:
 		e.Change = report.NewChange(oldSeal.Statement, seal.Statement)
 		c.add(e, "reads as before, but was sealed as another term")
@@ -144,41 +155,6 @@ func edits(before, after inventory.Table) (found []edit) {
 
 func without(items, others []string) []string {
 	return slices.DeleteFunc(slices.Clone(items), func(item string) bool { return slices.Contains(others, item) })
-}
-
-// definitions reports those sealed on both sides. One that only comes or goes does so with a row or with another definition.
-func (c *comparison) definitions() {
-	versions := func(lock *inventory.Lock) map[string][]inventory.SealedDefinition {
-		m := map[string][]inventory.SealedDefinition{}
-		for _, d := range lock.Definitions {
-			m[d.Name] = append(m[d.Name], d)
-		}
-		return m
-	}
-	onlyIn := func(these, those []inventory.SealedDefinition) int {
-		return slices.IndexFunc(these, func(d inventory.SealedDefinition) bool {
-			return !slices.ContainsFunc(those, func(other inventory.SealedDefinition) bool { return other.Digest == d.Digest })
-		})
-	}
-	resealed := false
-	for name, seal := range c.after.lock.Rows {
-		was, ok := c.before.lock.Rows[name]
-		resealed = resealed || ok && !seal.MeansAs(was)
-	}
-	old, now := versions(c.before.lock), versions(c.after.lock)
-	for _, name := range lists.KeysOf(old, now) {
-		gone, come := onlyIn(old[name], now[name]), onlyIn(now[name], old[name])
-		// Rows accept a change one by one, so a version may come before the other goes. If none did, it is a namesake.
-		halfway := resealed && gone != come && len(old[name]) > 0 && len(now[name]) > 0
-		if (gone < 0 || come < 0) && !halfway {
-			continue
-		}
-		e, before, after := Entry{Kind: DefinitionChanged, Subject: name, Breaks: true}, old[name][max(gone, 0)], now[name][max(come, 0)]
-		if before.Text != after.Text {
-			e.Change = report.NewChange(before.Text, after.Text)
-		}
-		c.add(e, "is a sealed %s, and changed", after.Kind)
-	}
 }
 
 func (c *comparison) tables() {

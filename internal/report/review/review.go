@@ -56,6 +56,7 @@ const (
 	PromiseMoved          Kind = "PromiseMoved"
 	StatementWithoutProof Kind = "StatementWithoutProof"
 	DefinitionChanged     Kind = "DefinitionChanged"
+	DefinitionAdded       Kind = "DefinitionAdded"
 	AssumptionAdmitted    Kind = "AssumptionAdmitted"
 	AssumptionWithdrawn   Kind = "AssumptionWithdrawn"
 	RecordChanged         Kind = "RecordChanged"

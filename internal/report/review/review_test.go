@@ -128,7 +128,7 @@ func TestEditsToTheLock(t *testing.T) {
 	p := newProject(t)
 	p.seal(func(l *inventory.Lock) {
 		a, b := l.Rows["a"], l.Rows["b"]
-		a.Term, b.Meaning, l.Definitions[0].Digest, l.Records["A: B"] = digest("1"), digest("2"), digest("3"), digest("4")
+		a.Term, a.Meaning, b.Meaning, l.Definitions[0].Digest, l.Records["A: B"] = digest("1"), digest("1"), digest("2"), digest("3"), digest("4")
 		l.Rows["a"], l.Rows["b"] = a, b
 	})
 	p.expect("base", false, "!PromiseChanged a", "!PromiseChanged b", "!DefinitionChanged f", "RecordChanged A: B")

@@ -1,0 +1,203 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"formal/internal/lean/decl"
+	"formal/internal/report"
+	"formal/internal/sys/lists"
+	"formal/internal/text/textfile"
+	"formal/inventory"
+)
+
+// A row names at most this many changed definitions; the rest follow from them or come next time.
+const maxDefinitionsNamed = 10
+
+// DriftSinceSeal returns only what differs from the lock, for rows whose constants are present.
+func DriftSinceSeal(src *SourceMap, inv *Inventory, rows []*RowFacts) (findings []report.Finding) {
+	for _, r := range rows {
+		for _, f := range sealedRowFindings(src, inv, r) {
+			f.Constant = r.Row.Key
+			if f.Location.File == "" {
+				f.Location = src.Location(*r.Decl)
+			}
+			findings = append(findings, f)
+		}
+	}
+	return findings
+}
+
+// A drift compares one row with the lock. The row's own digests decide whether something changed,
+// and the lock's list of definitions says what.
+type drift struct {
+	src  *SourceMap
+	lock *inventory.Lock
+	row  *RowFacts
+}
+
+// sealedRowFindings holds a statement, its definitions and its admitted axioms to the lock.
+func sealedRowFindings(src *SourceMap, inv *Inventory, r *RowFacts) (findings []report.Finding) {
+	sealed, ok := inv.SealedRow(r.Row)
+	if !ok || r.Row.Statement == "" {
+		return nil
+	}
+	x, now := drift{src, inv.Lock, r}, r.Seal(inv.Lock.IsV1)
+	changed := sealed.Meaning != now.Meaning
+	// Names in the term no longer decide, but they still tell another statement from another definition.
+	restated := sealed.Term != now.Term
+	if !x.lock.IsV1 {
+		restated = changed && (restated || x.newlyUsed() != "")
+	}
+	// Where the row's text does not match either, that finding says more.
+	if restated && (r.matches() || r.ReadErr != nil) {
+		findings = append(findings, x.statementFinding(sealed))
+	}
+	if beneath := slices.Concat(r.Beneath, r.Evaluated); changed || x.lock.IsV1 {
+		findings = append(findings, x.definitionFindings(beneath, changed && !restated, []decl.Decl{*r.Decl})...)
+	}
+	for _, beneath := range r.Admitted {
+		axiom := beneath[0]
+		var lead []decl.Decl
+		if at := slices.IndexFunc(r.Assumptions, func(a Assumption) bool { return a.Decl.Ref == axiom.Ref }); at >= 0 {
+			lead = r.Assumptions[at].Path[:max(0, len(r.Assumptions[at].Path)-1)]
+		}
+		if changed := !x.isSealed(axiom.Definition, sealed); changed || x.lock.IsV1 {
+			findings = append(findings, x.definitionFindings(beneath, changed, lead)...)
+		}
+	}
+	seen := map[string]bool{}
+	return lists.Filter(findings, func(f report.Finding) bool { repeated := seen[f.Message]; seen[f.Message] = true; return !repeated })
+}
+
+func (x drift) statementFinding(sealed inventory.SealedRow) report.Finding {
+	r := x.row
+	f := report.Finding{
+		Code: report.CodeTheoremStatementDrift, Message: fmt.Sprintf("`%s` does not state what it stated at the seal", r.Row.Key),
+		Change: report.NewChange(sealed.Statement, r.Statement.Printed), Hint: acceptHint(r.Row.Key),
+	}
+	if textfile.OneLine(sealed.Statement) == textfile.OneLine(r.Statement.Printed) {
+		f.Detail = "the two print alike, but a notation, an instance or a name in them now means something else" + x.newlyUsed()
+	}
+	return f
+}
+
+// isSealed reports whether the lock holds an admitted axiom as it is now. One that
+// the row's module did not import at the seal may be held for another row.
+func (x drift) isSealed(axiom *Definition, row inventory.SealedRow) bool {
+	holds := func(row inventory.SealedRow) bool {
+		return row.Axioms[axiomKey(axiom.Decl, axiom.digests(x.lock.IsV1).Deep, row.Axioms)] != ""
+	}
+	return holds(row) || row.Axioms[NameOf(axiom.Decl)] == "" && slices.ContainsFunc(slices.Collect(maps.Values(x.lock.Rows)), holds)
+}
+
+// newlyUsed names what a statement now uses directly and the lock has never seen.
+func (x drift) newlyUsed() string {
+	unseen := lists.Filter(x.row.Beneath, func(d *Reached) bool {
+		return d.From == nil && d.Ref != x.row.Defines && len(x.versionsOf(d)) == 0 && !x.listsContent(d)
+	})
+	if len(unseen) == 0 {
+		return ""
+	}
+	return "; it now uses " + report.Quoted(lists.Map(unseen, func(d *Reached) string { return NameOf(d.Decl) }))
+}
+
+// listsContent reports whether the lock has a definition under any name.
+func (x drift) listsContent(d *Reached) bool {
+	return slices.ContainsFunc(x.lock.Definitions, func(v inventory.SealedDefinition) bool { return v.Digest == d.Deep })
+}
+
+func (x drift) versionsOf(d *Reached) []inventory.SealedDefinition {
+	all, name := x.lock.Definitions, NameOf(d.Decl)
+	start, _ := slices.BinarySearchFunc(all, name, func(d inventory.SealedDefinition, name string) int { return strings.Compare(d.Name, name) })
+	end := start
+	for end < len(all) && all[end].Name == name {
+		end++
+	}
+	return all[start:end]
+}
+
+// otherVersions returns what else the lock has under a definition's name, and whether it has the definition too.
+func (x drift) otherVersions(d *Reached) (others []inventory.SealedDefinition, listed bool) {
+	all, digest := x.versionsOf(d), SealedForm(x.src, d.Definition, x.lock.IsV1).Digest
+	others = lists.Filter(all, func(v inventory.SealedDefinition) bool { return v.Digest != digest })
+	return others, len(others) < len(all)
+}
+
+// culprits returns the definitions to show. With changed, the change is known to be among them.
+func (x drift) culprits(beneath []*Reached, changed bool) []*Reached {
+	found := lists.Filter(beneath, func(d *Reached) bool {
+		others, listed := x.otherVersions(d)
+		return !listed && (len(others) > 0 || !x.lock.IsV1 && !x.listsContent(d))
+	})
+	if changed && len(found) == 0 {
+		// Another row has accepted the change, so the lock lists both versions.
+		found = lists.Filter(beneath, func(d *Reached) bool { others, _ := x.otherVersions(d); return len(others) > 0 })
+	}
+	if !x.lock.IsV1 {
+		found = x.withoutConsequences(found)
+	}
+	if changed && len(found) == 0 {
+		found = beneath[:min(1, len(beneath))]
+	}
+	if written := lists.Filter(found, func(d *Reached) bool { return d.Author.IsZero() }); len(written) > 0 {
+		found = written
+	}
+	return found[:min(len(found), maxDefinitionsNamed)]
+}
+
+// withoutConsequences drops the definitions that are as they were, but for the change in another one.
+func (x drift) withoutConsequences(changed []*Reached) []*Reached {
+	isChanged := map[decl.Ref]bool{}
+	for _, d := range changed {
+		isChanged[d.Ref] = true
+	}
+	return lists.Filter(changed, func(d *Reached) bool {
+		others, _ := x.otherVersions(d)
+		return !slices.ContainsFunc(others, SealedForm(x.src, d.Definition, false).ReadsAs) ||
+			!slices.ContainsFunc(d.Uses, func(use decl.Ref) bool { return isChanged[use] })
+	})
+}
+
+// definitionFindings names the definitions that changed, each with its path after lead.
+func (x drift) definitionFindings(beneath []*Reached, changed bool, lead []decl.Decl) []report.Finding {
+	findings := lists.Map(x.culprits(beneath, changed), func(d *Reached) report.Finding {
+		var path []decl.Decl
+		for at := d; at != nil; at = at.From {
+			path = append(path, at.Decl)
+		}
+		slices.Reverse(path)
+		return x.definitionFinding(d, slices.CompactFunc(slices.Concat(lead, path), func(a, b decl.Decl) bool { return a.Ref == b.Ref }))
+	})
+	if key := x.row.Row.Key; changed && len(findings) == 0 {
+		findings = append(findings, report.Finding{Code: report.CodeDefinitionDrift, Hint: acceptHint(key),
+			Message: fmt.Sprintf("what `%s` means differs from its digest in the lock", key)})
+	}
+	return findings
+}
+
+func (x drift) definitionFinding(d *Reached, path []decl.Decl) report.Finding {
+	src, key, name := x.src, x.row.Row.Key, NameOf(d.Decl)
+	f := report.Finding{Code: report.CodeDefinitionDrift, Cause: name, Location: src.Location(d.Decl), Path: src.path(path), Hint: acceptHint(key)}
+	f.Message = fmt.Sprintf("`%s` depends on %s `%s`, which changed since the seal", key, cmp.Or(map[string]string{"axiom": "the admitted axiom"}[d.Kind], "the definition of"), name)
+	sealed, _ := x.otherVersions(d)
+	switch now := src.Source(d.Decl); {
+	case len(sealed) == 0:
+		if f.Detail = "the lock has no earlier version of it"; now != "" {
+			f.Detail += "; it reads:\n" + now
+		}
+	case !src.InRepository(d.Module):
+		f.Detail = "it belongs to a dependency; it, or a definition beneath it, is not what was sealed"
+	case textfile.OneLine(sealed[0].Text) == textfile.OneLine(now):
+		f.Detail = "its source reads as before, but a notation, an instance or a name in it now means something else"
+		if was := x.lock.Toolchain; was != "" && was != src.Toolchain {
+			f.Detail += fmt.Sprintf("; it was sealed with Lean %s, and Lean %s may encode it otherwise", was, src.Toolchain)
+		}
+	default:
+		f.Change = report.NewChange(sealed[0].Text, now)
+	}
+	return f
+}
