@@ -39,43 +39,74 @@ func (t *taking) knownDigests() digestMemo {
 	return memo
 }
 
-// examineOutputs reads each output that known lacks, once, and returns its digest. It deletes and returns those
-// that are not what Lake's trace records: Lake itself would accept a truncated file, or one left by a build that was killed.
+// examineOutputs reads each output that known lacks, once, and returns its digest. It also returns the .olean of each module
+// with one that is not what Lake's trace records: Lake itself would accept a truncated file, or one left by a build that was killed.
 func (t *taking) examineOutputs(ctx context.Context, known digestMemo) (fresh []fileDigest, damaged []string, err error) {
+	var mutex sync.Mutex
+	modules, buffers, hashIsKnown := slices.Collect(maps.Values(t.built)), make([]bytes.Buffer, t.Jobs), sync.OnceValue(t.hashIsKnown)
+	unknown := map[string]stamp.Stamp{}
 	for _, file := range t.snapshot.Outputs {
 		if file.Exists() && known[file.Path].Stamp != file {
-			fresh = append(fresh, fileDigest{Stamp: file})
+			unknown[file.Path] = file
 		}
 	}
-	var mutex sync.Mutex
-	buffers := make([]bytes.Buffer, t.Jobs)
-	err = parallel.Each(ctx, t.Jobs, len(fresh), 4, func(worker, i int) error {
-		file, content := fresh[i].Stamp, &buffers[worker]
-		base, kind := splitOutput(file.Path)
-		trace := stamp.Of(base + ".trace")
-		isSuspect := t.Confine == nil && trace.Exists() && file.Changed >= trace.Changed
-		if !isSuspect && t.Store == nil {
-			return nil
-		}
-		if readInto(content, file.Path) != nil {
-			return ErrMoved
-		}
-		digest := sha256.Sum256(content.Bytes())
-		fresh[i].SHA256 = string(digest[:])
-		if isSuspect && !traceRecords(trace.Path, kind, content.Bytes()) {
+	err = parallel.Each(ctx, t.Jobs, len(modules), 1, func(worker, i int) error {
+		module, content := modules[i], &buffers[worker]
+		readTrace := sync.OnceValues(func() (lake.Trace, stamp.Stamp) {
+			return lake.ReadTrace(module.Olean), stamp.Of(lake.TraceFile(module.Olean))
+		})
+		for _, path := range outputsOf(module.Olean) {
+			file, isNew := unknown[path]
+			if !isNew {
+				continue
+			}
+			trace, written := readTrace()
+			isSuspect := t.Confine == nil && written.Exists() && (file.Changed >= written.Changed || trace.Fetched)
+			if !isSuspect && t.Store == nil {
+				continue
+			}
+			if readInto(content, path) != nil {
+				return ErrMoved
+			}
+			digest, extension, isDamaged := sha256.Sum256(content.Bytes()), path[len(module.Olean)-len(".olean"):], false
+			switch {
+			// A part that the trace does not list is left over from an earlier form of the module.
+			case !isSuspect || len(trace.Outputs) > 0 && trace.Outputs[extension] == "" || trace.Records(extension, content.Bytes()):
+			case hashIsKnown():
+				isDamaged = true
+			// Lake writes a trace after the outputs that it compiles, and before those that it fetches.
+			case trace.Fetched:
+				isDamaged = module.IsEdited() && file.Changed < written.Changed
+			default:
+				isDamaged = module.IsEdited() && file.Modified > written.Modified
+			}
 			mutex.Lock()
-			defer mutex.Unlock()
-			damaged = append(damaged, file.Path)
+			if fresh = append(fresh, fileDigest{file, string(digest[:])}); isDamaged {
+				damaged = append(damaged, module.Olean)
+			}
+			mutex.Unlock()
 		}
 		return nil
 	})
-	for _, path := range damaged {
-		base, _ := splitOutput(path)
-		for _, file := range []string{path, path + ".hash", base + ".trace"} {
-			_ = os.Remove(file)
+	return fresh, damaged, err
+}
+
+// hashIsKnown reports whether this release of Lake hashes outputs in a way that we know: if so, some output bears it out.
+func (t *taking) hashIsKnown() bool {
+	const enough = 16
+	tried := 0
+	for _, module := range t.built {
+		for _, extension := range []string{".ilean", ".olean"} {
+			content, err := os.ReadFile(strings.TrimSuffix(module.Olean, ".olean") + extension)
+			if err == nil && lake.ReadTrace(module.Olean).Records(extension, content) {
+				return true
+			}
+		}
+		if tried++; tried == enough {
+			break
 		}
 	}
-	return fresh, damaged, err
+	return false
 }
 
 func readInto(content *bytes.Buffer, path string) error {
@@ -87,23 +118,6 @@ func readInto(content *bytes.Buffer, path string) error {
 	content.Reset()
 	_, err = content.ReadFrom(file)
 	return err
-}
-
-// splitOutput returns an output's path without its extensions, and those.
-func splitOutput(path string) (base, kind string) {
-	at := strings.LastIndex(path, ".olean")
-	if strings.HasSuffix(path, ".ir") {
-		at = len(path) - len(".ir")
-	}
-	return path[:at], path[at:]
-}
-
-// traceRecords reports whether a trace has this content for an output. A part that it does not list is left over
-// from an earlier form of the module.
-func traceRecords(tracePath, kind string, content []byte) bool {
-	data, _ := os.ReadFile(tracePath)
-	records := func(hash string) bool { return strings.Contains(string(data), hash+kind+`"`) }
-	return !records("") || slices.ContainsFunc(lake.OutputHashes(content), records)
 }
 
 // stampOutputs comes before anything reads them, so that a later change cannot go unseen.

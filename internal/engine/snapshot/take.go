@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"formal/internal/lean/lake"
 	"formal/internal/lean/leanname"
 	"formal/internal/lean/library"
+	"formal/internal/sys/lists"
 	"formal/internal/sys/stamp"
 	"formal/leanrpc"
 
@@ -23,8 +25,11 @@ import (
 // A build can fail by accident, so a failure is believed only for this long.
 const failureLife = 30 * time.Second
 
+// maxRebuilds bounds how often one snapshot has outputs compiled again.
+const maxRebuilds = 2
+
 // nativeJob matches Lake's own jobs that compile or link modules, and so have no input besides.
-var nativeJob = regexp.MustCompile(`:(b?c\.o|shared|static|dynlib)( \(.*\))?$`)
+var nativeJob = regexp.MustCompile(`:(b?c\.o|irArts|shared|static|dynlib)( \(.*\))?$`)
 
 // ErrMoved says that compiled files changed during an audit, which must then begin again.
 var ErrMoved = errors.New("compiled files kept changing during the audit\n  wait for the other build to finish, then run this again")
@@ -54,7 +59,8 @@ func (p *Project) Take(ctx context.Context, modules []leanname.Name, reads bool)
 	if err != nil {
 		return nil, err
 	}
-	t := &taking{Project: p, finder: newFinder(layout), requested: modules, reads: reads, began: began}
+	t := &taking{Project: p, finder: newFinder(layout), requested: modules, reads: reads, began: began, compiledNow: map[leanname.Name]bool{}}
+	t.layoutStamps = p.layout.Stamps
 	t.snapshot = &Snapshot{}
 	if t.programs, err = p.Programs(ctx); err != nil {
 		return nil, err
@@ -82,6 +88,17 @@ type taking struct {
 	built map[leanname.Name]Module
 	// hasOwnTargets says that the build has inputs that only Lake knows.
 	hasOwnTargets bool
+	layoutStamps  []stamp.Stamp
+
+	// buildBegan is when Lake was last started, and compiledNow holds what it has compiled since began.
+	buildBegan  time.Time
+	compiledNow map[leanname.Name]bool
+	// alsoRead lists the files that Lean may have read beside sources. doubts says that some outputs serve for this run only.
+	alsoRead []string
+	doubts   bool
+	// isFile and moved remember what was seen at paths since Lake last ran.
+	isFile map[string]bool
+	moved  map[string]int64
 }
 
 func (t *taking) run(ctx context.Context) error {
@@ -90,20 +107,28 @@ func (t *taking) run(ctx context.Context) error {
 		return err
 	}
 	t.Log.Debug("built", zap.Duration("after", time.Since(t.began)))
-	for repaired := false; ; repaired = true {
-		damaged, err := t.read(ctx, digests)
+	for round := 0; ; round++ {
+		unusable, err := t.read(ctx, digests, round == 0)
 		if err != nil {
 			return err
 		}
-		if len(damaged) == 0 {
+		if len(unusable) == 0 {
 			break
 		}
-		if repaired {
-			return fmt.Errorf("%s is not what Lake built, even after a rebuild\n  run `lake clean`, and clear Lake's artifact cache if it is on", damaged[0])
+		if err := t.Discard(ctx, unusable); err != nil {
+			return err
 		}
+		if round == maxRebuilds {
+			return keepsChanging(unusable[0])
+		}
+		t.Log.Debug("compiling again", zap.Strings("outputs", unusable))
 		if err := t.runLake(ctx); err != nil {
 			return err
 		}
+	}
+	// Lake may have built elsewhere than we looked.
+	if !stamp.Hold(t.layoutStamps) {
+		return ErrMoved
 	}
 	t.keyModules(ctx, digests)
 	t.stampInputs()
@@ -111,20 +136,29 @@ func (t *taking) run(ctx context.Context) error {
 	return nil
 }
 
-// read digests and loads the outputs, unless it finds some damaged.
-func (t *taking) read(ctx context.Context, digests digestMemo) (damaged []string, err error) {
+// read digests and loads the outputs, unless some are damaged or stale: it returns their .olean files.
+func (t *taking) read(ctx context.Context, digests digestMemo, firstRound bool) (unusable []string, err error) {
 	t.stampOutputs()
-	fresh, damaged, err := t.examineOutputs(ctx, digests)
-	if err != nil || len(damaged) > 0 {
-		return damaged, err
+	fresh, unusable, err := t.examineOutputs(ctx, digests)
+	if err != nil || len(unusable) > 0 {
+		return unusable, err
 	}
 	if err := t.load(); err != nil {
 		return nil, err
+	}
+	// A confined build has a private copy of the sources, and its folders are not ours to write in.
+	if t.Confine == nil {
+		if unusable, err = t.findStale(ctx, firstRound); err != nil || len(unusable) > 0 {
+			return unusable, err
+		}
 	}
 	return nil, t.keepDigests(digests, fresh)
 }
 
 func (t *taking) runLake(ctx context.Context) (err error) {
+	// A folder that was missing may have been made since.
+	clear(t.folders)
+	t.buildBegan, t.isFile, t.moved = time.Now(), map[string]bool{}, map[string]int64{}
 	failures := map[leanname.Name]lake.Failure{}
 	var targets []leanname.Name
 	for _, module := range t.requested {
@@ -143,10 +177,14 @@ func (t *taking) runLake(ctx context.Context) (err error) {
 	}
 	maps.Copy(failures, t.build.Failures)
 	t.snapshot.Failures, t.built = failures, map[leanname.Name]Module{}
+	if err := t.restoreOutputs(ctx); err != nil {
+		return err
+	}
 	for _, job := range t.build.Jobs {
 		if module, ok := t.locate(ctx, job); ok {
 			t.built[module.Name] = module
-		} else if !nativeJob.MatchString(job) && !t.belongsToCheckout(job) {
+			t.compiledNow[module.Name] = t.compiledNow[module.Name] || t.build.Compiled[job]
+		} else if !nativeJob.MatchString(job) && !t.IsTargetOfCheckout(t.finder.Layout, job) {
 			t.hasOwnTargets = true
 		}
 	}
@@ -158,11 +196,24 @@ func (t *taking) runLake(ctx context.Context) (err error) {
 	return nil
 }
 
-// belongsToCheckout reports whether a target is that of a dependency that the user does not edit.
-func (t *taking) belongsToCheckout(job string) bool {
-	return slices.ContainsFunc(t.Dependencies, func(d lake.Dependency) bool {
-		return !d.ByPath && !d.Overridden && (strings.HasPrefix(job, d.Name+"/") || strings.HasPrefix(job, d.Name+":"))
-	})
+// restoreOutputs sees to the modules of which Lake has left only a trace in the build folder.
+func (t *taking) restoreOutputs(ctx context.Context) error {
+	var missing []string
+	for _, job := range t.build.Jobs {
+		name, err := leanname.Parse(job)
+		if err != nil || t.Confine != nil || t.build.Compiled[job] {
+			continue
+		}
+		for _, trace := range t.find(t.LibDirs, name, ".trace", map[string]bool{}) {
+			if olean := strings.TrimSuffix(trace, ".trace") + ".olean"; !stamp.Of(olean).Exists() && lake.ReadTrace(olean).Fetched {
+				missing = append(missing, olean)
+			}
+		}
+	}
+	if len(missing) == 0 {
+		return nil
+	}
+	return t.Restore(ctx, missing)
 }
 
 // locate finds the files of the module that a job built, if it was a module's.
@@ -195,7 +246,7 @@ func (t *taking) load() error {
 		return t.inToolchain(name)
 	}
 	roots := slices.DeleteFunc(slices.Clone(t.requested), func(name leanname.Name) bool { _, failed := s.Failures[name]; return failed })
-	s.places = map[leanname.Name]int{}
+	s.Modules, s.places = nil, map[leanname.Name]int{}
 	for _, opened := range library.OpenWith(roots, func(name leanname.Name) (*library.Module, error) { return t.compiled.open(locate(name)) }) {
 		module := locate(opened.Name)
 		switch {
@@ -223,16 +274,25 @@ func (t *taking) stampInputs() {
 	for _, module := range s.Modules {
 		t.sources(module.Name)
 	}
-	files := append(t.ConfigFiles(t.finder.Layout), t.consulted()...)
+	files := slices.Concat(t.ConfigFiles(t.finder.Layout), t.consulted(), t.alsoRead)
 	if len(t.build.Failures) > 0 {
 		// What a module that failed imports is unknown, so any source may matter.
 		files = append(files, t.neighbours(slices.Concat(t.requested, t.build.Broken))...)
+		for _, source := range slices.Concat(lists.Map(t.build.Broken, t.sources)...) {
+			text, _ := os.ReadFile(source)
+			use := fileUseOf(text, true)
+			files = slices.AppendSeq(files, maps.Values(t.readFiles(source, use.Included, use.Literals)))
+			t.doubts = t.doubts || use.Computed
+		}
 	}
 	s.Inputs = stamp.All(files)
-	// A stamp does not say when an absent file went.
-	lostSource := slices.ContainsFunc(s.Modules, func(m Module) bool { return m.Source != "" && !stamp.Of(m.Source).Exists() })
+	// A stamp does not say when an absent file went, nor when a link was pointed at an old one.
+	lostSource := slices.ContainsFunc(s.Modules, func(m Module) bool {
+		source := stamp.Of(m.Source)
+		return m.Source != "" && (!source.Exists() || t.changedSinceBegan(m, source))
+	})
 	switch {
-	case t.hasOwnTargets || lostSource || !stamp.SettledBy(s.Inputs, t.began):
+	case t.hasOwnTargets || t.doubts || lostSource || !stamp.SettledBy(s.Inputs, t.began):
 		s.Expires = t.began
 	case len(s.Failures) > 0:
 		s.Expires = time.Now().Add(failureLife)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os/exec"
 	"slices"
 	"strings"
@@ -20,6 +21,8 @@ type Build struct {
 	Failures map[leanname.Name]Failure
 	// Jobs names all that Lake built or found up to date: modules, their imports, and any other targets.
 	Jobs []string
+	// Compiled holds the jobs for which Lake ran Lean or another tool.
+	Compiled map[string]bool
 	// Broken holds the modules that have errors of their own.
 	Broken []leanname.Name
 }
@@ -37,7 +40,7 @@ type Failure struct {
 // Build builds the modules. Lake's exit status alone decides that one is fresh;
 // its log only says which to ask about, and why the others failed.
 func (w *Workspace) Build(ctx context.Context, modules []leanname.Name, progress func(done, total int)) (*Build, error) {
-	build := &Build{Failures: map[leanname.Name]Failure{}}
+	build := &Build{Failures: map[leanname.Name]Failure{}, Compiled: map[string]bool{}}
 	modules = slices.Clone(modules)
 	for len(modules) > 0 {
 		log, ok, err := w.runBuild(ctx, modules, progress, "--verbose", "--log-level=error")
@@ -45,6 +48,7 @@ func (w *Workspace) Build(ctx context.Context, modules []leanname.Name, progress
 			return nil, err
 		}
 		build.Jobs = log.jobs
+		maps.Copy(build.Compiled, log.compiled)
 		if ok {
 			break
 		}

@@ -21,15 +21,16 @@ var (
 type buildLog struct {
 	jobs []string
 	// fresh leaves out the jobs that were skipped for a failed import.
-	fresh  map[string]bool
-	failed []string
-	errors map[string][]string
+	fresh    map[string]bool
+	compiled map[string]bool
+	failed   []string
+	errors   map[string][]string
 	// otherLines holds the lines that belong to no job.
 	otherLines strings.Builder
 }
 
 func parseLog(r io.Reader, progress func(done, total int)) *buildLog {
-	log := &buildLog{fresh: map[string]bool{}, errors: map[string][]string{}}
+	log := &buildLog{fresh: map[string]bool{}, compiled: map[string]bool{}, errors: map[string][]string{}}
 	failing := ""
 	for lines := bufio.NewReader(r); ; {
 		line, err := lines.ReadString('\n')
@@ -65,7 +66,7 @@ func (log *buildLog) addJob(mark, verb, caption string) (failing string) {
 	case caption == "job computation" || strings.HasSuffix(caption, ":extraDep"):
 	default:
 		log.jobs = append(log.jobs, caption)
-		log.fresh[caption] = verb != "Ran"
+		log.fresh[caption], log.compiled[caption] = verb != "Ran", verb == "Built"
 	}
 	return ""
 }

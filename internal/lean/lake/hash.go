@@ -5,8 +5,8 @@ import (
 	"fmt"
 )
 
-// OutputHashes returns the hashes by which a trace may know an output: that of today's Lake, and that of older ones.
-func OutputHashes(content []byte) []string {
+// outputHashes returns the hashes by which a trace may know an output: that of today's Lake, and that of older ones.
+func outputHashes(content []byte) []string {
 	plain := murmur(content)
 	// Lean's mixHash, of Lake's seed and that.
 	mixed := plain * murmurFactor

@@ -41,9 +41,9 @@ type ManifestEntry struct {
 }
 
 // PlainName is the name as users write it, and that of a git dependency's checkout.
-func (e ManifestEntry) PlainName() string {
-	return strings.NewReplacer("«", "", "»", "").Replace(e.Name)
-}
+func (e ManifestEntry) PlainName() string { return plainName(e.Name) }
+
+var plainName = strings.NewReplacer("«", "", "»", "").Replace
 
 // ReadManifest returns the manifest of the package at root; with no file, it lists nothing.
 func ReadManifest(root string) (Manifest, error) {

@@ -50,6 +50,8 @@ type Dependency struct {
 	ByPath bool
 	// Lakefiles are where its configuration is looked for: after any override, and through any link.
 	Lakefiles []string
+	// Link is the path that Lake was given, if a link on it leads to another folder.
+	Link string
 	// Overridden says that Lake takes it from elsewhere than the manifest says.
 	Overridden bool
 }
@@ -131,6 +133,9 @@ func (w *Workspace) dependencies() ([]Dependency, error) {
 		if p.ConfigFile != "" {
 			d.Lakefiles = append(d.Lakefiles, filepath.Join(dirOf(p), p.ConfigFile))
 		}
+		if resolved, err := filepath.EvalSymlinks(dirOf(p)); err == nil && resolved != dirOf(p) {
+			d.Link = dirOf(p)
+		}
 		// Lake gives the paths of sources with their links resolved.
 		if resolved, err := filepath.EvalSymlinks(d.Dir); err == nil {
 			d.Dir = resolved
@@ -143,9 +148,16 @@ func (w *Workspace) dependencies() ([]Dependency, error) {
 // ConfigFiles returns every file, existing or not, that the layout and the build options depend on.
 func (w *Workspace) ConfigFiles(layout *Layout) []string {
 	files := []string{filepath.Join(w.Root, ManifestFile), filepath.Join(w.Root, OverridesFile)}
-	for i, d := range append([]Dependency{{Lakefiles: lakefilesIn(w.Root)}}, layout.Dependencies...) {
-		// Lake keeps each package's compiled lakefile.lean, which `lake -R` replaces.
-		files = append(append(files, d.Lakefiles...), filepath.Join(w.Root, ".lake", "config", strconv.Itoa(i), "lakefile.olean.trace"))
+	for i, d := range append([]Dependency{{Dir: w.Root, Name: "[anonymous]", Lakefiles: lakefilesIn(w.Root)}}, layout.Dependencies...) {
+		files = append(files, d.Lakefiles...)
+		// Lake keeps each package's compiled lakefile.lean, which `lake -R` replaces. Older releases keep it in the package.
+		for _, dir := range []string{filepath.Join(w.Root, ".lake", "config", strconv.Itoa(i)), filepath.Join(d.Dir, ".lake", "config", d.Name), filepath.Join(d.Dir, ".lake")} {
+			files = append(files, filepath.Join(dir, "lakefile.olean.trace"))
+		}
+		// Two folders can share a lakefile by a hard link, so only the folder's own stamp shows that the link has moved.
+		if d.Link != "" {
+			files = append(files, d.Link)
+		}
 	}
 	return files
 }

@@ -62,3 +62,16 @@ func Hold(stamps []Stamp) bool {
 	}
 	return true
 }
+
+// Placed returns when the link or the folder at path was put there, or 0 if that cannot be told or it is neither.
+// A move sets a folder's change time alone, while a change of its entries sets its modification time too.
+func Placed(path string) int64 {
+	info, err := os.Lstat(path)
+	if err != nil {
+		return 0
+	}
+	if _, changed := identity(info); info.Mode()&os.ModeSymlink != 0 || info.IsDir() && changed != info.ModTime().UnixNano() {
+		return changed
+	}
+	return 0
+}

@@ -1,0 +1,96 @@
+package snapshot
+
+import (
+	"bytes"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// fileUse is what a source's text says of the other files that compiling it may read. Lake knows of none of them.
+type fileUse struct {
+	// Included are the paths after include_str, which start at the source's folder.
+	Included []string
+	// Computed says that an include_str has a path that only Lean can work out.
+	Computed bool
+	// Reads says that the text names a function that reads a file, which may run here or in an importer.
+	Reads bool
+	// Literals are the strings that look like paths.
+	Literals []string
+}
+
+const (
+	includeWord = "include_str"
+	// A path is a literal, or several joined with `/`.
+	literalPath = `"[^"\\\n]*"(?:\s*/\s*"[^"\\\n]*")*`
+)
+
+var (
+	readerWords = []string{includeWord, "readFile", "readBinFile", "FS.lines", "withFile", "Handle.mk", "bv_check"}
+	// Strings and the quote character are matched so that a comment's marks inside them start none.
+	stringOrComment = regexp.MustCompile(`"(?:[^"\\]|\\(?s:.))*"|'\\?"'|--.*|/-(?s:.*?)-/`)
+	includeArgument = regexp.MustCompile(`^\s*(?:(` + literalPath + `)|\(\s*(` + literalPath + `)\s*\))\s*(/|\+\+|\|>|\.)?`)
+	joinsPaths      = regexp.MustCompile(`^\s*/\s*$`)
+	looksLikePath   = regexp.MustCompile(`^[\pL\pN_./][\pL\pN_./ +@,=-]{0,255}$`)
+)
+
+// fileUseOf reads a source. Only with literals does it list those.
+func fileUseOf(text []byte, literals bool) (use fileUse) {
+	use.Reads = slices.ContainsFunc(readerWords, func(word string) bool { return bytes.Contains(text, []byte(word)) })
+	if literals {
+		use.Literals = pathLiterals(string(text))
+	}
+	if !bytes.Contains(text, []byte(includeWord)) {
+		return use
+	}
+	code := stringOrComment.ReplaceAllStringFunc(string(text), func(match string) string {
+		if match[0] == '-' || match[0] == '/' {
+			return " "
+		}
+		// In a string the word is code only if the string is interpolated.
+		if !strings.Contains(match, "{") {
+			return strings.ReplaceAll(match, includeWord, "")
+		}
+		return match
+	})
+	for _, after := range strings.Split(code, includeWord)[1:] {
+		if match := includeArgument.FindStringSubmatch(after); match != nil && match[3] == "" {
+			var parts []string
+			for i, part := range strings.Split(match[1]+match[2], `"`) {
+				if i%2 == 1 {
+					parts = append(parts, part)
+				}
+			}
+			use.Included = append(use.Included, filepath.FromSlash(strings.Join(parts, "/")))
+		} else if !strings.HasPrefix(strings.TrimSpace(after), "$") {
+			// A macro's argument is among the literals of the module that uses it.
+			use.Computed = true
+		}
+	}
+	return use
+}
+
+// pathLiterals takes every stretch between two quotes for a string, so that no odd quote can hide one.
+func pathLiterals(text string) (paths []string) {
+	parts := strings.Split(text, `"`)
+	for i := 1; i < len(parts)-1; i++ {
+		path := parts[i]
+		for ; i+3 < len(parts) && joinsPaths.MatchString(parts[i+1]); i += 2 {
+			path += "/" + parts[i+2]
+		}
+		if looksLikePath.MatchString(path) {
+			paths = append(paths, filepath.FromSlash(path))
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// from resolves a path as the system does. It is not cleaned, since `..` after a link leads elsewhere.
+func from(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return dir + string(filepath.Separator) + path
+}

@@ -1,0 +1,121 @@
+package snapshot
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/gob"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"reflect"
+	"time"
+
+	"formal/internal/lean/lake"
+	"formal/internal/lean/leanname"
+	"formal/internal/sys/atomicfile"
+	"formal/internal/sys/stamp"
+)
+
+// The ledger describes the build folder, so it stays beside it, whether or not results are cached.
+const ledgerFile = ".lake/formal-sources"
+
+// A provenance says what one module's outputs were compiled from.
+type provenance struct {
+	Trace stamp.Stamp
+	// Build names the outputs, and the inputs that Lake files them under.
+	Build   string
+	Fetched bool
+	Source  fileDigest
+	Use     fileUse
+	Files   map[string]fileDigest
+	// Doubtful outputs are not believed in a later run.
+	Doubtful bool
+	// Settled says that the stamps will show any later change, so that the files need not be read again.
+	Settled bool
+}
+
+// A ledger holds the provenance of each module that has been audited, by name. A damaged one is empty.
+type ledger struct {
+	path    string
+	opened  time.Time
+	entries map[string]provenance
+	digests digestMemo
+	dirty   bool
+}
+
+func readLedger(root string) *ledger {
+	l := &ledger{path: filepath.Join(root, ledgerFile), opened: time.Now(), digests: digestMemo{}}
+	data, _ := os.ReadFile(l.path)
+	if gob.NewDecoder(bytes.NewReader(data)).Decode(&l.entries) != nil {
+		l.entries = map[string]provenance{}
+	}
+	for _, entry := range l.entries {
+		for _, file := range entry.Files {
+			if entry.Settled {
+				l.digests[file.Stamp.Path] = file
+			}
+		}
+	}
+	return l
+}
+
+// observe returns a module's provenance if its outputs are current, without the Files. It may be called concurrently.
+func (l *ledger) observe(module Module) provenance {
+	now := l.entries[module.Name.String()]
+	if trace := stamp.Of(lake.TraceFile(module.Olean)); !now.Settled || trace != now.Trace {
+		read := lake.ReadTrace(module.Olean)
+		now.Trace, now.Fetched, now.Build = trace, read.Fetched, fmt.Sprint(read.InputHash, read.Outputs)
+		if len(read.Outputs) == 0 {
+			now.Build += fmt.Sprint(trace)
+		}
+	}
+	if !now.Settled || stamp.Of(module.Source) != now.Source.Stamp {
+		text, _ := os.ReadFile(module.Source)
+		digest := sha256.Sum256(text)
+		// Stamped after it is read, so that a change meanwhile shows as a late one.
+		now.Source, now.Use = fileDigest{stamp.Of(module.Source), string(digest[:])}, fileUseOf(text, module.IsEdited())
+	}
+	return now
+}
+
+// digest reads a file, unless its stamp is known. What is no regular file has an empty digest.
+func (l *ledger) digest(path string) fileDigest {
+	if known := l.digests[path]; known.Stamp == stamp.Of(path) {
+		return known
+	}
+	var digest []byte
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		if file, err := os.Open(path); err == nil {
+			hash := sha256.New()
+			_, _ = io.Copy(hash, file)
+			_ = file.Close()
+			digest = hash.Sum(nil)
+		}
+	}
+	l.digests[path] = fileDigest{stamp.Of(path), string(digest)}
+	return l.digests[path]
+}
+
+func (l *ledger) put(module leanname.Name, entry provenance) {
+	stamps := []stamp.Stamp{entry.Trace, entry.Source.Stamp}
+	for _, file := range entry.Files {
+		stamps = append(stamps, file.Stamp)
+	}
+	if entry.Settled = stamp.SettledBy(stamps, l.opened); len(entry.Files) == 0 {
+		entry.Files = nil
+	}
+	l.dirty = l.dirty || !reflect.DeepEqual(l.entries[module.String()], entry)
+	l.entries[module.String()] = entry
+}
+
+func (l *ledger) write() error {
+	if !l.dirty {
+		return nil
+	}
+	var data bytes.Buffer
+	if err := gob.NewEncoder(&data).Encode(l.entries); err != nil {
+		return err
+	}
+	return atomicfile.Write(l.path, data.Bytes())
+}

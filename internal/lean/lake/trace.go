@@ -1,0 +1,120 @@
+package lake
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"formal/internal/lean/leanname"
+	"formal/internal/sys/atomicfile"
+)
+
+// A Trace is Lake's record of how it came by one module's outputs. What a release of Lake does not record is empty.
+type Trace struct {
+	// InputHash covers the source, the options and the imports, but no other file that Lean read.
+	InputHash string
+	// Outputs holds the hash of each output, by its extension, such as ".olean.private".
+	Outputs map[string]string
+	// Fetched says that the outputs came from the artifact cache.
+	Fetched bool
+}
+
+// A trace is mostly the build's log, so it is searched and not decoded. In the log, quotes are escaped.
+var (
+	traceInputHash = regexp.MustCompile(`"depHash":\s*"(\w+)"`)
+	traceOutput    = regexp.MustCompile(`"(\w+)(\.(?:olean|ilean|ir)[.a-z]*)"`)
+	traceFetched   = regexp.MustCompile(`"synthetic":\s*true`)
+)
+
+// TraceFile returns the path of the trace beside a module's .olean.
+func TraceFile(olean string) string { return stem(olean) + ".trace" }
+
+func stem(olean string) string { return strings.TrimSuffix(olean, ".olean") }
+
+// ReadTrace reads the trace beside a module's .olean.
+func ReadTrace(olean string) Trace {
+	data, _ := os.ReadFile(TraceFile(olean))
+	trace := Trace{Outputs: map[string]string{}, Fetched: traceFetched.Match(data)}
+	if match := traceInputHash.FindSubmatch(data); match != nil {
+		trace.InputHash = string(match[1])
+	}
+	_, outputs, _ := bytes.Cut(data, []byte(`"outputs":`))
+	outputs, _, _ = bytes.Cut(outputs, []byte("}"))
+	for _, match := range traceOutput.FindAllSubmatch(outputs, -1) {
+		trace.Outputs[string(match[2])] = string(match[1])
+	}
+	return trace
+}
+
+// Records reports whether the trace has this content for the output with the extension.
+func (t Trace) Records(extension string, content []byte) bool {
+	return slices.Contains(outputHashes(content), t.Outputs[extension])
+}
+
+// SetupFile returns the file that Lake writes just before it starts Lean on a module, if the build folder has the usual layout.
+func SetupFile(module leanname.Name, olean string) string {
+	library := strings.TrimSuffix(olean, module.File("", ".olean"))
+	return module.File(filepath.Join(library, "..", "..", "ir"), ".setup.json")
+}
+
+func (w *Workspace) artifactCache(ctx context.Context) (dir string, err error) {
+	variables, err := w.Variables(ctx)
+	if variables["LAKE_CACHE_DIR"] == "" {
+		return filepath.Join(w.Root, ".lake", "cache"), err
+	}
+	return w.absolute(variables["LAKE_CACHE_DIR"]), err
+}
+
+// Discard makes Lake compile the modules of these .olean files again. It also takes
+// their entries out of the artifact cache, which would hand the same outputs back.
+func (w *Workspace) Discard(ctx context.Context, oleans []string) error {
+	var inputHashes []string
+	for _, olean := range oleans {
+		inputHashes = append(inputHashes, ReadTrace(olean).InputHash)
+	}
+	cache, err := w.artifactCache(ctx)
+	if err != nil {
+		return err
+	}
+	packages, _ := os.ReadDir(filepath.Join(cache, "outputs"))
+	for i, olean := range oleans {
+		for _, p := range packages {
+			_ = os.Remove(filepath.Join(cache, "outputs", p.Name(), inputHashes[i]+".json"))
+		}
+		for _, extension := range []string{".trace", ".olean", ".olean.server", ".olean.private", ".ir"} {
+			_ = os.Remove(stem(olean) + extension)
+			_ = os.Remove(stem(olean) + extension + ".hash")
+		}
+	}
+	return nil
+}
+
+// Restore puts in place the outputs that Lake has left in its artifact cache. It does that
+// before Lean 4.32, and in a package that sets restoreAllArtifacts to false.
+func (w *Workspace) Restore(ctx context.Context, oleans []string) error {
+	cache, err := w.artifactCache(ctx)
+	if err != nil {
+		return err
+	}
+	for _, olean := range oleans {
+		for extension, hash := range ReadTrace(olean).Outputs {
+			from, to := filepath.Join(cache, "artifacts", hash+extension), stem(olean)+extension
+			if exists(to) || os.Link(from, to) == nil {
+				continue
+			}
+			// The cache may be on another file system.
+			content, err := os.ReadFile(from)
+			if err == nil {
+				err = atomicfile.Write(to, content)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
