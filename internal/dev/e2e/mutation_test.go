@@ -37,8 +37,15 @@ func TestMutants(t *testing.T) {
 			dir := t.TempDir()
 			overlay, _ := json.Marshal(map[string]any{"Replace": map[string]string{file: filepath.Join(dir, "mutant")}})
 			leantest.Write(t, dir, map[string]string{"mutant": strings.Replace(string(source), m.Old, m.New, 1), "overlay.json": string(overlay)})
-			output, _ := exec.Command("go", "test", "-vet=off", "-overlay", filepath.Join(dir, "overlay.json"), "formal/cmd/formal", "-run", "TestCases/^"+m.Case+"$").CombinedOutput()
-			if text := string(output); !strings.Contains(text, "--- FAIL: TestCases/"+m.Case) || strings.Contains(text, "compile the helper") {
+			tests, test, name := "formal/cmd/formal", "TestCases/", m.Case
+			if script, ok := strings.CutPrefix(m.Case, "script:"); ok {
+				tests, test, name = "formal/internal/dev/e2e", "TestScripts/", script
+			}
+			cmd := exec.Command("go", "test", "-vet=off", tests, "-run", test+"^"+name+"$")
+			// In the environment, so that it also reaches the command that the scripts build.
+			cmd.Env = append(os.Environ(), "GOFLAGS="+os.Getenv("GOFLAGS")+" -overlay="+filepath.Join(dir, "overlay.json"))
+			output, _ := cmd.CombinedOutput()
+			if text := string(output); !strings.Contains(text, "--- FAIL: "+test+name) || strings.Contains(text, "compile the helper") {
 				t.Errorf("the case does not notice that %s has %q for %q:\n%s", m.File, m.New, m.Old, output)
 			}
 		})
