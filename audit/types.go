@@ -50,6 +50,7 @@ const (
 	Proved            = report.Proved
 	ProvedConditional = report.ProvedConditional
 	Defined           = report.Defined
+	Pending           = report.Pending
 	Assumed           = report.Assumed
 	NotProved         = report.NotProved
 	Unknown           = report.Unknown

@@ -91,7 +91,23 @@ func (r Row) Content() Table {
 		text("statement", normalizeSpace(r.Statement)).limit("assumptions", r.Assumptions, CanonicalAssumption).
 		prose("negative", r.Negative).prose("binding", r.Binding).prose("record", r.Record).prose("offered_as", r.OfferedAs).
 		// Order matters here: one namespace may be found inside an earlier one.
-		text("open", strings.Join(nameStrings(r.Open), " ")).set("covers", r.Covers, identity)
+		text("open", strings.Join(nameStrings(r.Open), " ")).set("covers", r.Covers, identity).text("proof", r.proof())
+}
+
+func (r Row) proof() string {
+	if r.Pending {
+		return ProofPending
+	}
+	return ""
+}
+
+// IsSealedBy reports whether a lock's digest is of this row. One that was pending at the seal may have stopped being so.
+func (r Row) IsSealedBy(digest string) bool {
+	if r.Digest() == digest {
+		return true
+	}
+	r.Pending = true
+	return r.Digest() == digest
 }
 
 // Digest returns the SHA-256 of the row's content, whatever its layout.

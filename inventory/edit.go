@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -82,6 +83,9 @@ func (r Row) entries() []entry {
 		if items != nil {
 			entries = append(entries, entry{key, tomldoc.QuoteList(items), tomldoc.QuoteList(items)})
 		}
+	}
+	if r.Pending {
+		entries = append(entries, textEntry("proof", ProofPending))
 	}
 	list("open", nameStrings(r.Open))
 	list("assumptions", r.Assumptions)
@@ -177,6 +181,39 @@ func SetFields(data []byte, edits []Edit) ([]byte, error) {
 		}
 	}
 	return e.verify(e.spliced())
+}
+
+// Promote returns the inventory data without the `proof` key of the rows named.
+func Promote(data []byte, names []Name) ([]byte, error) {
+	e, err := newEditor(data)
+	if err != nil || len(e.want.Rows) == 0 {
+		return data, err
+	}
+	for i, t := range (&reader{&tomlform.Reader{}}).namedTables(e.root.Child("constant")) {
+		if row := &e.want.Rows[i]; row.Pending && slices.Contains(names, row.Name) {
+			row.Pending, e.splices = false, append(e.splices, e.removal(t.Child("proof")))
+		}
+	}
+	return e.verify(e.spliced())
+}
+
+var (
+	commaAfter = regexp.MustCompile(`^\s*,[ \t]*`)
+	restOfLine = regexp.MustCompile(`^[ \t]*(\r?\n|$)`)
+)
+
+// removal takes out a key with its comma, or with its line unless a comment is on that.
+func (e *editor) removal(n *node) splice {
+	before, after := e.data[:n.Start], e.data[n.End:]
+	switch {
+	case n.Inline && commaAfter.Match(after):
+		return splice{n.Start, n.End + len(commaAfter.Find(after)), ""}
+	case n.Inline:
+		return splice{len(bytes.TrimSuffix(bytes.TrimRight(before, " \t"), []byte(","))), n.End, ""}
+	case restOfLine.Match(after):
+		return splice{len(bytes.TrimRight(before, " \t")), n.End + len(restOfLine.Find(after)), ""}
+	}
+	return splice{n.Start, len(e.data) - len(bytes.TrimLeft(after, " \t")), ""}
 }
 
 func (e *editor) setField(t namedTable, en entry) splice {

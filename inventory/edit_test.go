@@ -112,3 +112,18 @@ func FuzzEditor(f *testing.F) {
 		equal(t, after.Revision(), before.Revision())
 	})
 }
+
+func TestPromoteRemovesOnlyTheKey(t *testing.T) {
+	const other = "\n[constant.b]\nmodule = 'P'\nstatement = 'T'\nproof = 'pending'"
+	for before, after := range map[string]string{
+		"[constant.a]\r\nmodule = 'P'\r\n  proof = 'pending' \r\nstatement = 'T'": "[constant.a]\r\nmodule = 'P'\r\nstatement = 'T'",
+		"[constant.a]\nproof = 'pending' # soon\nmodule = 'P'\nstatement = 'T'":   "[constant.a]\n# soon\nmodule = 'P'\nstatement = 'T'",
+		"[constant]\na.module = 'P'\na.proof = 'pending'\na.statement = 'T'":      "[constant]\na.module = 'P'\na.statement = 'T'",
+		"[constant]\na = { proof = 'pending', module = 'P', statement = 'T' }":    "[constant]\na = { module = 'P', statement = 'T' }",
+		"[constant]\na = { module = 'P', statement = 'T', proof = 'pending' }":    "[constant]\na = { module = 'P', statement = 'T' }",
+	} {
+		name, _ := ParseName("a")
+		got, err := Promote([]byte(before+other), []Name{name})
+		equal(t, []any{string(got), err}, []any{after + other, nil})
+	}
+}

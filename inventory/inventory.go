@@ -28,6 +28,9 @@ const (
 // NativeEvaluation is the one assumption that is a word for a class, and not a Lean name.
 const NativeEvaluation = "native-evaluation"
 
+// ProofPending is the one value of a row's `proof`.
+const ProofPending = "pending"
+
 // ErrNoRows says that an inventory is valid but promises nothing.
 var ErrNoRows = errors.New("the inventory has no rows")
 
@@ -66,7 +69,9 @@ type Row struct {
 	OfferedAs   string
 	Open        []Name
 	Covers      []string
-	Line        int
+	// Pending says that the proof may still have a hole.
+	Pending bool
+	Line    int
 
 	fields fieldLines
 }

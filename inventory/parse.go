@@ -61,6 +61,10 @@ func (r *reader) rowFields(row *Row) fields {
 		"module": &row.Module, "statement": &row.Statement, "open": &row.Open, "covers": &row.Covers,
 		"negative": (*optional)(&row.Negative), "binding": (*optional)(&row.Binding), "record": (*optional)(&row.Record),
 		"offered_as": func(n *node) { row.OfferedAs = strings.TrimSpace(r.Text(n)) },
+		"proof": func(n *node) {
+			r.OneOf(new(string), ProofPending)(n)
+			row.Pending = true
+		},
 		"assumptions": func(n *node) {
 			row.Assumptions = r.Texts(n)
 			for _, word := range row.Assumptions {

@@ -21,6 +21,7 @@ func addCommand() command {
 		summary: "Promise theorems: write their rows and seal them",
 		examples: `formal add Policy.sound --negative "Leaves open: which layers the list holds."
 formal add --module Policy              # every theorem; docstrings give the negative space
+formal add --pending Policy.complete    # hold the statement while its proof is open
 formal add --update Policy.sound        # accept a changed statement
 formal add --admit Classical.choice --reason "Case splits on undecidable propositions."`,
 		bind: func(s *session, flags *pflag.FlagSet) action {
@@ -28,6 +29,7 @@ formal add --admit Classical.choice --reason "Case splits on undecidable proposi
 			flags.StringArrayVar(&options.Modules, "module", nil, "add every theorem written in `MODULE` and under it, or look for NAME there; repeatable")
 			flags.StringVar(&options.Negative, "negative", "", "the `TEXT` that says what the theorem leaves open (default: its docstring's \"Leaves open:\" paragraph)")
 			flags.BoolVar(&options.Update, "update", false, "accept the drift of rows that exist")
+			flags.BoolVar(&options.Pending, "pending", false, "promise theorems whose proofs still have a sorry, as pending rows")
 			flags.BoolVar(&options.SkipFailing, "skip-failing", false, "leave out theorems that would fail the check, and add the rest")
 			flags.StringSliceVar(&options.Admit, "admit", nil, "admit `AXIOM` for the whole package, in a decision record; repeatable")
 			flags.StringVar(&options.Reason, "reason", "", "the `TEXT` of that record")
@@ -70,6 +72,7 @@ func (s *session) printAdd(result *edit.AddResult, rendering render.Options) err
 		}
 	}
 	count(len(result.Added), fmt.Sprintf("added and sealed (%d read back)", result.ReadBack))
+	count(result.Pending, "of them pending")
 	count(len(result.Updated), "updated and sealed")
 	count(len(result.Unchanged), "unchanged")
 	count(len(skipped), "left out")

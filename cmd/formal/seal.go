@@ -49,6 +49,9 @@ func (s *session) printSeal(result *edit.SealResult, accept bool, rendering rend
 	if err := render.Findings(s.stdout, slices.Concat(asAccepted(result.Accepted), result.Pending), rendering); err != nil {
 		return err
 	}
+	if len(result.Promoted) > 0 {
+		fmt.Fprintf(s.stdout, "Rows promoted in %s, since they are proved: %d.\n", inventory.FileName, len(result.Promoted))
+	}
 	switch {
 	case len(result.Pending) > 0 && !accept:
 		fmt.Fprintf(s.stdout, "%s was not changed. Accept the changes above with `formal seal --accept [NAME…]`.\n", inventory.LockFileName)

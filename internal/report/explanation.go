@@ -18,6 +18,9 @@ type Footprint struct {
 	Inventoried bool      `json:"inventoried"`
 	Verdict     Code      `json:"verdict"`
 	Findings    []Finding `json:"findings"`
+	// Evidence and Pending are as in Constant. Unsaved text has neither.
+	Evidence Evidence `json:"evidence,omitempty"`
+	Pending  bool     `json:"pending,omitempty"`
 }
 
 // An Explanation is a Footprint with its reasons.

@@ -76,13 +76,18 @@ type Constant struct {
 	Negative       string   `json:"negative"`
 	Binding        string   `json:"binding,omitempty"`
 	OfferedAs      string   `json:"offered_as,omitempty"`
-	Evidence       Evidence `json:"evidence"`
+	// Pending says that the row tolerates a hole. Its Evidence says whether there still is one.
+	Pending  bool     `json:"pending,omitempty"`
+	Evidence Evidence `json:"evidence"`
 	// Conditions are the admitted assumptions, beyond Lean's standard three, that it really reaches.
 	Conditions  []string      `json:"conditions,omitempty"`
 	TrustedBase []TrustedCode `json:"trusted_base,omitempty"`
 	Verdict     Code          `json:"verdict"`
 	Findings    []Finding     `json:"findings"`
 }
+
+// CanBePromoted reports whether a pending row's proof is finished.
+func (c *Constant) CanBePromoted() bool { return c.Pending && c.Verdict == OK && c.Evidence != Pending }
 
 // Evidence is how strongly a statement is supported. Strengths are never pooled.
 type Evidence string
@@ -93,6 +98,7 @@ const (
 	ProvedConditional Evidence = "PROVED-CONDITIONAL"
 	Assumed           Evidence = "ASSUMED"
 	Defined           Evidence = "DEFINED"
+	Pending           Evidence = "PENDING"
 	NotProved         Evidence = "NOT-PROVED"
 	Unknown           Evidence = "UNKNOWN"
 	// NotRefuted is for tests and bounded checks; no row has it.
@@ -100,7 +106,7 @@ const (
 )
 
 // CanCarry reports whether a passing row of this strength can cover a criterion, or be a target of the claim.
-func (e Evidence) CanCarry() bool { return e != Defined }
+func (e Evidence) CanCarry() bool { return e != Defined && e != Pending }
 
 // Unfinished is the verdict of a row of Unknown evidence against which nothing
 // was found before the audit stopped. It is never a pass.

@@ -14,7 +14,7 @@ func FootprintOf(src *SourceMap, inv *Inventory, r *RowFacts) report.Footprint {
 	c := Row(src, inv, r)
 	return report.Footprint{
 		Name: c.Name, Module: c.Module, Kind: r.Decl.Kind, Location: c.Location, Statement: c.StatementElaborated,
-		Assumptions: c.Assumptions, Inventoried: r.Row.Statement != "", Verdict: c.Verdict, Findings: c.Findings,
+		Assumptions: c.Assumptions, Inventoried: r.Row.Statement != "", Verdict: c.Verdict, Findings: c.Findings, Evidence: c.Evidence, Pending: c.Pending,
 	}
 }
 

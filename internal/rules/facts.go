@@ -98,6 +98,8 @@ type Definition struct {
 	decl.Digests
 	// V1 are the digests of version 1 of the lock, in which every name counts.
 	V1 decl.Digests
+	// Hole is a definition, this one or one beneath it, that has a `sorry` outside its proofs. It is zero if none has.
+	Hole decl.Ref
 }
 
 // A Reached definition knows the one through which it was first reached; that of a root is nil.

@@ -124,7 +124,7 @@ func footprintFindings(src *SourceMap, inv *Inventory, r *RowFacts) (findings []
 		}
 		findings = append(findings, f)
 	})
-	return append(findings, admissionFindings(inv, unrecorded)...)
+	return append(withoutPendingHoles(r, findings), admissionFindings(inv, unrecorded)...)
 }
 
 func admissionFindings(inv *Inventory, unrecorded []allowlist.Fault) []report.Finding {
@@ -154,6 +154,8 @@ func setEvidence(c *report.Constant, r *RowFacts) {
 		c.Evidence = report.NotProved
 	case r.Unfinished() != nil:
 		c.Evidence = report.Unknown
+	case r.restsOnHole():
+		c.Evidence = report.Pending
 	case r.isDefinition():
 		c.Evidence = report.Defined
 	case r.Decl.Kind == "axiom":

@@ -45,6 +45,11 @@ func LockFindings(inv *Inventory, locked bool) (findings []report.Finding) {
 	for name, row := range inv.Lock.Rows {
 		sealed[name] = row.Row
 	}
+	for _, row := range inv.Rows {
+		if name := row.Name.String(); rows[name] != sealed[name] && row.IsSealedBy(sealed[name]) {
+			rows[name] = sealed[name]
+		}
+	}
 	for _, name := range inv.Lock.Unsealed {
 		switch {
 		case sealed[name] != "":

@@ -17,7 +17,7 @@ func Row(src *SourceMap, inv *Inventory, r *RowFacts) report.Constant {
 	row := r.Row
 	c := report.Constant{
 		Name: row.Key, Module: row.Module.String(), Present: r.Decl != nil, Row: inv.At(row.Line),
-		StatementExpected: row.Statement, Negative: row.Negative, Binding: row.Binding, OfferedAs: row.OfferedAs,
+		StatementExpected: row.Statement, Negative: row.Negative, Binding: row.Binding, OfferedAs: row.OfferedAs, Pending: row.Pending,
 		Assumptions: axiomNames(r.Assumptions), Admitted: lists.OrEmpty(r.Policy.Admitted),
 	}
 	if c.Present {

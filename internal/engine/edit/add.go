@@ -29,6 +29,8 @@ type AddOptions struct {
 	Negative string
 	// Update accepts the drift of those that have a row already.
 	Update bool
+	// Pending marks the rows of theorems whose proofs have a hole, which then tolerate it.
+	Pending bool
 	// SkipFailing leaves out the theorems that would fail the check, where otherwise nothing is added.
 	SkipFailing bool
 	// Admit lists assumptions to admit for the whole package, and Reason goes in their record.
@@ -41,6 +43,8 @@ type AddResult struct {
 	Added, Updated, Unchanged []string
 	// ReadBack counts the added rows whose text reads as the constant's type; the others equal its printing.
 	ReadBack int
+	// Pending counts the added rows whose proofs have a hole.
+	Pending int
 	// Skipped holds a finding for each theorem that was left out, and Accepted each drift that was accepted.
 	Skipped, Accepted []report.Finding
 	Findings          []report.Finding
@@ -234,6 +238,10 @@ func (a *adder) draftRows(ctx context.Context, s *engine.Session, decls []decl.D
 	if err != nil {
 		return err
 	}
+	holed, err := a.pendingAmong(ctx, s, decls)
+	if err != nil {
+		return err
+	}
 	var rows []inventory.Row
 	var edits []inventory.Edit
 	for i, d := range decls {
@@ -250,7 +258,7 @@ func (a *adder) draftRows(ctx context.Context, s *engine.Session, decls []decl.D
 		blank := strings.TrimSpace(row.Negative) == ""
 		switch {
 		case !exists:
-			rows = append(rows, inventory.Row{Name: d.Name.UserFacing(), Module: d.Module, Statement: text, Negative: negative})
+			rows = append(rows, inventory.Row{Name: d.Name.UserFacing(), Module: d.Module, Statement: text, Negative: negative, Pending: holed[i]})
 			continue
 		case !a.Update:
 			if blank && a.namesNegative() {
@@ -262,6 +270,9 @@ func (a *adder) draftRows(ctx context.Context, s *engine.Session, decls []decl.D
 			a.result.Accepted = append(a.result.Accepted, rules.StatementFindings(before, &rules.RowFacts{Row: row, Statement: statement.Statement})...)
 			last := &a.result.Accepted[len(a.result.Accepted)-1]
 			last.Constant, last.Location = row.Key, s.Sources.Location(d)
+		}
+		if holed[i] && !row.Pending {
+			change("proof", inventory.ProofPending)
 		}
 		if row.Module != d.Module {
 			change("module", d.Module.String())

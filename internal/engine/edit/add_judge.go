@@ -66,7 +66,7 @@ func (a *adder) judgeDraft(ctx context.Context, s *engine.Session, decls []decl.
 // driftOfRow compares a row that is about to be sealed with what the lock has for its name.
 func driftOfRow(src *rules.SourceMap, inv *rules.Inventory, r *rules.RowFacts, was inventory.Row) []report.Finding {
 	drift := rules.DriftSinceSeal(src, inv, []*rules.RowFacts{r})
-	if sealed, ok := inv.SealedRow(r.Row); ok && sealed.Row != was.Digest() && sealed.Row != r.Row.Digest() {
+	if sealed, ok := inv.SealedRow(r.Row); ok && !was.IsSealedBy(sealed.Row) && !r.Row.IsSealedBy(sealed.Row) {
 		drift = append(drift, report.Finding{Code: report.CodeInventorySealBroken, Constant: r.Row.Key, Location: inv.At(was.Line),
 			Message: fmt.Sprintf("the row of `%s` was edited or removed since the seal", r.Row.Key), Hint: "accept that with --update"})
 	}
@@ -78,6 +78,8 @@ func inTermsOfAdd(c report.Constant, existed bool) []report.Finding {
 	for i := range c.Findings {
 		if f := &c.Findings[i]; f.Code == report.CodeTheoremWithoutNegativeSpace && !existed {
 			f.Location, f.Hint = c.Location, `pass --negative TEXT, or give its docstring a paragraph that starts "Leaves open:"`
+		} else if f.Code == report.CodeProofHoleAssumption && !existed && !c.Pending {
+			f.Hint = "finish the proof, or promise the statement now with --pending"
 		}
 	}
 	return c.Findings
@@ -87,6 +89,9 @@ func (a *adder) record(c report.Constant, drift []report.Finding, existed, edite
 	switch {
 	case !existed:
 		a.result.Added = append(a.result.Added, c.Name)
+		if c.Evidence == report.Pending {
+			a.result.Pending++
+		}
 		if c.StatementReads {
 			a.result.ReadBack++
 		}

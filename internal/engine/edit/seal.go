@@ -28,7 +28,9 @@ type SealResult struct {
 	Report *report.Report
 	// Accepted are the changes since the last seal that are now sealed, and Pending those that are not.
 	Accepted, Pending []report.Finding
-	Written           bool
+	// Promoted are the rows that are no longer pending.
+	Promoted []string
+	Written  bool
 }
 
 // Seal passes a check, then writes the lock. It changes an existing lock only as options allow.
@@ -45,7 +47,7 @@ func Seal(ctx context.Context, e *engine.Engine, options SealOptions) (*SealResu
 		if err != nil || result.Report.Err() != nil {
 			return result, err
 		}
-		seals := sealRows(pkg.Files, src, inv.HasV1Lock(), gathered.Rows)
+		pkg.Files.LoadDefinitions(src, gathered.Rows...)
 		changes := append(rules.LockFindings(inv, false), rules.DriftSinceSeal(src, inv, gathered.Rows)...)
 		accepts, err := acceptance(inv, options)
 		if err != nil {
@@ -64,6 +66,10 @@ func Seal(ctx context.Context, e *engine.Engine, options SealOptions) (*SealResu
 		if len(options.Names) == 0 {
 			accepts = func(string) bool { return true }
 		}
+		if result.Promoted, err = promote(pkg, gathered, result.Report); err != nil {
+			return nil, err
+		}
+		seals := sealRows(pkg.Files, src, inv.HasV1Lock(), gathered.Rows)
 		lock := resealed(inv, seals, accepts, src.Toolchain)
 		// A change that is not accepted can be told only by the digests of the old version.
 		if lock.IsV1 && len(result.Pending) == 0 {

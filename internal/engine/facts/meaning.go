@@ -25,6 +25,8 @@ type Definition struct {
 	decl.Digests
 	// V1 are the digests of version 1 of the lock, in which every name counts.
 	V1 decl.Digests
+	// Hole is a definition, this one or one beneath it, that has a `sorry` outside its proofs. It is zero if none has.
+	Hole decl.Ref
 }
 
 // A Meaning holds the definitions beneath some terms: all of the repository's,
@@ -101,6 +103,9 @@ func (s *Session) Meaning(ctx context.Context, roots []decl.Ref) (Meaning, error
 			for i, a := range answers {
 				d := &Definition{Decl: a.Decl, Mentions: a.Form.Constants, Uses: s.Outside(a.Uses), Family: a.Family}
 				d.Own, d.V1.Own = a.Shape, s.V1TermDigest(a.Term)
+				if slices.Contains(d.Mentions, leanname.Of("sorryAx")) {
+					d.Hole = d.Ref
+				}
 				meaning[open[i]], fresh = d, append(fresh, d)
 				next = append(append(next, d.Uses...), d.Family...)
 			}
@@ -140,6 +145,7 @@ func (m Meaning) deepen(d *Definition, of version, visiting map[*Definition]bool
 			// Unsafe code may be circular. It counts by name here, and CodeDigest covers each piece.
 			if !slices.Contains(members, use) && !slices.Contains(m[use].Traits, "unsafe") {
 				parts = append(parts, m.deepen(m[use], of, visiting))
+				d.Hole = cmp.Or(d.Hole, m[member].Hole, m[use].Hole)
 			}
 		}
 	}

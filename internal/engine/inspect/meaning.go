@@ -87,11 +87,35 @@ func (f *Former) Statement(id term.Const) decl.Term { return f.Term("", nil, f.Q
 // Type returns all that a declaration's type says.
 func (f *Former) Type(id term.Const) decl.Type {
 	typ := f.Query.Term(id, 0)
-	t := decl.Type{Term: f.Statement(id), Shape: f.shape("", nil, typ)}
+	t := decl.Type{Term: f.Statement(id), Shape: f.shape("", nil, typ), HasHole: f.mentions(typ, f.sorry)}
 	if f.Query.Declaration(id).Kind != term.Theorem && !f.Query.IsProp(f.Query.Eval(typ, kernel.Scope{})) {
 		t.Defines = f.Ref(f.owner(id))
 	}
 	return t
+}
+
+func (f *Former) mentions(e term.Expr, id term.Const) bool {
+	seen := map[term.Expr]bool{}
+	for open := []term.Expr{e}; len(open) > 0; {
+		e, open = open[len(open)-1], open[:len(open)-1]
+		n := &f.Store.Nodes[e]
+		if seen[e] {
+			continue
+		}
+		switch seen[e] = true; n.Kind {
+		case term.Constant:
+			if term.Const(n.A) == id {
+				return true
+			}
+		case term.App, term.Lambda, term.Pi:
+			open = append(open, term.Expr(n.A), term.Expr(n.B))
+		case term.Let:
+			open = append(open, term.Expr(n.A), term.Expr(n.B), term.Expr(n.C))
+		case term.Proj:
+			open = append(open, term.Expr(n.A))
+		}
+	}
+	return false
 }
 
 func (f *Former) shapeContext() form.Context {

@@ -82,6 +82,8 @@ type Type struct {
 	Shape string
 	// Defines is zero for a proof. For anything else, it is the definition that gives the declaration its meaning.
 	Defines Ref
+	// HasHole says that a `sorry` is written in it, even if only in a proof.
+	HasHole bool
 }
 
 // A Constant holds the facts about a Target. Decl is nil if the module does not declare it.

@@ -115,8 +115,8 @@ const primitiveWork = 5_000_000
 type survey struct {
 	*Checker
 	ofToolchain bool
-	admitted map[leanname.Name]term.Const
-	err      error
+	admitted    map[leanname.Name]term.Const
+	err         error
 }
 
 // FindPrimitives examines the source's builtins. If they are a toolchain's, which is trusted, the few functions that

@@ -172,6 +172,11 @@ func (c *Client) Add(ctx context.Context, name, module string, update bool) (*Ed
 	return ask[Edit](ctx, c, methodAdd, params{Name: name, Module: module, Update: update})
 }
 
+// AddPending promises a theorem whose proof may have a hole.
+func (c *Client) AddPending(ctx context.Context, name, module string) (*Edit, error) {
+	return ask[Edit](ctx, c, methodAdd, params{Name: name, Module: module, Pending: true})
+}
+
 // Accept seals the changes of one row, table or cited section.
 func (c *Client) Accept(ctx context.Context, name string) (*Edit, error) {
 	return ask[Edit](ctx, c, methodAccept, params{Name: name})

@@ -201,7 +201,7 @@ func newEdit(refused, accepted []report.Finding) *Edit {
 }
 
 func (d *Daemon) add(ctx context.Context, p params) (*Edit, error) {
-	options := edit.AddOptions{Names: []string{p.Name}, Negative: p.Negative, Update: p.Update}
+	options := edit.AddOptions{Names: []string{p.Name}, Negative: p.Negative, Update: p.Update, Pending: p.Pending}
 	if p.Module != "" {
 		options.Modules = []string{p.Module}
 	}

@@ -60,6 +60,7 @@ type params struct {
 	Known    string `json:"known,omitempty"`
 	Negative string `json:"negative,omitempty"`
 	Update   bool   `json:"update,omitempty"`
+	Pending  bool   `json:"pending,omitempty"`
 	Progress bool   `json:"progress,omitempty"`
 	// Watching says that the client wants the daemon's own check to go on if this request is cancelled.
 	Watching bool `json:"watching,omitempty"`

@@ -21,10 +21,13 @@ import (
 const (
 	quickFix = "quickfix"
 
-	commandAdd    = "formal.addRow"
-	commandUpdate = "formal.acceptDrift"
-	commandAccept = "formal.acceptEdit"
+	commandAdd        = "formal.addRow"
+	commandAddPending = "formal.addPendingRow"
+	commandUpdate     = "formal.acceptDrift"
+	commandAccept     = "formal.acceptEdit"
 )
+
+var commands = []string{commandAdd, commandAddPending, commandUpdate, commandAccept}
 
 // A target is the one argument of each command.
 type target struct {
@@ -65,16 +68,28 @@ func (d *document) actions(_ context.Context, t *text, p documentParams) (any, e
 		return actions, nil
 	}
 	for _, f := range d.saved.footprints {
-		if !f.Inventoried && f.Kind == "theorem" && t.span(f.Location).sharesLine(p.Range) {
-			add := d.command(commandAdd, "Add a row for `%s` to "+inventory.FileName, f.Name, f.Module)
-			actions = append(actions, codeAction{Title: add.Title, Kind: quickFix, Command: add})
+		if action := d.rowAction(f); action != nil && t.span(f.Location).sharesLine(p.Range) {
+			actions = append(actions, codeAction{Title: action.Title, Kind: quickFix, Command: action})
 		}
 	}
 	return actions, nil
 }
 
+// rowAction returns the command that gives a theorem a row or promotes its row, if one does.
+func (p *project) rowAction(f report.Footprint) *command {
+	switch {
+	case f.Pending && f.Verdict == report.OK && f.Evidence != report.Pending:
+		return p.command(commandAccept, "Promote the row of `%s`, which is proved", f.Name, "")
+	case f.Inventoried || f.Kind != "theorem":
+		return nil
+	case f.Verdict == report.CodeProofHoleAssumption:
+		return p.command(commandAddPending, "Add a pending row for `%s` to "+inventory.FileName, f.Name, f.Module)
+	}
+	return p.command(commandAdd, "Add a row for `%s` to "+inventory.FileName, f.Name, f.Module)
+}
+
 func (s *server) execute(c command) (any, error) {
-	if len(c.Arguments) != 1 || !slices.Contains([]string{commandAdd, commandUpdate, commandAccept}, c.Command) {
+	if len(c.Arguments) != 1 || !slices.Contains(commands, c.Command) {
 		return nil, rpc.BadParams("there is no command %.80q with %d arguments", c.Command, len(c.Arguments))
 	}
 	on := c.Arguments[0]
@@ -93,8 +108,11 @@ func (s *server) execute(c command) (any, error) {
 func (p *project) run(ctx context.Context, command string, on target) error {
 	defer p.stale.raise()
 	edit, err := ask(ctx, p, func(c *daemon.Client) (*daemon.Edit, error) {
-		if command == commandAccept {
+		switch command {
+		case commandAccept:
 			return c.Accept(ctx, on.Name)
+		case commandAddPending:
+			return c.AddPending(ctx, on.Name, on.Module)
 		}
 		return c.Add(ctx, on.Name, on.Module, command == commandUpdate)
 	})
@@ -104,14 +122,14 @@ func (p *project) run(ctx context.Context, command string, on target) error {
 	case len(edit.Refused) == 0:
 		p.showMessage(severityInfo, fmt.Sprintf("sealed `%s`", on.Name))
 		return nil
-	case command == commandAdd && len(edit.Refused) == 1 && edit.Refused[0].Code == report.CodeTheoremWithoutNegativeSpace:
-		return p.draftRow(ctx, on)
+	case (command == commandAdd || command == commandAddPending) && len(edit.Refused) == 1 && edit.Refused[0].Code == report.CodeTheoremWithoutNegativeSpace:
+		return p.draftRow(ctx, on, command == commandAddPending)
 	}
 	return fmt.Errorf("nothing was changed: %s", explain(edit.Refused[0]))
 }
 
 // draftRow writes an unsealed row whose `negative` is left to fill in, since the protocol has no way to ask for text.
-func (p *project) draftRow(ctx context.Context, on target) error {
+func (p *project) draftRow(ctx context.Context, on target, pending bool) error {
 	f, err := ask(ctx, p, func(c *daemon.Client) (*report.Footprint, error) { return c.Footprint(ctx, on.Name, on.Module) })
 	if err != nil {
 		return err
@@ -129,7 +147,7 @@ func (p *project) draftRow(ctx context.Context, on target) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if data, err = inventory.AddRows(data, []inventory.Row{{Key: f.Name, Module: module, Statement: f.Statement}}); err != nil {
+	if data, err = inventory.AddRows(data, []inventory.Row{{Key: f.Name, Module: module, Statement: f.Statement, Pending: pending}}); err != nil {
 		return err
 	}
 	if err := atomicfile.Write(p.inventoryPath(), data); err != nil {

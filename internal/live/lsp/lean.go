@@ -87,6 +87,10 @@ func verdictOf(f *report.Footprint, provisional bool) string {
 		return verdict + " (provisional)"
 	case !f.Inventoried:
 		return verdict + " (no row)"
+	case f.Evidence == report.Pending && f.Verdict == report.OK:
+		return "pending"
+	case f.Pending && f.Verdict == report.OK:
+		return "proved, and still pending"
 	}
 	return verdict
 }

@@ -133,7 +133,7 @@ func (s *server) describe() object {
 		"inlayHintProvider":      !lens,
 		"completionProvider":     object{"triggerCharacters": []string{".", `"`}},
 		"codeActionProvider":     object{"codeActionKinds": []string{quickFix}},
-		"executeCommandProvider": object{"commands": []string{commandAdd, commandUpdate, commandAccept}},
+		"executeCommandProvider": object{"commands": commands},
 	}
 	if lens {
 		offers["codeLensProvider"] = object{}

@@ -85,6 +85,9 @@ func checkView(r *report.Report) *view {
 
 	v.Passed = len(failing) == 0 && len(v.Items) == 0
 	parts := []string{fmt.Sprintf("%d of %s passed", len(r.Constants)-len(failing), report.Count(len(r.Constants), "row"))}
+	if pending := r.Evidence[report.Pending]; pending > 0 {
+		parts = append(parts, fmt.Sprintf("%d pending", pending))
+	}
 	if v.unfinished > 0 {
 		parts = append(parts, fmt.Sprintf("the audit of %d did not finish", v.unfinished))
 	}
@@ -100,7 +103,7 @@ func checkView(r *report.Report) *view {
 
 func evidenceCounts(counts map[report.Evidence]int) string {
 	var parts []string
-	for _, e := range []report.Evidence{report.Proved, report.ProvedConditional, report.Assumed, report.Defined, report.NotRefuted, report.NotProved, report.Unknown} {
+	for _, e := range []report.Evidence{report.Proved, report.ProvedConditional, report.Assumed, report.Defined, report.Pending, report.NotRefuted, report.NotProved, report.Unknown} {
 		if counts[e] > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[e], e))
 		}

@@ -61,6 +61,9 @@ func (p *printer) explanation(e *report.Explanation) {
 	if e.Inventoried {
 		held = "as its row is judged"
 	}
+	if !e.Evidence.CanCarry() {
+		held += "; its evidence is " + string(e.Evidence)
+	}
 	p.line("verdict: ", p.outcome(e.Verdict == report.OK, string(e.Verdict)), " (", held, ")")
 }
 

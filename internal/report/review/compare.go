@@ -79,6 +79,8 @@ func (c *comparison) rows() {
 	for _, row := range c.after.inventory.Rows {
 		if old, kept := c.oldRows[row.Name]; kept {
 			c.row(old, row)
+		} else if row.Pending {
+			c.add(Entry{Kind: PromiseAdded, Subject: row.Key, Line: row.Line, Text: row.Statement}, "is newly promised, with its proof pending")
 		} else {
 			c.add(Entry{Kind: PromiseAdded, Subject: row.Key, Line: row.Line, Text: row.Statement}, "is newly promised")
 		}
@@ -89,7 +91,7 @@ func (c *comparison) row(old, row inventory.Row) {
 	oldSeal, wasSealed := c.before.lock.Rows[row.Name.String()]
 	seal, isSealed := c.after.lock.Rows[row.Name.String()]
 	// A seal speaks of a row only if it was made from that row.
-	current := wasSealed && isSealed && oldSeal.Row == old.Digest() && seal.Row == row.Digest()
+	current := wasSealed && isSealed && old.IsSealedBy(oldSeal.Row) && row.IsSealedBy(seal.Row)
 	sameTerm := current && (oldSeal.Term == seal.Term || oldSeal.Meaning == seal.Meaning)
 	restated := false
 	for _, edit := range edits(old.Content(), row.Content()) {
@@ -102,6 +104,13 @@ func (c *comparison) row(old, row inventory.Row) {
 				c.add(e, "has another statement")
 			} else {
 				c.add(e, "has another text for its statement; by the lock, the term is the same")
+			}
+		case "proof":
+			if e.Change = nil; row.Pending {
+				c.add(e, "was proved, and is pending again")
+			} else {
+				e.Kind, e.Breaks = PromiseProved, false
+				c.add(e, "is no longer pending")
 			}
 		case "negative":
 			e.Kind = PromiseReworded
@@ -196,7 +205,7 @@ func (c *comparison) seal() {
 		if seal, isSealed := c.after.lock.Rows[row.Name.String()]; !isSealed {
 			e.Breaks = wasSealed
 			c.add(e, "is not in the lock; `formal seal` adds it")
-		} else if seal.Row != row.Digest() {
+		} else if !row.IsSealedBy(seal.Row) {
 			c.add(e, "was edited after it was sealed; `formal seal` shows how")
 		}
 	}

@@ -53,6 +53,7 @@ const (
 	PromiseRemoved        Kind = "PromiseRemoved"
 	PromiseReworded       Kind = "PromiseReworded"
 	PromiseChanged        Kind = "PromiseChanged"
+	PromiseProved         Kind = "PromiseProved"
 	PromiseMoved          Kind = "PromiseMoved"
 	StatementWithoutProof Kind = "StatementWithoutProof"
 	DefinitionChanged     Kind = "DefinitionChanged"

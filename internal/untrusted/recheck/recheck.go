@@ -206,7 +206,7 @@ func (r *run) warrant(revision export.Revision, identity warrant.Inventory, comm
 	for _, c := range result.Constants {
 		w.Constants = append(w.Constants, warrant.Constant{
 			Name: c.Name, Module: c.Module, StatementDigest: c.StatementDigest, MeaningDigest: c.MeaningDigest,
-			Assumptions: append([]string{}, c.Assumptions...), Verdict: c.Verdict,
+			Assumptions: append([]string{}, c.Assumptions...), Verdict: c.Verdict, Unproved: !c.Evidence.CanCarry(),
 		})
 		if c.Verdict != report.OK {
 			w.Result = warrant.Failed

@@ -66,6 +66,8 @@ func (v Verdict) String() string {
 	for _, c := range w.Constants {
 		if c.Verdict != report.OK {
 			lines = append(lines, fmt.Sprintf("  %s: %s", word(c.Name), word(string(c.Verdict))))
+		} else if c.Unproved {
+			lines = append(lines, fmt.Sprintf("  %s: unproved", word(c.Name)))
 		}
 	}
 	for _, t := range w.Trusted {

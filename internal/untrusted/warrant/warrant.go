@@ -107,6 +107,8 @@ type Constant struct {
 	MeaningDigest   string      `json:"meaning_digest"`
 	Assumptions     []string    `json:"assumptions"`
 	Verdict         report.Code `json:"verdict"`
+	// Unproved marks a pending row that still has a hole, and a row that names a definition.
+	Unproved bool `json:"unproved,omitempty"`
 }
 
 // Marshal returns the statement with its digest. Equal warrants give equal bytes.
