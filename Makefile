@@ -3,7 +3,7 @@ WITH_LEAN = bin=$$(.ci/lean-bin) && PATH="$$bin:$$PATH"
 VERSION = $(shell sed -n 's/^const Release = "\(.*\)"/\1/p' internal/sys/version/version.go)
 PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 DIST = dist
-# TAGS=frontends adds the tests that need Chromium, Neovim, zsh, fish and actionlint.
+# TAGS=frontends adds the tests that need Chromium, Neovim, zsh, fish, elan and actionlint.
 TAGS =
 BENCH =
 

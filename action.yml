@@ -26,6 +26,9 @@ inputs:
   fail-on-diff:
     description: Whether to fail when a promise was removed or changed since diff-base.
     default: 'false'
+  cache:
+    description: Whether to keep formal's results and its compiled helper between runs.
+    default: 'true'
 
 outputs:
   status:
@@ -47,10 +50,26 @@ runs:
         cache: false
 
     - name: Build formal
+      id: build
       shell: bash
       run: |
-        CGO_ENABLED=0 go build -C "$GITHUB_ACTION_PATH" -buildvcs=false -o "$RUNNER_TEMP/formal-bin/formal" ./cmd/formal
+        CGO_ENABLED=0 go build -C "$GITHUB_ACTION_PATH" -buildvcs=false -trimpath -o "$RUNNER_TEMP/formal-bin/formal" ./cmd/formal
         echo "$RUNNER_TEMP/formal-bin" >> "$GITHUB_PATH"
+        folder=${XDG_CACHE_HOME:-$HOME/.cache}
+        if [[ $RUNNER_OS == macOS ]]; then folder=$HOME/Library/Caches; fi
+        printf 'cache=%s/formal\nid=%s\n' "$folder" "$(git hash-object "$RUNNER_TEMP/formal-bin/formal")" >> "$GITHUB_OUTPUT"
+
+    # A result is filed under digests of all its inputs, so an older cache is only less useful.
+    - name: Restore the results of earlier runs
+      id: restore
+      if: inputs.cache != 'false'
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ steps.build.outputs.cache }}
+        key: formal-${{ steps.build.outputs.id }}-${{ github.job }}-${{ inputs.command }}-${{ inputs.lake-package-directory }}-${{ github.sha }}
+        restore-keys: |
+          formal-${{ steps.build.outputs.id }}-${{ github.job }}-${{ inputs.command }}-${{ inputs.lake-package-directory }}-
+          formal-${{ steps.build.outputs.id }}-
 
     # Inputs reach the scripts as variables, so that none is ever read as shell code.
     - name: Compare the promises
@@ -99,3 +118,11 @@ runs:
           worst=$((DIFF_STATUS > worst ? DIFF_STATUS : worst))
         fi
         exit "$worst"
+
+    # Also after findings, which fail the step before.
+    - name: Save the results
+      if: ${{ !cancelled() && steps.restore.outcome == 'success' && steps.restore.outputs.cache-hit != 'true' }}
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ steps.build.outputs.cache }}
+        key: ${{ steps.restore.outputs.cache-primary-key }}

@@ -34,8 +34,8 @@ type Builder struct {
 	options           *Options
 	files             *Files
 	store, toolchains *cache.Store
-	// pin is the lean-toolchain for which project was set up.
-	pin     stamp.Stamp
+	// pins are the files that chose the toolchain of project.
+	pins    []stamp.Stamp
 	project *snapshot.Project
 
 	// requested are the modules that session was built for, and replayed names its extent of replay.
@@ -122,8 +122,9 @@ func isSubset(some, sorted []leanname.Name) bool {
 // open resolves the toolchain, anew if the pin has changed.
 func (b *Builder) open(ctx context.Context) (_ *snapshot.Project, err error) {
 	o := b.options
-	pin := stamp.Of(filepath.Join(o.Root, "lean-toolchain"))
-	if b.project != nil && pin == b.pin {
+	// Elan's settings hold its default, and the overrides for folders.
+	pins := stamp.All(append(lake.PinFiles(o.Root), filepath.Join(lake.ElanHome(), "settings.toml")))
+	if b.project != nil && slices.Equal(pins, b.pins) {
 		return b.project, nil
 	}
 	b.close()
@@ -139,7 +140,7 @@ func (b *Builder) open(ctx context.Context) (_ *snapshot.Project, err error) {
 		}
 		return func(cmd *exec.Cmd) (*exec.Cmd, error) { return o.Confine(cmd, job) }
 	}
-	b.pin, b.project = pin, &snapshot.Project{
+	b.pins, b.project = pins, &snapshot.Project{
 		Workspace: lake.Workspace{Root: o.Root, Toolchain: toolchain, Confine: confined(JobBuild)},
 		Top:       o.Top, Store: b.store, Jobs: o.Jobs, Progress: o.Progress, Log: o.Log,
 		Helpers: &leanrpc.Supervisor{

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -35,7 +34,7 @@ func (e *Engine) Inputs(ctx context.Context) (*Inputs, error) {
 		if session := pkg.Builder.session; session != nil {
 			in.snapshot = session.Snapshot
 		}
-		own := append([]string{filepath.Join(e.Root(), "lean-toolchain")}, (&lake.Workspace{Root: e.Root()}).ConfigFiles(&lake.Layout{})...)
+		own := append(lake.PinFiles(e.Root()), (&lake.Workspace{Root: e.Root()}).ConfigFiles(&lake.Layout{})...)
 		if in.inventory.Value == nil {
 			own = append(own, pkg.Options.Inventory, pkg.Files.LockPath())
 		} else if last := pkg.inputs; last != nil && last.snapshot == in.snapshot && last.inventory.Value == in.inventory.Value && last.modules.Value == in.modules.Value {
@@ -43,7 +42,7 @@ func (e *Engine) Inputs(ctx context.Context) (*Inputs, error) {
 		}
 		in.Sources = slices.Concat(in.inventory.Stamps, in.modules.Stamps)
 		if pkg.Builder.project != nil {
-			in.Sources = append(in.Sources, pkg.Builder.pin)
+			in.Sources = append(in.Sources, pkg.Builder.pins...)
 		}
 		in.Sources = slices.Concat(in.Sources, in.snapshot.Inputs, stamp.All(own))
 		in.Outputs, in.Expires = in.snapshot.Outputs, in.snapshot.Expires

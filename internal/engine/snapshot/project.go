@@ -91,14 +91,18 @@ func (p *Project) Programs(ctx context.Context) (map[leanname.Name][]string, err
 
 // FindToolchain is lake.FindToolchain, without running Lean where the store knows it.
 func FindToolchain(ctx context.Context, root string, store *cache.Store) (*lake.Toolchain, error) {
-	dir, err := lake.ToolchainDir(ctx, root)
+	dir, elanName, err := lake.ToolchainDir(ctx, root)
 	if err != nil {
 		return nil, err
 	}
-	return getStored(new(stamp.Cached[*lake.Toolchain]), store, cache.Key("toolchain", dir), func() (*lake.Toolchain, []string, error) {
+	toolchain, err := getStored(new(stamp.Cached[*lake.Toolchain]), store, cache.Key("toolchain", dir), func() (*lake.Toolchain, []string, error) {
 		toolchain, err := lake.OpenToolchain(ctx, dir)
 		return toolchain, []string{filepath.Join(dir, "bin", "lean"), filepath.Join(dir, "lib", "lean", "Init.olean")}, err
 	})
+	if err == nil {
+		toolchain.ElanName = elanName
+	}
+	return toolchain, err
 }
 
 // origin says whose a source file is: that of the package with the deepest folder around it.

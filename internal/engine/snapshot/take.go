@@ -102,6 +102,9 @@ type taking struct {
 }
 
 func (t *taking) run(ctx context.Context) error {
+	if err := t.refuseToBuildMathlib(ctx); err != nil {
+		return err
+	}
 	digests := t.knownDigests()
 	if err := t.buildAndPrefetch(ctx); err != nil {
 		return err

@@ -62,6 +62,9 @@ func (w *Workspace) Build(ctx context.Context, modules []leanname.Name, progress
 		if len(log.errors) == 0 {
 			return nil, fmt.Errorf("`lake build` failed:\n%s", strings.TrimSpace(log.otherLines.String()))
 		}
+		if err := w.refused(log); err != nil {
+			return nil, err
+		}
 		return build, w.collectFailures(ctx, modules, log, build)
 	}
 	return build, nil

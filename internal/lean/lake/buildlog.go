@@ -25,12 +25,14 @@ type buildLog struct {
 	compiled map[string]bool
 	failed   []string
 	errors   map[string][]string
+	// denied holds the failed jobs whose output speaks of a refusal.
+	denied map[string]bool
 	// otherLines holds the lines that belong to no job.
 	otherLines strings.Builder
 }
 
 func parseLog(r io.Reader, progress func(done, total int)) *buildLog {
-	log := &buildLog{fresh: map[string]bool{}, compiled: map[string]bool{}, errors: map[string][]string{}}
+	log := &buildLog{fresh: map[string]bool{}, compiled: map[string]bool{}, denied: map[string]bool{}, errors: map[string][]string{}}
 	failing := ""
 	for lines := bufio.NewReader(r); ; {
 		line, err := lines.ReadString('\n')
@@ -38,6 +40,9 @@ func parseLog(r io.Reader, progress func(done, total int)) *buildLog {
 			return log
 		}
 		line = strings.TrimRight(line, "\r\n")
+		if failing != "" && refusal.MatchString(line) {
+			log.denied[failing] = true
+		}
 		switch job := jobLine.FindStringSubmatch(line); {
 		case job != nil:
 			done, _ := strconv.Atoi(job[2])

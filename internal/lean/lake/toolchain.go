@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"formal/internal/sys/proc"
-	"formal/internal/text/textfile"
 )
 
 // A Toolchain is one installed Lean.
@@ -20,6 +19,8 @@ type Toolchain struct {
 	Dir     string // holds bin/lean
 	Version string // "4.33.0"
 	Commit  string
+	// ElanName is what elan calls it, if elan chose it.
+	ElanName string
 }
 
 var versionLine = regexp.MustCompile(`version ([^\s,)]+)(?:.*commit ([0-9a-f]+))?`)
@@ -27,34 +28,39 @@ var versionLine = regexp.MustCompile(`version ([^\s,)]+)(?:.*commit ([0-9a-f]+))
 // FindToolchain resolves the Lean that `lake` would use in root: through elan
 // where `lean` is elan's proxy, else the one on PATH.
 func FindToolchain(ctx context.Context, root string) (*Toolchain, error) {
-	dir, err := ToolchainDir(ctx, root)
+	dir, elanName, err := ToolchainDir(ctx, root)
 	if err != nil {
 		return nil, err
 	}
-	return OpenToolchain(ctx, dir)
+	t, err := OpenToolchain(ctx, dir)
+	if err == nil {
+		t.ElanName = elanName
+	}
+	return t, err
 }
 
-// ToolchainDir returns the folder of the toolchain that FindToolchain finds.
-func ToolchainDir(ctx context.Context, root string) (string, error) {
+// ToolchainDir returns the folder of the toolchain that FindToolchain finds, and its ElanName.
+func ToolchainDir(ctx context.Context, root string) (dir, elanName string, err error) {
 	lean, err := exec.LookPath("lean")
 	if err != nil {
 		lean, err = exec.LookPath(filepath.Join(ElanHome(), "bin", "lean"))
 	}
 	if err != nil {
-		return "", fmt.Errorf("no Lean toolchain: `lean` is not on PATH and elan is not installed\n  install elan and run `elan toolchain install %s`, or put a Lean's bin folder on PATH", cmp.Or(Pin(root), "stable"))
+		return "", "", fmt.Errorf("no Lean toolchain: `lean` is not on PATH and elan is not installed\n  install elan and run `elan toolchain install %s`, or put a Lean's bin folder on PATH", cmp.Or(Pin(root), "stable"))
 	}
 	if real, err := filepath.EvalSymlinks(lean); err == nil {
 		if dir := filepath.Dir(filepath.Dir(real)); exists(filepath.Join(dir, "lib", "lean", "Init.olean")) {
-			return dir, nil
+			return dir, "", nil
 		}
 	}
 	cmd := exec.Command(lean, "--print-prefix")
 	cmd.Dir = root
 	prefix, err := output(ctx, cmd)
 	if err != nil {
-		return "", fmt.Errorf("no usable Lean toolchain: %w\n  run `elan toolchain install %s`", err, cmp.Or(Pin(root), "stable"))
+		return "", "", fmt.Errorf("no usable Lean toolchain: %w\n  run `elan toolchain install %s`", err, cmp.Or(Pin(root), "stable"))
 	}
-	return filepath.EvalSymlinks(strings.TrimSpace(prefix))
+	dir, err = filepath.EvalSymlinks(strings.TrimSpace(prefix))
+	return dir, elanNameOf(dir, Pin(root)), err
 }
 
 // OpenToolchain describes the Lean installed in dir.
@@ -70,21 +76,6 @@ func OpenToolchain(ctx context.Context, dir string) (*Toolchain, error) {
 	}
 	t.Version, t.Commit = m[1], m[2]
 	return t, nil
-}
-
-// ElanHome is where elan keeps its proxies and toolchains.
-func ElanHome() string {
-	if dir := os.Getenv("ELAN_HOME"); dir != "" {
-		return dir
-	}
-	home, _ := os.UserHomeDir()
-	return filepath.Join(home, ".elan")
-}
-
-// Pin returns what root's lean-toolchain names, or "" if there is none.
-func Pin(root string) string {
-	data, _ := os.ReadFile(filepath.Join(root, "lean-toolchain"))
-	return strings.TrimSpace(textfile.Text(data))
 }
 
 // Tool returns the path of one of the toolchain's programs.
@@ -109,6 +100,10 @@ func (t *Toolchain) Command(dir, program string, args ...string) *exec.Cmd {
 		"PATH="+filepath.Join(t.Dir, "bin")+string(os.PathListSeparator)+os.Getenv("PATH"),
 		// With the artifact cache on, outputs would otherwise not be in the build folder.
 		"LAKE_RESTORE_ARTIFACTS=true")
+	if t.ElanName != "" {
+		// As elan's proxy would. Lake finds its artifact cache by them.
+		cmd.Env = append(cmd.Env, "ELAN_HOME="+ElanHome(), "ELAN_TOOLCHAIN="+t.ElanName)
+	}
 	return cmd
 }
 

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -181,7 +180,7 @@ func (w *worker) listen(output io.ReadCloser, tag string, f *File, began time.Ti
 // stamped covers the toolchain's pin and the lakefile too, since a process keeps what they said.
 func (f *File) stamped(modules []imported, began time.Time) *imports {
 	root := f.engine.Root()
-	files := append((&lake.Workspace{Root: root}).ConfigFiles(&lake.Layout{}), filepath.Join(root, "lean-toolchain"))
+	files := append((&lake.Workspace{Root: root}).ConfigFiles(&lake.Layout{}), lake.PinFiles(root)...)
 	for _, module := range modules {
 		files = append(files, module.Source, module.Olean, module.Olean+".private")
 	}

@@ -11,6 +11,9 @@ import (
 	"formal/internal/sys/version"
 )
 
+// maxSARIFResults is the most that GitHub accepts in one run.
+const maxSARIFResults = 25000
+
 // An object is a JSON object; encoding/json writes its keys in order.
 type object = map[string]any
 
@@ -30,7 +33,15 @@ func sarifLog(v *view, o Options) object {
 		results = append(results, r)
 		return r
 	}
-	for _, it := range v.Items {
+	// GitHub ignores suppressions, so a cause in the baseline is no result at all.
+	items, notes, left, level := v.failures(), v.Notes, 0, "note"
+	if room := maxSARIFResults - 1; len(items)+len(notes) > maxSARIFResults {
+		if left = len(items) + len(notes) - room; len(items) > room {
+			items, level = items[:room], "error"
+		}
+		notes = notes[:room-len(items)]
+	}
+	for _, it := range items {
 		summary := ""
 		if i := it.Code.Rank(); i >= 0 {
 			summary = report.Codes[i].Summary
@@ -40,12 +51,12 @@ func sarifLog(v *view, o Options) object {
 		if len(it.Path) > 1 {
 			r["codeFlows"] = []object{sarifFlow(it.Path, cmp.Or(it.Location, v.home), o)}
 		}
-		if it.Known {
-			r["level"], r["suppressions"] = "note", []object{{"kind": "external", "justification": "listed in the baseline"}}
-		}
 	}
-	for _, n := range v.Notes {
+	for _, n := range notes {
 		result(n.Kind, "", "note", n.Message, n.Location)
+	}
+	if left > 0 {
+		result("ResultsLeftOut", "", level, fmt.Sprintf("%d more results are left out, since GitHub takes %d at most; `--format json` has them all", left, maxSARIFResults), v.home)
 	}
 	return object{
 		"$schema": "https://json.schemastore.org/sarif-2.1.0.json",

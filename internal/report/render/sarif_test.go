@@ -70,7 +70,18 @@ func TestSARIF(t *testing.T) {
 	if want := "ProofHoleAssumption my%20formal/P/Base.lean 3 9 4 sorryAx\n"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
-	if known := read["scan"].Results[2]; known.Level != "note" || len(known.Suppressions) != 1 {
-		t.Errorf("a cause in the baseline is %+v", known)
+	for _, result := range read["scan"].Results {
+		if strings.Contains(*result.Message.Text, "`old`") {
+			t.Errorf("a cause in the baseline is the result %q", *result.Message.Text)
+		}
+	}
+}
+
+func TestSARIFCountsWhatItLeavesOut(t *testing.T) {
+	v := &view{Items: make([]item, maxSARIFResults+6), Notes: make([]report.Note, 1)}
+	v.Items[0].Known = true
+	results := sarifLog(v, Options{})["runs"].([]object)[0]["results"].([]object)
+	if last := fmt.Sprint(results[len(results)-1]); len(results) != maxSARIFResults || !strings.Contains(last, "text:7 more") || !strings.Contains(last, "level:error") {
+		t.Errorf("%d results, ending in %s", len(results), last)
 	}
 }

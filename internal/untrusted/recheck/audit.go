@@ -3,6 +3,7 @@ package recheck
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -16,9 +17,6 @@ import (
 // audit builds and judges the workspace's package.
 func (w *workspace) audit(ctx context.Context) (*report.Report, error) {
 	result, err := w.check(ctx)
-	if err == nil {
-		err = w.stalePrebuilt(result)
-	}
 	if err != nil {
 		return nil, &userPathsError{w.toUserPaths(err.Error()), err}
 	}
@@ -44,7 +42,16 @@ func (w *workspace) check(ctx context.Context) (*report.Report, error) {
 		return nil, err
 	}
 	defer e.Close()
-	return e.Check(ctx)
+	for {
+		result, err := e.Check(ctx)
+		refused, ok := errors.AsType[*lake.RefusedError](err)
+		if !ok {
+			return result, err
+		}
+		if err := w.answerRefusal(ctx, refused); err != nil {
+			return nil, err
+		}
+	}
 }
 
 // wasRebuilt reports whether a source file is outside the prebuilt dependencies.

@@ -7,12 +7,10 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"formal/internal/lean/lake"
-	"formal/internal/report"
 	"formal/internal/sys/lists"
 	"formal/internal/untrusted/export"
 	"formal/internal/untrusted/warrant"
@@ -54,8 +52,15 @@ func (w *workspace) addGitDependencies(ctx context.Context, packagesDir string, 
 	}
 	var overrides lake.Manifest
 	var failures []error
+	// Those that were named come first, since their manifests name the rest.
+	for _, named := range []bool{true, false} {
+		for _, d := range all {
+			if slices.Contains(w.Prebuilt, d.PlainName()) == named {
+				failures = append(failures, w.addGitDependency(ctx, d))
+			}
+		}
+	}
 	for _, d := range all {
-		failures = append(failures, w.addGitDependency(ctx, d))
 		overrides.Packages = append(overrides.Packages, lake.ManifestEntry{
 			Name: d.Name, Scope: d.Scope, Inherited: d.Inherited, ConfigFile: d.ConfigFile,
 			Type: "path", Dir: filepath.Join(packagesDir, d.PlainName(), d.SubDir),
@@ -102,7 +107,9 @@ func (w *workspace) addGitDependency(ctx context.Context, d lake.ManifestEntry) 
 	}
 	head, err := checkout.Resolve(ctx, "HEAD")
 	current := err == nil && head.Commit == d.Rev
-	prebuilt := slices.Contains(w.Prebuilt, name)
+	// What a prebuilt dependency requires is reused too, where it has been built.
+	_, built := outputsOf(filepath.Join(checkout.Dir, d.SubDir))
+	prebuilt := slices.Contains(w.Prebuilt, name) || slices.Contains(w.requiredByPrebuilt, name) && built && current
 	top := filepath.Join(w.packages(), name)
 	if w.working && current && !prebuilt {
 		err = checkout.Worktree(ctx, top)
@@ -120,47 +127,7 @@ func (w *workspace) addGitDependency(ctx context.Context, d lake.ManifestEntry) 
 	if !prebuilt {
 		return w.addPackage(ctx, dir, original)
 	}
-	outputs, built := outputsOf(original)
-	folder := filepath.Join(dir, lakeFolder)
-	reused := prebuiltOutputs{name: name, commit: d.Rev, sources: top, dir: outputs, link: filepath.Join(folder, "build")}
-	if !built || !current {
-		return reused.unusable("no")
-	}
-	w.reused = append(w.reused, reused)
-	w.note("TrustedPrebuilt", "`%s` at %s was not rebuilt: its outputs are trusted to match its source", name, d.Rev)
-	w.writable = append(w.writable, folder)
-	return errors.Join(os.Mkdir(folder, 0o755), os.Symlink(outputs, reused.link))
-}
-
-// prebuiltOutputs are those of a dependency that is not rebuilt.
-type prebuiltOutputs struct {
-	name, commit string
-	// dir is where the user keeps them, and link where Lake finds them.
-	dir, link string
-	// sources is the dependency's folder in the workspace.
-	sources string
-}
-
-func (p prebuiltOutputs) unusable(how string) error {
-	return fmt.Errorf("--prebuilt: %s holds %s outputs of commit %s of %q\n  download them, or run `lake build` in its checkout at that commit; or leave out --prebuilt", p.dir, how, p.commit, p.name)
-}
-
-// refusedWrite is an error of Lake's own; one that a module causes starts with its place.
-var refusedWrite = regexp.MustCompile(`(?m)^error: (?:[^:\n]+: )?permission denied.*\n\s*file: (.+)$`)
-
-// stalePrebuilt returns an error if a build failed because Lake set out to replace prebuilt
-// outputs. A build can forge the log, but only to turn its failure into no verdict.
-func (w *workspace) stalePrebuilt(result *report.Report) error {
-	for _, f := range result.AllFindings() {
-		for _, refusal := range refusedWrite.FindAllStringSubmatch(f.Detail, -1) {
-			for _, p := range w.reused {
-				if lake.Within(w.toUserPaths(p.link), w.toUserPaths(refusal[1])) {
-					return p.unusable("stale or partial")
-				}
-			}
-		}
-	}
-	return nil
+	return w.reuse(prebuiltOutputs{name: name, commit: d.Rev, sources: top}, dir, original, current)
 }
 
 // checkoutOf returns the user's checkout at path, if it has d's revision.

@@ -196,7 +196,7 @@ func (r *run) warrant(revision export.Revision, identity warrant.Inventory, comm
 		}
 	}
 	for _, d := range commit.dependencies {
-		if slices.Contains(r.Prebuilt, d.Name) {
+		if slices.ContainsFunc(commit.reused, func(p prebuiltOutputs) bool { return p.name == d.Name }) {
 			w.Trusted = append(w.Trusted, warrant.Trusted{Kind: "prebuilt", Dependency: d})
 		}
 	}

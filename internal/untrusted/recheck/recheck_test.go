@@ -98,11 +98,11 @@ func TestGitDependencies(t *testing.T) {
 	p.run(0, "verify w.json", "trusted: prebuilt D ("+revision)
 	p.run(2, "recheck --prebuilt E", `no git dependency "E"`)
 
-	// Writing to the outputs is the commit's own fault; outputs that Lake would rebuild are not.
+	// A build that the sandbox stops gives no verdict.
 	const outputs = ".lake/packages/D/.lake/build"
 	p.Write(map[string]string{"P.lean": fmt.Sprintf("import D\n#eval IO.FS.writeFile %q \"\"\n", filepath.Join(p.Dir, outputs, "x"))})
 	p.Commit()
-	p.run(1, "recheck --prebuilt D", "TheoremConstantMissing", "permission denied")
+	p.run(2, "recheck --prebuilt D", "the sandbox stopped the build", "permission denied")
 	p.Git("reset", "--hard", "HEAD~1")
 	for _, part := range []string{"/lib/lean/D.olean", "/lib"} {
 		p.Remove(outputs + part)
@@ -164,10 +164,48 @@ func TestMismatches(t *testing.T) {
 	}
 }
 
-func TestElanFolder(t *testing.T) {
-	for _, pin := range []string{"leanprover/lean4:v4.33.0", "leanprover/lean4:4.33.0", "v4.33.0", "4.33.0"} {
-		if got := elanFolder(pin); got != "leanprover--lean4---v4.33.0" {
-			t.Errorf("%s is installed in %s", pin, got)
-		}
+func TestADependencyThatWritesAmongItsSources(t *testing.T) {
+	required, dependency := gittest.New(t), gittest.New(t)
+	required.Write(map[string]string{"lakefile.toml": lakefile("E", ""), ".gitignore": ".lake\n", "E.lean": "def two := 2\n"})
+	required.Commit()
+	p := newProject(t, map[string]string{
+		"lakefile.toml":  lakefile("P", fmt.Sprintf("[[require]]\nname = \"D\"\ngit = %q\nrev = \"HEAD\"", dependency.Dir)),
+		"P.lean":         "import D\ntheorem t : two = 2 := rfl\n",
+		"inventory.toml": row("two = 2"),
+	})
+	dependency.Write(map[string]string{
+		".gitignore": ".lake\n*.hash\n", "D.lean": "import E\n", "in.txt": "in",
+		"lakefile.lean": fmt.Sprintf(`import Lake
+open Lake DSL
+package D
+require E from git %q @ "HEAD"
+input_file source where path := "in.txt"
+target made pkg : System.FilePath := do
+  buildFileAfterDep (pkg.dir / "out.txt") (← source.fetch) fun _ => IO.FS.writeFile (pkg.dir / "out.txt") "out"
+lean_lib D where needs := #[made]
+`, required.Dir),
+	})
+	system(toolchain.Tool("lake"), "--dir", dependency.Dir, "build", "made")
+	dependency.Commit()
+	p.Remove("lake-manifest.json")
+	p.run(0, "scan")
+	p.Commit()
+	p.run(0, "check")
+	if output := p.run(0, "check --verbose --report "+p.out+"/report.json"); strings.Contains(output, "built") {
+		t.Errorf("an unchanged check ran Lake:\n%s", output)
 	}
+	against := "recheck --against " + p.out + "/report.json"
+	p.run(0, against)
+	p.run(0, against+" --prebuilt D --warrant w.json", "`D` at ", "`E` at ")
+	p.run(0, "verify w.json", "prebuilt E")
+
+	// Without the committed output, the target has to write among its sources.
+	dependency.Git("rm", "--quiet", "out.txt", "out.txt.trace")
+	dependency.Commit()
+	p.Remove("lake-manifest.json")
+	p.Remove(".lake/packages/D")
+	p.run(0, "scan")
+	p.Commit()
+	p.run(2, against, "the sandbox stopped the build", "out.txt", "--prebuilt")
+	p.run(0, against+" --prebuilt D")
 }

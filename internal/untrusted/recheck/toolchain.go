@@ -7,7 +7,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"strings"
 
 	"formal/internal/lean/lake"
 	"formal/internal/sys/lists"
@@ -21,7 +20,7 @@ func (r *run) installedToolchain(ctx context.Context, root string) (*lake.Toolch
 	if named, _ := regexp.MatchString(`^(([\w-]+/[\w.-]+:)?\w[\w.+-]*)?$`, pin); !named {
 		return nil, fmt.Errorf("lean-toolchain holds %.80q, which names no release; a recheck follows no path\n  pin a release, such as leanprover/lean4:v4.33.0", pin)
 	}
-	candidates := []string{filepath.Join(lake.ElanHome(), "toolchains", elanFolder(pin), "bin", "lean")}
+	candidates := []string{filepath.Join(lake.ElanDir(pin), "bin", "lean")}
 	if lean, err := exec.LookPath("lean"); err == nil {
 		candidates = append(candidates, lean)
 	}
@@ -40,15 +39,6 @@ func (r *run) installedToolchain(ctx context.Context, root string) (*lake.Toolch
 		return lake.OpenToolchain(ctx, dir)
 	}
 	return nil, fmt.Errorf("the toolchain %q is not installed, and a recheck fetches nothing\n  run `elan toolchain install %s`, or put that Lean's bin folder on PATH", pin, export.ShellWord(pin))
-}
-
-// elanFolder is the name under which elan installs a pin.
-func elanFolder(pin string) string {
-	if !strings.Contains(pin, ":") {
-		pin = "leanprover/lean4:" + pin
-	}
-	pin = regexp.MustCompile(`:(\d)`).ReplaceAllString(pin, ":v$1")
-	return strings.NewReplacer("/", "--", ":", "---").Replace(pin)
 }
 
 // refuseCommitted fails for a toolchain that came with the repository or one of its dependencies.

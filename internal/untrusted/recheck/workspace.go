@@ -9,6 +9,7 @@ import (
 
 	"formal/internal/lean/lake"
 	"formal/internal/report"
+	"formal/internal/sys/atomicfile"
 	"formal/internal/untrusted/export"
 	"formal/internal/untrusted/warrant"
 )
@@ -25,8 +26,10 @@ type workspace struct {
 	toolchain    *lake.Toolchain
 	dependencies []warrant.Dependency
 	reused       []prebuiltOutputs
-	writable     []string
-	notes        []report.Note
+	// requiredByPrebuilt names the dependencies of those in Prebuilt.
+	requiredByPrebuilt []string
+	writable           []string
+	notes              []report.Note
 }
 
 func (r *run) newWorkspace(name string, working bool) *workspace {
@@ -63,6 +66,10 @@ func (r *run) copyWorktree(ctx context.Context) (*workspace, error) {
 // prepareBuild adds all that a build needs beside the repository's files. It runs none of the package's code.
 func (w *workspace) prepareBuild(ctx context.Context) (err error) {
 	if w.root, err = w.inside(w.root); err != nil {
+		return err
+	}
+	// As for elan, a pin above the repository counts; one above the scratch folder must not.
+	if err := atomicfile.Write(filepath.Join(w.box.Dir(), lake.PinFile), []byte(lake.Pin(filepath.Dir(w.repo.Dir)))); err != nil {
 		return err
 	}
 	if w.toolchain, err = w.installedToolchain(ctx, w.root); err != nil {
