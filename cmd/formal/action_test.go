@@ -25,12 +25,17 @@ func TestActionLints(t *testing.T) {
 	inputs = strings.ReplaceAll("\n"+inputs, "\n    default:", "\n    type: string\n    default:")
 	_, steps, _ := strings.Cut(action, "\n  steps:\n")
 	const job = "\njobs:\n  audit:\n    runs-on: ubuntu-latest\n    steps:\n"
+	releases, err := os.ReadFile("../../.github/workflows/releases.yml")
+	if err != nil {
+		t.Fatal(err)
+	}
 	dir := t.TempDir()
 	for file, text := range map[string]string{
-		".git/HEAD":                   "",
-		"action.yml":                  action,
-		".github/workflows/steps.yml": "on:\n  workflow_call:\n    inputs:" + strings.ReplaceAll(inputs, "\n", "\n    ") + job + steps,
-		".github/workflows/use.yml":   "on: push" + job + "    - uses: ./\n      with: {command: scan, diff-base: origin/main}\n",
+		".git/HEAD":                      "",
+		".github/workflows/releases.yml": string(releases),
+		"action.yml":                     action,
+		".github/workflows/steps.yml":    "on:\n  workflow_call:\n    inputs:" + strings.ReplaceAll(inputs, "\n", "\n    ") + job + steps,
+		".github/workflows/use.yml":      "on: push" + job + "    - uses: ./\n      with: {command: scan, diff-base: origin/main}\n",
 	} {
 		if err := atomicfile.Write(filepath.Join(dir, file), []byte(text)); err != nil {
 			t.Fatal(err)

@@ -87,9 +87,15 @@ func (pkg *Package) findMoved(ctx context.Context, f *rules.CheckFacts) error {
 	if len(lost) == 0 {
 		return nil
 	}
-	found, err := pkg.Finder.byText(ctx, lists.Map(lost, func(r *rules.RowFacts) leanname.Name { return r.Row.Name }))
-	for i := range found {
-		lost[i].Elsewhere = found[i]
+	// It is only for a hint, so nothing is built.
+	guessed, err := pkg.Modules.guess(ctx, lists.Map(lost, func(r *rules.RowFacts) leanname.Name { return r.Row.Name }))
+	for i, g := range guessed {
+		for _, module := range g.stages()[0] {
+			// Of a module that this check has built, the compiled file has the last word.
+			if _, searched := f.Sources.Modules[module]; !searched || slices.Contains(g.compiled, module) {
+				lost[i].Elsewhere = append(lost[i].Elsewhere, decl.Decl{Ref: decl.Ref{Name: lost[i].Row.Name, Module: module}})
+			}
+		}
 	}
 	return err
 }

@@ -33,21 +33,28 @@ func (f Finder) In(ctx context.Context, modules, names []leanname.Name) (found [
 	return found, err
 }
 
-// byText looks only in the modules whose text mentions a name. They are few, and usually enough.
-func (f Finder) byText(ctx context.Context, names []leanname.Name) ([][]decl.Decl, error) {
-	modules, err := f.modules.mentioning(ctx, names)
-	if err != nil {
-		return nil, err
-	}
-	return f.In(ctx, modules, names)
-}
-
-// search looks by text. If some name then has no wanted declaration, it looks in
-// the whole package and in more, and also returns all those modules.
+// search looks in ever less likely modules, until each name has a wanted declaration.
+// At last it looks in the whole package and in more, and then also returns all those modules.
 func (f Finder) search(ctx context.Context, names, more []leanname.Name, wanted func(decl.Decl) bool) (found [][]decl.Decl, searched []leanname.Name, err error) {
-	found, err = f.byText(ctx, names)
-	if err != nil || !slices.ContainsFunc(found, func(decls []decl.Decl) bool { return !slices.ContainsFunc(decls, wanted) }) {
-		return found, nil, err
+	guessed, err := f.modules.guess(ctx, names)
+	if err != nil {
+		return nil, nil, err
+	}
+	found = make([][]decl.Decl, len(names))
+	isMissing := func(decls []decl.Decl) bool { return !slices.ContainsFunc(decls, wanted) }
+	for stage := range len(guesses{}.stages()) {
+		before := len(searched)
+		for i, g := range guessed {
+			if isMissing(found[i]) {
+				searched = append(searched, g.stages()[stage]...)
+			}
+		}
+		if searched = lake.SortedSet(searched); len(searched) > before {
+			found, err = f.In(ctx, searched, names)
+		}
+		if err != nil || !slices.ContainsFunc(found, isMissing) {
+			return found, nil, err
+		}
 	}
 	if searched, err = f.modules.all(ctx); err != nil {
 		return nil, nil, err

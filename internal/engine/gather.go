@@ -47,6 +47,11 @@ func (s *Session) Gather(ctx context.Context, inv *rules.Inventory, rows []*rule
 	if err := group.Wait(); err != nil {
 		return err
 	}
+	return s.gatherBeneath(ctx, inv, rows)
+}
+
+// gatherBeneath fills in what the constants rest on and mean, once they have been inspected.
+func (s *Session) gatherBeneath(ctx context.Context, inv *rules.Inventory, rows []*rules.RowFacts) error {
 	rows = lists.Filter(rows, func(r *rules.RowFacts) bool { return r.Decl != nil })
 	for _, r := range rows {
 		var err error

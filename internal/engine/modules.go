@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -169,23 +168,14 @@ func (m *Modules) ofFile(ctx context.Context, file string) (leanname.Name, error
 	return leanname.Name{}, &report.UnknownName{Kind: "module of the package at", Name: m.files.Display(file)}
 }
 
-// mentioning lists the modules whose text has the last word of one of the names.
-func (m *Modules) mentioning(ctx context.Context, names []leanname.Name) ([]leanname.Name, error) {
-	list, err := m.list(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return namesOf(lists.Filter(list.modules, func(module sourceModule) bool {
-		text := list.texts[module.file]
-		if text == nil {
-			text = m.files.readSource(module.file)
-			if list.keptBytes+len(text) <= maxKeptText {
-				list.texts[module.file], list.keptBytes = text, list.keptBytes+len(text)
-			}
+// text returns a module's source, to search.
+func (m *Modules) text(list *moduleList, module sourceModule) []byte {
+	text := list.texts[module.file]
+	if text == nil {
+		text = m.files.readSource(module.file)
+		if list.keptBytes+len(text) <= maxKeptText {
+			list.texts[module.file], list.keptBytes = text, list.keptBytes+len(text)
 		}
-		return slices.ContainsFunc(names, func(name leanname.Name) bool {
-			parts := name.Components()
-			return bytes.Contains(text, []byte(parts[len(parts)-1]))
-		})
-	})), nil
+	}
+	return text
 }

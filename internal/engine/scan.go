@@ -3,9 +3,12 @@ package engine
 import (
 	"context"
 	"errors"
+	"slices"
+	"strings"
 
 	"formal/allowlist"
 	"formal/internal/engine/cache"
+	"formal/internal/engine/snapshot"
 	"formal/internal/lean/leanname"
 	"formal/internal/report"
 	"formal/internal/rules"
@@ -53,7 +56,10 @@ func (pkg *Package) Scan(ctx context.Context, options ScanOptions) (*rules.Basel
 		return nil, err
 	}
 	f.Modules, f.Scope = report.PartOf(all, f.Shard), cache.Key(lists.Map(all, leanname.Name.String)...)
-	if err := pkg.Builder.withOrigin(ctx, Need{Modules: f.Modules, Scanned: true}, &f.Origin, func(s *Session) error { return s.gatherScan(ctx, f) }); err != nil {
+	if err := pkg.Builder.withOrigin(ctx, Need{Modules: f.Modules, Scanned: true}, &f.Origin, func(s *Session) error {
+		f.Modules = append(f.Modules, s.hiddenImports(f.Modules, options.Modules)...)
+		return s.gatherScan(ctx, f)
+	}); err != nil {
 		return nil, err
 	}
 	result, err := rules.Scan(f)
@@ -63,6 +69,21 @@ func (pkg *Package) Scan(ctx context.Context, options ScanOptions) (*rules.Basel
 	return rules.CompareBaseline(result, baseline, len(options.Modules) == 0), nil
 }
 
+// hiddenImports returns the package's modules in hidden files or folders that the modules import. No listing has them.
+func (s *Session) hiddenImports(modules []leanname.Name, prefixes []string) (hidden []leanname.Name) {
+	for _, m := range s.Closure(s.Sources.Usable(modules)...) {
+		isWanted := len(prefixes) == 0 || slices.ContainsFunc(prefixes, func(text string) bool {
+			prefix, _ := leanname.Parse(text)
+			return m.Name.HasPrefix(prefix)
+		})
+		isHidden := slices.ContainsFunc(m.Name.Components(), func(part string) bool { return strings.HasPrefix(part, ".") })
+		if isWanted && isHidden && (m.Origin == snapshot.Package || len(prefixes) > 0) && !slices.Contains(modules, m.Name) {
+			hidden = append(hidden, m.Name)
+		}
+	}
+	return hidden
+}
+
 func (s *Session) gatherScan(ctx context.Context, f *rules.ScanFacts) error {
 	f.Sources = s.Sources
 	modules := s.Sources.Usable(f.Modules)
@@ -70,12 +91,17 @@ func (s *Session) gatherScan(ctx context.Context, f *rules.ScanFacts) error {
 	if err != nil {
 		return err
 	}
-	for _, scan := range scans {
+	for i, scan := range scans {
 		all, err := s.assumptions(ctx, scan.Causes, f.Policy)
 		if err != nil {
 			return err
 		}
-		f.Declarations, f.Assumptions = f.Declarations+scan.Declarations, append(f.Assumptions, all)
+		examples, err := s.exampleHoles(ctx, modules[i], scan.Causes)
+		if err != nil {
+			return err
+		}
+		// The last of the examples' assumptions is the axiom itself.
+		f.Declarations, f.Assumptions = f.Declarations+scan.Declarations+max(0, len(examples)-1), append(f.Assumptions, append(all, examples...))
 	}
 	f.Twins, err = s.Twins(ctx, modules)
 	return err

@@ -1,13 +1,15 @@
 package engine
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"formal/allowlist"
+	"formal/internal/engine/snapshot"
 	"formal/internal/lean/decl"
 	"formal/internal/lean/leanname"
+	"formal/internal/lean/plain"
 	"formal/internal/report"
 	"formal/internal/rules"
 	"formal/internal/sys/lists"
@@ -36,7 +38,7 @@ func (e *Engine) Why(ctx context.Context, name, module string) (*report.Explanat
 }
 
 // about finds a constant, gathers its facts, and describes them.
-func about[T any](ctx context.Context, e *Engine, name, module string, describe func(*Session, *rules.Inventory, *rules.RowFacts) (T, error)) (T, error) {
+func about[T interface{ SetNote(string) }](ctx context.Context, e *Engine, name, module string, describe func(*Session, *rules.Inventory, *rules.RowFacts) (T, error)) (T, error) {
 	return Do(ctx, e, func(pkg *Package) (result T, err error) {
 		inv, err := pkg.Files.optionalInventory()
 		if err != nil {
@@ -52,20 +54,46 @@ func about[T any](ctx context.Context, e *Engine, name, module string, describe 
 			if pkg.Options.LongLived {
 				prefetch = lists.Filter(pkg.Builder.requested, func(m leanname.Name) bool { return s.Module(m) != nil })
 			}
-			if err := cmp.Or(s.requireBuilt(ref.Module), s.Gather(ctx, inv, []*rules.RowFacts{r}, prefetch...)); err != nil {
+			if err := s.requireBuilt(ref.Module); err != nil {
 				return err
+			}
+			unread := s.Gather(ctx, inv, []*rules.RowFacts{r}, prefetch...)
+			// If the rest can be had without the helper, the failure was the helper's.
+			if unread != nil && (errors.Is(unread, snapshot.ErrMoved) || s.gatherPlainly(ctx, inv, r, unread) != nil) {
+				return unread
 			}
 			if r.Decl == nil {
 				return &report.UnknownName{Kind: "constant in module " + r.Row.Module.String() + " called", Name: r.Row.Key, Near: r.Near}
 			}
-			if r.ReadErr != nil && r.Row.Statement != "" {
+			if unread == nil && r.ReadErr != nil && r.Row.Statement != "" {
 				return r.ReadErr
 			}
-			result, err = describe(s, inv, r)
+			if result, err = describe(s, inv, r); err == nil && unread != nil {
+				result.SetNote("the statement is printed plainly, since Lean could not be asked: " + unread.Error())
+			}
 			return err
 		})
 		return result, err
 	})
+}
+
+// gatherPlainly is Gather from the compiled files alone. A row's text stays unjudged, for the reason unread.
+func (s *Session) gatherPlainly(ctx context.Context, inv *rules.Inventory, r *rules.RowFacts, unread error) error {
+	rows := []*rules.RowFacts{r}
+	if err := s.inspect(ctx, rows); err != nil || r.Decl == nil {
+		return err
+	}
+	compiled, err := s.Compiled(ctx)
+	if err != nil {
+		return err
+	}
+	if r.Statement.Printed, err = plain.Type(compiled.Library, compiled.Lookup(r.Decl.Ref)); err != nil {
+		return err
+	}
+	if r.Row.Statement != "" {
+		r.ReadErr = unread
+	}
+	return s.gatherBeneath(ctx, inv, rows)
 }
 
 func (s *Session) requireBuilt(module leanname.Name) error {

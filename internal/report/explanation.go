@@ -21,7 +21,12 @@ type Footprint struct {
 	// Evidence and Pending are as in Constant. Unsaved text has neither.
 	Evidence Evidence `json:"evidence,omitempty"`
 	Pending  bool     `json:"pending,omitempty"`
+	// Note says why the statement is not as Lean prints it, if it is not.
+	Note string `json:"note,omitempty"`
 }
+
+// SetNote sets the Note, of an Explanation too.
+func (f *Footprint) SetNote(note string) { f.Note = note }
 
 // An Explanation is a Footprint with its reasons.
 type Explanation struct {

@@ -47,6 +47,7 @@ var suites = []suite{
 	{"first", false, (*bench).firstScan},
 	{"add", true, (*bench).add},
 	{"scale", false, (*bench).scale},
+	{"dependency", false, (*bench).dependency},
 	{"live", true, onSample((*bench).live)},
 	{"recheck", false, (*bench).recheck},
 	{"differential", false, (*bench).differential},

@@ -136,11 +136,16 @@ func (b *bench) generate(ctx context.Context, name string, files map[string]stri
 	if err := w.promise(); err != nil {
 		return w, err
 	}
+	return w, b.pinAndCheck(ctx, w)
+}
+
+// pinAndCheck pins the Lean on PATH, and builds by a check.
+func (b *bench) pinAndCheck(ctx context.Context, w work) error {
 	if err := shell(ctx, w.dir, `lean --version | sed 's/.*version \([^,]*\),.*/leanprover\/lean4:v\1/' > lean-toolchain`); err != nil {
-		return w, err
+		return err
 	}
 	// Here nothing may be found: a failing check could be a faster one.
-	return w, shell(ctx, w.dir, quote(b.formal)+" check")
+	return shell(ctx, w.dir, quote(b.formal)+" check")
 }
 
 // lemmas returns a package of count small theorems about its own definitions, a hundred to a module.

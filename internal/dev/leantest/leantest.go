@@ -2,6 +2,7 @@
 package leantest
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -34,11 +35,11 @@ func Package(t testing.TB, files map[string]string) string {
 	return dir
 }
 
-// Furnish pins the tested toolchain in dir and, if asked, writes Lakefile; it replaces neither.
+// Furnish pins the tested toolchain, or FORMAL_TEST_RELEASE, in dir and, if asked, writes Lakefile; it replaces neither.
 func Furnish(t testing.TB, dir string, lakefile bool) {
 	t.Helper()
 	NeedsLean(t)
-	files := map[string]string{"lean-toolchain": "leanprover/lean4:v" + leanrpc.TestedRelease + "\n"}
+	files := map[string]string{"lean-toolchain": "leanprover/lean4:v" + cmp.Or(os.Getenv("FORMAL_TEST_RELEASE"), leanrpc.TestedRelease) + "\n"}
 	if lakefile {
 		files["lakefile.toml"] = Lakefile
 	}

@@ -2,6 +2,7 @@
 package inspect
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
@@ -24,10 +25,11 @@ type Catalog struct {
 	// placesInToolchain says which of Lean's own modules are under audit, so that findings point into them.
 	placesInToolchain func(leanname.Name) bool
 
-	mutex   sync.Mutex
-	reader  *library.Reader
-	entries map[entriesKey]olean.Entries
-	err     error
+	mutex         sync.Mutex
+	reader        *library.Reader
+	entries       map[entriesKey]olean.Entries
+	confirmations map[olean.Extension]error
+	err           error
 }
 
 type entriesKey struct {
@@ -37,7 +39,7 @@ type entriesKey struct {
 
 // NewCatalog takes a library that holds the snapshot's usable modules. audited says which of the toolchain's are under audit.
 func NewCatalog(lib *library.Library, snap *snapshot.Snapshot, audited func(leanname.Name) bool) *Catalog {
-	c := &Catalog{Library: lib, placesInToolchain: audited, reader: lib.NewReader(false), entries: map[entriesKey]olean.Entries{}}
+	c := &Catalog{Library: lib, placesInToolchain: audited, reader: lib.NewReader(false), entries: map[entriesKey]olean.Entries{}, confirmations: map[olean.Extension]error{}}
 	for _, m := range lib.Modules {
 		c.modules = append(c.modules, snap.Module(m.Name))
 	}
@@ -79,17 +81,43 @@ func (c *Catalog) declaration(id term.Const) (d *term.Declaration) {
 	return d
 }
 
+// entriesOf notes a failure, unless the entries are only places or docstrings. A verdict that rests on those calls confirm.
 func (c *Catalog) entriesOf(m *library.Module, extension olean.Extension) olean.Entries {
-	var entries olean.Entries
-	c.withReader(func(*library.Reader) (err error) {
-		var known bool
-		if entries, known = c.entries[entriesKey{m.Index, extension}]; !known {
-			entries, err = m.Entries(extension)
-			c.entries[entriesKey{m.Index, extension}] = entries
+	isCosmetic := extension == olean.Ranges || extension == olean.DocStrings
+	if !isCosmetic {
+		c.confirm(extension)
+	}
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	entries, known := c.entries[entriesKey{m.Index, extension}]
+	if !known {
+		var err error
+		// Places that are unreadable in this module alone are damage.
+		if entries, err = m.Entries(extension); err != nil && extension != olean.DocStrings && (!isCosmetic || c.confirmed(extension) == nil) {
+			c.err = cmp.Or(c.err, err)
 		}
-		return err
-	})
+		c.entries[entriesKey{m.Index, extension}] = entries
+	}
 	return entries
+}
+
+// confirm notes a failure if the toolchain's release keeps an extension in a way that is not known.
+func (c *Catalog) confirm(extension olean.Extension) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.err = cmp.Or(c.err, c.confirmed(extension))
+}
+
+// confirmed needs the mutex.
+func (c *Catalog) confirmed(extension olean.Extension) error {
+	err, known := c.confirmations[extension]
+	if !known {
+		if prelude := c.Module(leanname.Of("Init", "Prelude")); prelude != nil && prelude.InToolchain {
+			err = prelude.Confirm(extension)
+		}
+		c.confirmations[extension] = err
+	}
+	return err
 }
 
 func (c *Catalog) has(id term.Const, extension olean.Extension) bool {
@@ -144,6 +172,7 @@ func (c *Catalog) describeAll(ids []term.Const) (all []decl.Decl) {
 }
 
 func (c *Catalog) isWritten(id term.Const) bool {
+	c.confirm(olean.Ranges)
 	return snapshot.IsWritten(c.Name(id), func(extension olean.Extension) olean.Entries { return c.entriesOf(c.Home(id), extension) })
 }
 
@@ -176,6 +205,7 @@ func (c *Catalog) describeInFull(id term.Const) decl.Decl {
 
 // Declarations returns the declarations that have a place of their own in a module's source.
 func (c *Catalog) Declarations(module leanname.Name) (all []decl.Decl) {
+	c.confirm(olean.Ranges)
 	m := c.Module(module)
 	for id := m.First; id < m.End(); id++ {
 		if c.has(id, olean.Ranges) {

@@ -193,7 +193,7 @@ func (t *taking) runLake(ctx context.Context) (err error) {
 	}
 	for _, module := range targets {
 		if _, failed := failures[module]; !failed && t.built[module].Olean == "" {
-			return fmt.Errorf("found no compiled file for %s, though Lake built it\n  this release of Lake may not be supported; %s is", module, leanrpc.TestedRelease)
+			return fmt.Errorf("found no compiled file for %s, though Lake built it\n  turn off Lake's artifact cache if it is on; this release of Lake may not be supported, as %s is", module, leanrpc.TestedRelease)
 		}
 	}
 	return nil

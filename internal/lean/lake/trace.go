@@ -38,6 +38,11 @@ func stem(olean string) string { return strings.TrimSuffix(olean, ".olean") }
 // ReadTrace reads the trace beside a module's .olean.
 func ReadTrace(olean string) Trace {
 	data, _ := os.ReadFile(TraceFile(olean))
+	return ParseTrace(data)
+}
+
+// ParseTrace reads the text of a trace.
+func ParseTrace(data []byte) Trace {
 	trace := Trace{Outputs: map[string]string{}, Fetched: traceFetched.Match(data)}
 	if match := traceInputHash.FindSubmatch(data); match != nil {
 		trace.InputHash = string(match[1])

@@ -14,19 +14,21 @@ type Extension struct {
 	name leanname.Name
 	// isSet says that an entry is a name, and not a pair of a name and a value.
 	isSet bool
+	// inPrelude says that Init.Prelude has entries of it, which shows whether a release still knows it by this name.
+	inPrelude bool
 	// isRewrite says that an entry is global or scoped, and holds two functions and then the lemma that it is kept under.
 	isRewrite bool
 }
 
 // The extensions that can be read.
 var (
-	Ranges        = Extension{name: leanname.Of("Lean", "declRangeExt")}
+	Ranges        = Extension{name: leanname.Of("Lean", "declRangeExt"), inPrelude: true}
 	DocStrings    = Extension{name: leanname.Of("Lean", "docStringExt")}
-	Projections   = Extension{name: leanname.Of("Lean", "projectionFnInfoExt")}
-	Externs       = Extension{name: leanname.Of("Lean", "externAttr")}
-	ImplementedBy = Extension{name: leanname.Of("Lean", "Compiler", "implementedByAttr")}
+	Projections   = Extension{name: leanname.Of("Lean", "projectionFnInfoExt"), inPrelude: true}
+	Externs       = Extension{name: leanname.Of("Lean", "externAttr"), inPrelude: true}
+	ImplementedBy = Extension{name: leanname.Of("Lean", "Compiler", "implementedByAttr"), inPrelude: true}
 	Initializers  = Extension{name: leanname.Of("Lean", "regularInitAttr")}
-	Noncomputable = Extension{name: leanname.Of("Lean", "noncomputableExt"), isSet: true}
+	Noncomputable = Extension{name: leanname.Of("Lean", "noncomputableExt"), isSet: true, inPrelude: true}
 	CSimpLemmas   = Extension{name: leanname.Of("Lean", "Compiler", "CSimp", "ext"), isRewrite: true}
 	// Axioms is the table from which `collectAxioms` answers, from Lean 4.30 on.
 	Axioms = Extension{name: leanname.Of("Lean", "exportedAxiomsExt")}
@@ -66,6 +68,19 @@ func (m *Module) Entries(e Extension) (Entries, error) {
 		err = fmt.Errorf("%w\n  in the entries of %s, which Lean %s may lay out in a way that is not known here", err, e.name, m.LeanVersion)
 	}
 	return entries, err
+}
+
+// Confirm fails if m, the toolchain's Init.Prelude, shows that its release keeps an extension under another name or layout.
+// A module leaves out an extension that has no entries, so any other would just seem to have none.
+func (m *Module) Confirm(e Extension) error {
+	if !e.inPrelude {
+		return nil
+	}
+	entries, err := m.Entries(e)
+	if err == nil && len(entries.values) == 0 {
+		err = fmt.Errorf("the verdict needs the entries of %s, and Lean %s does not keep them under that name\n  use a release of formal that supports it", e.name, m.LeanVersion)
+	}
+	return err
 }
 
 func (m *Module) extensions(yield func(leanname.Name, array) bool) {

@@ -28,6 +28,9 @@ func Why(w io.Writer, e *report.Explanation, o Options) error {
 func (p *printer) explanation(e *report.Explanation) {
 	p.line(p.place(e.Location), inline(e.Kind), " ", p.paint(bold, e.Name), " in ", inline(e.Module))
 	p.block("", e.Statement)
+	if e.Note != "" {
+		p.block("note", e.Note)
+	}
 	p.gap()
 	p.line(p.paint(bold, "rests on:"), " ", inline(cmp.Or(strings.Join(e.Assumptions, ", "), "no axiom")))
 	for _, route := range e.Routes {

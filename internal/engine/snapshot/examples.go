@@ -1,0 +1,84 @@
+package snapshot
+
+import (
+	"bytes"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"formal/internal/lean/lake"
+	"formal/internal/text/textfile"
+)
+
+// A Hole is a command in which Lean found a `sorry`. Line and Column are as Lean counts them.
+type Hole struct {
+	Line, Column int
+	// Text is the command from that place on, without its comments and strings.
+	Text string
+}
+
+var (
+	sorryWarning = regexp.MustCompile(":(\\d+):(\\d+): declaration uses [`']sorry")
+	exampleStart = regexp.MustCompile(`(?m)(?:^|[\s\]])(example)[\s:({\[⦃]`)
+	sorryWord    = regexp.MustCompile(`(?:^|[^\pL\pN_.'«])(?:sorry|admit|stop|sorryAx)(?:$|[^\pL\pN_'.])`)
+)
+
+// Holes returns the places of the warnings that Lake kept from the module's build. An `example` leaves no other mark.
+// Where the warnings are switched off, or the artifact cache has dropped them, it looks for `sorry` in the text of examples.
+func (m *Module) Holes() (holes []Hole) {
+	trace, _ := os.ReadFile(lake.TraceFile(m.Olean))
+	source, _ := os.ReadFile(m.Source)
+	option := []byte("warn.sorry")
+	unwarned := bytes.Contains(source, option) || bytes.Contains(trace, option) || lake.ParseTrace(trace).Fetched
+	if !unwarned && !bytes.Contains(trace, []byte("declaration uses")) {
+		return nil
+	}
+	code := stringOrComment.ReplaceAllStringFunc(textfile.Text(source), blank)
+	lines, seen := strings.Split(code, "\n"), map[[2]int]bool{}
+	add := func(line, column int, sure bool) {
+		hole := Hole{line, column, commandAt(lines, line, column)}
+		if at := [2]int{line, column}; !seen[at] && (sure || sorryWord.MatchString(hole.Text)) {
+			seen[at], holes = true, append(holes, hole)
+		}
+	}
+	for _, match := range sorryWarning.FindAllSubmatch(trace, -1) {
+		line, _ := strconv.Atoi(string(match[1]))
+		column, _ := strconv.Atoi(string(match[2]))
+		add(line, column, true)
+	}
+	for i := 0; unwarned && i < len(lines); i++ {
+		if at := exampleStart.FindStringSubmatchIndex(lines[i] + "\n"); at != nil {
+			add(i+1, utf8.RuneCountInString(lines[i][:at[2]]), false)
+		}
+	}
+	return holes
+}
+
+// blank keeps the places of what follows a text.
+func blank(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '\n' {
+			return r
+		}
+		return ' '
+	}, text)
+}
+
+// commandAt returns the text from a place up to the next line that is indented no further, with its spaces collapsed.
+func commandAt(lines []string, line, column int) string {
+	if line < 1 || line > len(lines) {
+		return ""
+	}
+	indent := func(text string) int { return len(text) - len(strings.TrimLeft(text, " ")) }
+	first := []rune(lines[line-1])
+	words := strings.Fields(string(first[min(column, len(first)):]))
+	for _, next := range lines[line:] {
+		if rest := strings.TrimSpace(next); rest != "" && rest[0] != '|' && indent(next) <= indent(lines[line-1]) && !strings.HasPrefix(rest, "by") && !sorryWord.MatchString(rest[:min(len(rest), 6)]) {
+			break
+		}
+		words = append(words, strings.Fields(next)...)
+	}
+	return strings.Join(words, " ")
+}
