@@ -57,10 +57,11 @@ Exit status: 0 clean, 1 findings, 2 could not audit.`,
 		}
 	}
 	group("Audit a package:", scanCommand(), addCommand(), checkCommand(), sealCommand(), whyCommand())
-	group("Review and release:", diffCommand(), mergeCommand(), recheckCommand(), verifyCommand(), kernelCommand())
+	group("Judge solutions:", judgeCommand())
+	group("Review and release:", diffCommand(), mergeCommand(), recheckCommand(), verifyCommand())
 	group("Test a model and its code:", exploreCommand(), differentialCommand(), gateCommand())
-	group("Work with other kernels:", exportCommand())
-	group("Serve editors and scripts:", serveCommand(), lspCommand())
+	group("Work with other kernels:", exportCommand(), kernelCommand())
+	group("Serve editors, scripts and agents:", serveCommand(), lspCommand(), mcpCommand())
 	group("Other:", cacheCommand(), completionCommand(root), versionCommand())
 	root.SetHelpCommandGroupID("Other:")
 	root.InitDefaultHelpCmd()

@@ -2,10 +2,12 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"formal/internal/engine"
 	"formal/internal/report"
@@ -90,4 +92,17 @@ func verdict(printErr error, findings []report.Finding) error {
 		return errFindings
 	}
 	return printErr
+}
+
+func bindTimeout(flags *pflag.FlagSet, limit *time.Duration, standard time.Duration, action string) {
+	*limit = standard
+	flags.Func("timeout", fmt.Sprintf("%s after `TIME`: seconds, or a duration such as 2h (default %g)", action, standard.Seconds()), func(text string) (err error) {
+		if *limit, err = time.ParseDuration(text); err != nil {
+			*limit, err = time.ParseDuration(text + "s")
+		}
+		if err != nil || *limit <= 0 {
+			return errors.New("give a positive number of seconds, or a duration such as 2h")
+		}
+		return nil
+	})
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"time"
 
 	"formal/internal/lean/lake"
 	"formal/internal/report"
@@ -50,16 +49,7 @@ func bindRecheck(flags *pflag.FlagSet) *recheckFlags {
 	})
 	flags.StringSliceVar(&f.Prebuilt, "prebuilt", nil, "trust and reuse the outputs of the git dependency `NAME` (repeatable)")
 	flags.BoolVar(&f.Scrub, "scrub", false, "go ahead with credentials present, if the sandbox cannot reach them")
-	f.Limits.Time = recheck.DefaultTimeout
-	flags.Func("timeout", "give up after `TIME`: seconds, or a duration such as 2h (default 600)", func(text string) (err error) {
-		if f.Limits.Time, err = time.ParseDuration(text); err != nil {
-			f.Limits.Time, err = time.ParseDuration(text + "s")
-		}
-		if err != nil || f.Limits.Time <= 0 {
-			return errors.New("give a positive number of seconds, or a duration such as 2h")
-		}
-		return nil
-	})
+	bindTimeout(flags, &f.Limits.Time, recheck.DefaultTimeout, "give up")
 	flags.Uint32Var(&f.memoryMB, "memory", 0, "give up when all processes together hold more than `MB` megabytes (default: 3/4 of the machine's)")
 	f.warrant = bindOutput(flags, "warrant", "write the result to `FILE` as an in-toto Statement")
 	f.report = bindOutput(flags, "report", "write the JSON report to `FILE`")

@@ -142,7 +142,7 @@ func (b *Builder) open(ctx context.Context) (_ *snapshot.Project, err error) {
 	}
 	b.pins, b.project = pins, &snapshot.Project{
 		Workspace: lake.Workspace{Root: o.Root, Toolchain: toolchain, Confine: confined(JobBuild)},
-		Top:       o.Top, Store: b.store, Jobs: o.Jobs, Progress: o.Progress, Log: o.Log,
+		Top:       o.Top, Store: b.store, Jobs: o.Jobs, AfterBuild: o.AfterBuild, Progress: o.Progress, Log: o.Log,
 		Helpers: &leanrpc.Supervisor{
 			Toolchain: toolchain, Jobs: o.Jobs, Confine: confined(JobAudit),
 			Limits:   leanrpc.Limits{Silence: o.Timeout, Reading: min(o.Timeout, ReadingLimit), Memory: o.Memory},

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"maps"
 	"os/exec"
 	"slices"
 
@@ -20,12 +21,19 @@ var replayReach = map[report.Replay]snapshot.Origin{
 	report.ReplayDependencies: snapshot.Dependency, report.ReplayAll: snapshot.Toolchain,
 }
 
-func isExternal(name string) bool { return name != report.BuiltInKernel && name != report.LeanKernel }
+// commands lists the external kernels.
+func (o *Options) commands() []replay.Command {
+	commands := lists.Map(lists.Filter(o.Kernels, func(name string) bool { return name != report.BuiltInKernel && name != report.LeanKernel }), replay.ParseCommand)
+	for _, name := range slices.Sorted(maps.Keys(o.MoreKernels)) {
+		commands = append(commands, replay.Command{Name: name, Words: o.MoreKernels[name]})
+	}
+	return commands
+}
 
-func checkKernels(kernels []string) error {
-	for _, command := range lists.Filter(kernels, isExternal) {
-		if _, err := exec.LookPath(replay.Words(command)[0]); err != nil {
-			return fmt.Errorf("no kernel is called %q: %w\n  use formal, lean, or a command that takes a lean4export file", command, err)
+func (o *Options) checkKernels() error {
+	for _, command := range o.commands() {
+		if _, err := exec.LookPath(append(command.Words, "")[0]); err != nil {
+			return fmt.Errorf("no kernel is called %q: %w\n  use formal, lean, or a command that takes a lean4export file", command.Name, err)
 		}
 	}
 	return nil
@@ -33,11 +41,16 @@ func checkKernels(kernels []string) error {
 
 // KernelNames lists the kernels that the options ask for, in order.
 func (o *Options) KernelNames() []string {
-	switch {
-	case o.Replay == report.ReplayNone:
+	if o.Replay == report.ReplayNone {
 		return []string{}
+	}
+	return lists.SortedSet(slices.Concat(o.namedKernels(), slices.Collect(maps.Keys(o.MoreKernels))))
+}
+
+func (o *Options) namedKernels() []string {
+	switch {
 	case len(o.Kernels) > 0:
-		return lists.SortedSet(slices.Clone(o.Kernels))
+		return o.Kernels
 	case o.Untrusted != nil:
 		return []string{report.BuiltInKernel, report.LeanKernel}
 	}
@@ -46,8 +59,8 @@ func (o *Options) KernelNames() []string {
 
 // replay says which kernels check what. The modules in scanned are checked whatever their origin.
 func (o *Options) replay(scanned map[leanname.Name]bool) facts.Replay {
-	names := o.KernelNames()
-	r := facts.Replay{Commands: lists.Filter(names, isExternal), Limits: kernel.Limits{Memory: o.Memory / int64(o.Jobs)}}
+	names := o.namedKernels()
+	r := facts.Replay{Commands: o.commands(), Limits: kernel.Limits{Memory: o.Memory / int64(o.Jobs)}}
 	r.Plan = func(m *snapshot.Module) replay.Plan {
 		if m.Origin > replayReach[o.Replay] && !scanned[m.Name] {
 			return replay.Plan{}

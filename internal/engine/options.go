@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -31,6 +32,8 @@ type Options struct {
 	Replay    report.Replay
 	// Kernels must all accept: report.BuiltInKernel, report.LeanKernel, or commands. The default is the first alone.
 	Kernels []string
+	// MoreKernels are further commands that must accept, by name.
+	MoreKernels map[string][]string
 	// Untrusted, if set, says by its source file whether a module outside the toolchain is a stranger's.
 	// Unless Kernels is given, Lean's kernel checks those too.
 	Untrusted func(source string) bool
@@ -51,6 +54,8 @@ type Options struct {
 	// Confine, if set, returns the command to run in place of each one that touches the package.
 	// The engine then runs no git, and starts no helper before Lake has ended.
 	Confine func(cmd *exec.Cmd, job Job) (*exec.Cmd, error)
+	// AfterBuild, if set, is called once Lake has ended, and before any compiled file is read.
+	AfterBuild func(context.Context) error
 	// Progress is told that done of total steps are complete; a total of 0 announces one long step.
 	// It may be called from several goroutines.
 	Progress func(stage string, done, total int)
@@ -92,7 +97,7 @@ func (o *Options) fillDefaults() (err error) {
 	if _, known := replayReach[o.Replay]; !known {
 		return fmt.Errorf("no extent of replay is called %q\n  use package, dependencies or all; a scan also takes none", o.Replay)
 	}
-	if err := checkKernels(o.Kernels); err != nil {
+	if err := o.checkKernels(); err != nil {
 		return err
 	}
 	if s := o.Shard; s != nil && (s.Index < 1 || s.Index > s.Count) {

@@ -35,6 +35,7 @@ const (
 	CodeModuleBuildFailed               Code = "ModuleBuildFailed"
 	CodeRecheckReportMismatch           Code = "RecheckReportMismatch"
 	CodeRecheckEnvironmentCredentialed  Code = "RecheckEnvironmentCredentialed"
+	CodeCandidateNotJudged              Code = "CandidateNotJudged"
 	CodeReferenceModelDrift             Code = "ReferenceModelDrift"
 	CodeProtocolConformanceDrift        Code = "ProtocolConformanceDrift"
 	CodeCounterexampleDiscarded         Code = "CounterexampleDiscarded"
@@ -66,6 +67,7 @@ type (
 	ModuleBuildFailed               struct{ Finding }
 	RecheckReportMismatch           struct{ Finding }
 	RecheckEnvironmentCredentialed  struct{ Finding }
+	CandidateNotJudged              struct{ Finding }
 	ReferenceModelDrift             struct{ Finding }
 	ProtocolConformanceDrift        struct{ Finding }
 	CounterexampleDiscarded         struct{ Finding }
@@ -101,9 +103,10 @@ var Codes = []CodeInfo{
 	{CodeCriterionUncovered, "a criterion has neither a passing row nor a waiver", typed[CriterionUncovered]},
 	{CodeModelDefinitionNotTotal, "a definition of the model is partial, unsafe, opaque or noncomputable", typed[ModelDefinitionNotTotal]},
 	{CodeFormalPackageDependency, "the package requires something that the model does not allow", typed[FormalPackageDependency]},
-	{CodeModuleBuildFailed, "a module to scan does not build", typed[ModuleBuildFailed]},
+	{CodeModuleBuildFailed, "a module to scan, or of a candidate, does not build", typed[ModuleBuildFailed]},
 	{CodeRecheckReportMismatch, "a constant differs between the two phases of a recheck", typed[RecheckReportMismatch]},
 	{CodeRecheckEnvironmentCredentialed, "the caller's environment exposes a credential", typed[RecheckEnvironmentCredentialed]},
+	{CodeCandidateNotJudged, "a candidate ran out of time, or something kept the judge from deciding", typed[CandidateNotJudged]},
 	{CodeReferenceModelDrift, "two deciders disagree on a case", typed[ReferenceModelDrift]},
 	{CodeProtocolConformanceDrift, "two deciders reach different states on a sequence of steps", typed[ProtocolConformanceDrift]},
 	{CodeCounterexampleDiscarded, "a counterexample could not be saved", typed[CounterexampleDiscarded]},

@@ -28,7 +28,7 @@ import (
 type Replay struct {
 	Plan func(*snapshot.Module) replay.Plan
 	// Commands are the external kernels, and Limits bound each check of the built-in one.
-	Commands []string
+	Commands []replay.Command
 	Limits   kernel.Limits
 }
 
@@ -135,16 +135,24 @@ func (s *Session) Commit() error {
 		return nil
 	}
 	defer s.timed("store", 0)()
+	if err := s.CommitFootprints(); err != nil {
+		return err
+	}
+	for _, m := range memos {
+		m.flush()
+	}
+	s.project.Store.Upkeep()
+	return nil
+}
+
+// CommitFootprints is Commit for a session with untrusted modules. It stores only the footprints in the others.
+func (s *Session) CommitFootprints() error {
 	if !stamp.Hold(s.Outputs) {
 		return snapshot.ErrMoved
 	}
 	if s.footprints != nil {
 		s.footprints.Save()
 	}
-	for _, m := range memos {
-		m.flush()
-	}
-	s.project.Store.Upkeep()
 	return nil
 }
 

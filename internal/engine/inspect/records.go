@@ -54,7 +54,7 @@ func newRecords(f *Footprints, store *cache.Store, place string, replayKey func(
 // key is empty for a module that is not worth a record: walking the toolchain's is as quick as reading one.
 func (r *records) key(m *library.Module) string {
 	switch plan := r.kernels.Plan(m.Name); {
-	case r.store == nil || m.InToolchain && !plan.Replays():
+	case r.store == nil || r.modules[m.Index].Untrusted || m.InToolchain && !plan.Replays():
 		return ""
 	case r.modules[m.Index].IsEdited():
 		return cache.Key("record", r.place, m.Name.String(), fmt.Sprint(plan))

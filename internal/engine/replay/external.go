@@ -20,20 +20,20 @@ const mostExternalRefusals = 8
 
 // checkExternally gives a command the export of all the jobs at once. Such a command does not say what it refuses
 // in any common way, so the first job at fault is found by halving.
-func (k *Kernels) checkExternally(ctx context.Context, command string, graph *walk.Graph, jobs []Job, isRejected func(term.Const) bool) (verdicts []Verdict, err error) {
+func (k *Kernels) checkExternally(ctx context.Context, command Command, graph *walk.Graph, jobs []Job, isRejected func(term.Const) bool) (verdicts []Verdict, err error) {
 	failed := map[term.Const]bool{}
 	for {
 		if jobs = independentOf(graph, jobs, func(id term.Const) bool { return failed[id] || isRejected(id) }); len(jobs) == 0 {
 			return verdicts, nil
 		}
-		k.Progress(stage+" with "+command, 0, 0)
+		k.Progress(stage+" with "+command.Name, 0, 0)
 		refusal, err := runExternal(ctx, command, graph, jobs)
 		if refusal == nil || err != nil {
 			return verdicts, err
 		}
 		if len(verdicts) == mostExternalRefusals {
 			for _, job := range jobs {
-				verdicts = append(verdicts, Verdict{job.Members[0], Undecided, fmt.Sprintf("`%s` refused too many other declarations", command)})
+				verdicts = append(verdicts, Verdict{job.Members[0], Undecided, fmt.Sprintf("`%s` refused too many other declarations", command.Name)})
 			}
 			return verdicts, nil
 		}
@@ -70,7 +70,7 @@ func independentOf(graph *walk.Graph, jobs []Job, atFault func(term.Const) bool)
 }
 
 // runExternal returns nil if the command accepts the jobs. The export is both its last argument and its standard input.
-func runExternal(ctx context.Context, command string, graph *walk.Graph, jobs []Job) (*Verdict, error) {
+func runExternal(ctx context.Context, command Command, graph *walk.Graph, jobs []Job) (*Verdict, error) {
 	file, err := os.CreateTemp("", "formal-export-*.ndjson")
 	if err != nil {
 		return nil, err
@@ -82,14 +82,21 @@ func runExternal(ctx context.Context, command string, graph *walk.Graph, jobs []
 		roots = append(roots, job.Members...)
 	}
 	if err := ndjson.Write(ctx, file, graph.Library, roots); err != nil {
-		return &Verdict{Outcome: Undecided, Reason: fmt.Sprintf("it could not be given to `%s`: %v", command, err)}, context.Cause(ctx)
+		return &Verdict{Outcome: Undecided, Reason: fmt.Sprintf("it could not be given to `%s`: %v", command.Name, err)}, context.Cause(ctx)
 	}
 	if _, err := file.Seek(0, 0); err != nil {
 		return nil, err
 	}
-	words := Words(command)
+	argument, isNanoda := file.Name(), strings.Contains(command.Name, "noda")
+	if isNanoda {
+		argument += ".json"
+		defer os.Remove(argument)
+		if err := os.WriteFile(argument, []byte(nanodaConfig), 0o600); err != nil {
+			return nil, err
+		}
+	}
 	var output proc.Tail
-	cmd := exec.Command(words[0], append(words[1:], file.Name())...)
+	cmd := exec.Command(command.Words[0], append(slices.Clone(command.Words[1:]), argument)...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = file, &output, &output
 	err = proc.Run(ctx, cmd)
 	exit, exited := errors.AsType[*exec.ExitError](err)
@@ -97,16 +104,26 @@ func runExternal(ctx context.Context, command string, graph *walk.Graph, jobs []
 		return nil, err
 	}
 	said := strings.TrimSpace(strings.ReplaceAll(output.String(), file.Name(), "the export"))
-	if exit.ExitCode() == 1 {
-		return &Verdict{Outcome: Rejected, Reason: fmt.Sprintf("`%s` says: %s", command, said)}, nil
+	// nanoda refuses by panicking.
+	if exit.ExitCode() == 1 || isNanoda && exit.ExitCode() == 101 {
+		return &Verdict{Outcome: Rejected, Reason: fmt.Sprintf("`%s` says: %s", command.Name, said)}, nil
 	}
-	return &Verdict{Outcome: Undecided, Reason: fmt.Sprintf("`%s` ended with %v: %s", command, exit, said)}, nil
+	return &Verdict{Outcome: Undecided, Reason: fmt.Sprintf("`%s` ended with %v: %s", command.Name, exit, said)}, nil
 }
 
-// Words splits an external kernel's command at its spaces, unless it is the path of one program.
-func Words(command string) []string {
-	if _, err := exec.LookPath(command); err == nil || strings.TrimSpace(command) == "" {
-		return []string{command}
-	}
-	return strings.Fields(command)
+// A Command is an external kernel.
+type Command struct {
+	Name  string
+	Words []string
 }
+
+// ParseCommand splits a command at its spaces, unless it is the path of one program.
+func ParseCommand(text string) Command {
+	if _, err := exec.LookPath(text); err == nil || strings.TrimSpace(text) == "" {
+		return Command{text, []string{text}}
+	}
+	return Command{text, strings.Fields(text)}
+}
+
+// nanodaConfig is what nanoda and its forks take in place of an export's path. Axioms are judged here, and not by it.
+const nanodaConfig = `{"use_stdin": true, "unsafe_permit_all_axioms": true, "unpermitted_axiom_hard_error": false, "nat_extension": true, "string_extension": true}`

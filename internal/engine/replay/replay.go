@@ -30,7 +30,7 @@ type Kernels struct {
 	Snapshot *snapshot.Snapshot
 	Plan     func(module leanname.Name) Plan
 	// Commands are the external kernels.
-	Commands []string
+	Commands []Command
 
 	Primitives *kernel.Primitives
 	// Jobs is the number of threads, and Limits bound each check of the built-in kernel.

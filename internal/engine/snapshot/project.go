@@ -21,9 +21,11 @@ type Project struct {
 	Store   *cache.Store
 	Helpers *leanrpc.Supervisor
 	// Jobs is the number of threads that read and check compiled files.
-	Jobs     int
-	Progress func(stage string, done, total int)
-	Log      *zap.Logger
+	Jobs int
+	// AfterBuild, if set, is called between a build and the reading of its outputs.
+	AfterBuild func(context.Context) error
+	Progress   func(stage string, done, total int)
+	Log        *zap.Logger
 
 	layout   stamp.Cached[*lake.Layout]
 	config   stamp.Cached[*lake.Config]

@@ -32,6 +32,8 @@ type Module struct {
 	Origin        Origin
 	Source, Olean string
 	IsModule      bool
+	// Untrusted marks a module of a solution that is being judged.
+	Untrusted bool
 	// Imports are places in Snapshot.Modules, before the module's own.
 	Imports []int
 	// Key covers the content and origin of the module and of all that it imports.

@@ -175,6 +175,9 @@ func (t *taking) runLake(ctx context.Context) (err error) {
 		}
 	}
 	t.build, err = t.Build(ctx, targets, func(done, total int) { t.Progress("building", done, total) })
+	if err == nil && t.AfterBuild != nil {
+		err = t.AfterBuild(ctx)
+	}
 	if err != nil {
 		return err
 	}

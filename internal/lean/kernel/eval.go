@@ -233,11 +233,11 @@ func (c *Checker) beta(f value, start int, throughAbbreviations bool) value {
 			body = term.Expr(t.B)
 			in = c.bind(in, body, c.args[next])
 		}
-		c.spend(1)
 		head, count := body, 0
 		for ; t.Kind == term.App; t, count = &c.store.Nodes[head], count+1 {
 			head = term.Expr(t.A)
 		}
+		c.spend(1 + int64(count))
 		f = c.eval(head, in)
 		if n := &c.nodes[f]; throughAbbreviations && n.kind == kindConst && c.constants[n.a].isAbbreviation() {
 			f = c.unfold(f, false)

@@ -18,6 +18,7 @@ import (
 
 // A Config is what the root package declares.
 type Config struct {
+	LeanSettings
 	SrcDir         string       `toml:"srcDir"`
 	DefaultTargets []string     `toml:"defaultTargets"`
 	Libraries      []Library    `toml:"lean_lib"`
@@ -29,6 +30,7 @@ type Config struct {
 
 // A Library is a lean_lib.
 type Library struct {
+	LeanSettings
 	Name   string   `toml:"name"`
 	SrcDir string   `toml:"srcDir"`
 	Roots  []string `toml:"roots"`

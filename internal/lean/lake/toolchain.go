@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"strings"
 
+	"formal/internal/sys/lists"
 	"formal/internal/sys/proc"
 )
 
@@ -115,4 +116,11 @@ func output(ctx context.Context, cmd *exec.Cmd) (string, error) {
 		return "", fmt.Errorf("`%s`: %w\n%s", strings.Join(cmd.Args, " "), err, strings.TrimSpace(stdout.String()+stderr.String()))
 	}
 	return stdout.String(), nil
+}
+
+// Folders are what a build reads of a toolchain. Its top may be a
+// shared prefix, such as ~/.local, that holds much else.
+func (t *Toolchain) Folders() []string {
+	names := []string{"bin", "include", "lib", "lib64", "libexec", "share/lean", "src/lean", "x86_64-conda-linux-gnu", "aarch64-conda-linux-gnu"}
+	return lists.Map(names, func(name string) string { return filepath.Join(t.Dir, name) })
 }

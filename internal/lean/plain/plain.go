@@ -17,10 +17,17 @@ import (
 const MaxLength = 1 << 16
 
 // Type prints the type of a constant.
-func Type(lib *library.Library, c term.Const) (string, error) {
+func Type(lib *library.Library, c term.Const) (string, error) { return Term(lib, c, 0) }
+
+// Term prints one of a constant's terms: 0 is its type, and 1 its value.
+func Term(lib *library.Library, c term.Const, index int) (string, error) {
 	p := &printer{reader: lib.NewReader(true), types: map[term.Const]term.Expr{}}
 	p.store = p.reader.Store()
-	if p.term(p.typeOf(c), loose); p.out.Len() > MaxLength {
+	terms, err := p.reader.Decode(c, index, 1)
+	if err != nil {
+		return "", err
+	}
+	if p.term(terms[0], loose); p.out.Len() > MaxLength {
 		p.out.WriteString("…")
 	}
 	return p.out.String(), p.err

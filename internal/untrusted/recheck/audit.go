@@ -35,7 +35,7 @@ func (w *workspace) check(ctx context.Context) (*report.Report, error) {
 	}
 	e, err := engine.Open(engine.Options{
 		Root: w.root, Top: w.top, Inventory: w.Inventory, RecordDirs: recordDirs, Toolchain: w.toolchain,
-		NoCache: true, Memory: w.Limits.Memory, Replay: w.Replay, Kernels: w.Kernels, Untrusted: w.wasRebuilt, Progress: w.Progress, Log: w.Log,
+		NoCache: true, Memory: w.Limits.Memory, Replay: w.Replay, Kernels: w.Kernels, Untrusted: w.wasRebuilt, AfterBuild: w.box.WaitForWriters, Progress: w.Progress, Log: w.Log,
 		Confine: func(cmd *exec.Cmd, job engine.Job) (*exec.Cmd, error) { return w.confine(ctx, cmd, job) },
 	})
 	if err != nil {

@@ -19,7 +19,7 @@ import (
 func (w *workspace) readPolicy() sandbox.Policy {
 	read := append([]string{w.top}, lists.Map(w.reused, func(outputs prebuiltOutputs) string { return outputs.dir })...)
 	return sandbox.Policy{
-		Read: append(read, toolchainFolders(w.toolchain)...),
+		Read: append(read, w.toolchain.Folders()...),
 		Env: []string{
 			"PATH=" + filepath.Join(w.toolchain.Dir, "bin") + ":/usr/bin:/bin",
 			"TMPDIR=" + w.tempFolder(),

@@ -9,7 +9,6 @@ import (
 	"regexp"
 
 	"formal/internal/lean/lake"
-	"formal/internal/sys/lists"
 	"formal/internal/untrusted/export"
 )
 
@@ -52,11 +51,4 @@ func (r *run) refuseCommitted(ctx context.Context, dir string) error {
 		return err
 	}
 	return fmt.Errorf("the toolchain in %s is a part of the repository under audit\n  install Lean outside it, and take this one off PATH", dir)
-}
-
-// toolchainFolders are what a build reads of a toolchain. Its top may be a
-// shared prefix, such as ~/.local, that holds much else.
-func toolchainFolders(t *lake.Toolchain) []string {
-	names := []string{"bin", "include", "lib", "lib64", "libexec", "share/lean", "src/lean", "x86_64-conda-linux-gnu", "aarch64-conda-linux-gnu"}
-	return lists.Map(names, func(name string) string { return filepath.Join(t.Dir, name) })
 }

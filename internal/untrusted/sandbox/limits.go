@@ -3,6 +3,7 @@ package sandbox
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"iter"
 	"os"
 	"path/filepath"
@@ -19,6 +20,11 @@ type Limits struct {
 	Time time.Duration
 	// Memory is in bytes; 0 means three quarters of the machine's.
 	Memory int64
+	// CommandsOnly leaves this process's own memory out, for when it has several sandboxes.
+	CommandsOnly bool
+	// Disk is the bytes in the scratch folder, and Processes the number at one time. 0 is no limit.
+	Disk      int64
+	Processes int
 }
 
 // A TimeLimitError says that the time ran out.
@@ -35,15 +41,20 @@ func (e *MemoryLimitError) Error() string {
 	return fmt.Sprintf("the memory limit of %d MB was passed", e.Limit>>20)
 }
 
+// A ResourceLimitError says that too much disk, or too many processes, were in use.
+type ResourceLimitError struct{ Limit string }
+
+func (e *ResourceLimitError) Error() string { return "the limit of " + e.Limit + " was passed" }
+
 const (
 	measureInterval = 50 * time.Millisecond
 	pollInterval    = 2 * time.Millisecond
 )
 
 // Limit returns a context for the sandbox's commands that ends, with a
-// *TimeLimitError or *MemoryLimitError as its cause, when a limit is passed.
+// *TimeLimitError, *MemoryLimitError or *ResourceLimitError as its cause, when a limit is passed.
 //
-// Memory is measured, not capped: an ordinary user has no control group, and
+// Use is measured, not capped: an ordinary user has no control group, and
 // Lean reserves far more address space than it uses.
 func (s *Sandbox) Limit(ctx context.Context, limits Limits) (context.Context, context.CancelFunc) {
 	if limits.Memory == 0 {
@@ -59,14 +70,55 @@ func (s *Sandbox) Limit(ctx context.Context, limits Limits) (context.Context, co
 			case <-deadline:
 				cancel(&TimeLimitError{Limit: limits.Time})
 			case <-ticks:
-				// This process counts too, since it collects what the commands print.
-				if memoryOf(append(s.processes(readersFolder, writersFolder), os.Getpid())) > limits.Memory {
-					cancel(&MemoryLimitError{Limit: limits.Memory})
+				if err := s.measure(limits); err != nil {
+					cancel(err)
 				}
 			}
 		}
 	}()
 	return ctx, func() { cancel(nil) }
+}
+
+func (s *Sandbox) measure(limits Limits) error {
+	pids := s.processes(readersFolder, writersFolder)
+	switch {
+	case limits.Processes > 0 && len(pids) > limits.Processes:
+		return &ResourceLimitError{fmt.Sprintf("%d processes", limits.Processes)}
+	case limits.Disk > 0 && s.diskUsed(pids) > limits.Disk:
+		return &ResourceLimitError{fmt.Sprintf("%d MB on disk", limits.Disk>>20)}
+	case !limits.CommandsOnly:
+		// It collects what the commands print, and reads what they build.
+		pids = append(pids, os.Getpid())
+	}
+	if memoryOf(pids) > limits.Memory {
+		return &MemoryLimitError{Limit: limits.Memory}
+	}
+	return nil
+}
+
+// diskUsed counts a block for each entry, so that empty files count too, and also files that are open but have been removed.
+func (s *Sandbox) diskUsed(pids []int) (total int64) {
+	const blockSize = 4096
+	count := func(info fs.FileInfo, err error) {
+		if err == nil {
+			total += info.Size() + blockSize
+		}
+	}
+	_ = filepath.WalkDir(s.Dir(), func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil {
+			count(entry.Info())
+		}
+		return nil
+	})
+	for _, pid := range pids {
+		open, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", pid))
+		for _, file := range open {
+			if target, _ := os.Readlink(file); strings.HasSuffix(target, " (deleted)") {
+				count(os.Stat(file))
+			}
+		}
+	}
+	return total
 }
 
 // WaitForWriters waits until no process is left of any command that could write.

@@ -1,0 +1,50 @@
+package judge
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"formal/internal/lean/leanname"
+)
+
+var headerWord = regexp.MustCompile(`^(?:«[^»]*»|[^\s«/-])+`)
+
+// importsOf lists what a source imports. It only decides what is offered to the build: if it is wrong,
+// the build fails, and what is judged is the imports in the compiled file.
+func importsOf(source string) []leanname.Name {
+	imports := []leanname.Name{leanname.Of("Init")}
+	for expectsName := false; ; {
+		source = skipComments(source)
+		word := headerWord.FindString(source)
+		source = source[len(word):]
+		switch name, err := leanname.Parse(word); {
+		case expectsName && word == "all":
+		case expectsName && err == nil:
+			imports, expectsName = append(imports, name), false
+		case word == "import":
+			expectsName = true
+		case !slices.Contains([]string{"module", "prelude", "public", "meta"}, word):
+			return imports
+		}
+	}
+}
+
+// skipComments also skips white space. Block comments nest.
+func skipComments(text string) string {
+	for depth := 0; ; {
+		text = strings.TrimLeft(text, " \t\r\n")
+		switch {
+		case strings.HasPrefix(text, "/-"):
+			text, depth = text[2:], depth+1
+		case depth > 0 && strings.HasPrefix(text, "-/"):
+			text, depth = text[2:], depth-1
+		case depth > 0 && text != "":
+			text = text[1:]
+		case strings.HasPrefix(text, "--"):
+			_, text, _ = strings.Cut(text, "\n")
+		default:
+			return text
+		}
+	}
+}
