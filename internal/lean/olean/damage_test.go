@@ -142,7 +142,7 @@ func TestDamagedTerms(t *testing.T) {
 func TestDamagedHeaders(t *testing.T) {
 	for want, damage := range map[string]func(content []byte){
 		"not a compiled Lean file":                        func(content []byte) { content[0] = 'x' },
-		`version 3 of the format, from Lean "4.99.0-rc1"`: func(content []byte) { copy(content[5:], "\x03\x014.99.0-rc1") },
+		`version 5 of the format, from Lean "4.99.0-rc1"`: func(content []byte) { copy(content[5:], "\x05\x014.99.0-rc1") },
 		"base address":             func(content []byte) { content[80]++ },
 		"an address is outside it": func(content []byte) { binary.LittleEndian.PutUint64(content[88:], 1<<40) },
 	} {

@@ -21,15 +21,18 @@ import (
 
 // The header: a magic word, the format's version, flags, Lean's version and commit, the base address, the root's address.
 const (
-	magic         = "olean"
-	formatVersion = 2
-	flagGMP       = 1
-	versionAt     = 7
-	commitAt      = 40
-	baseAt        = 80
-	rootAt        = 88
-	objectsAt     = 96
+	magic     = "olean"
+	flagGMP   = 1
+	versionAt = 7
+	commitAt  = 40
+	baseAt    = 80
+	rootAt    = 88
+	objectsAt = 96
 )
+
+// rootPlaces gives rootAt for each version of the format. From 3 on, the size of the data comes before it,
+// and tables for closures, which no declaration holds, after the objects. Lean 4.37 writes version 4.
+var rootPlaces = map[byte]int{2: rootAt, 3: rootAt + 8, 4: rootAt + 8}
 
 // An Error says that a compiled file cannot be read.
 type Error struct {
@@ -135,8 +138,13 @@ func (m *Module) readHeader(index int) {
 		damaged("it is not a compiled Lean file")
 	}
 	version, _, _ := bytes.Cut(p.data[versionAt:commitAt], []byte{0})
-	if format := p.data[len(magic)]; format != formatVersion {
-		panic(failure{fmt.Errorf("it is in version %d of the format, from Lean %+q; only version %d can be read", format, version, formatVersion)})
+	format := p.data[len(magic)]
+	rootPlace, known := rootPlaces[format]
+	if !known {
+		panic(failure{fmt.Errorf("it is in version %d of the format, from Lean %+q; only versions 2 to 4 can be read", format, version)})
+	}
+	if len(p.data) < rootPlace+8 {
+		damaged("it ends in its header")
 	}
 	m.LeanVersion, p.usesGMP = string(version), p.data[len(magic)+1]&flagGMP != 0
 	p.base = binary.LittleEndian.Uint64(p.data[baseAt:])
@@ -148,7 +156,7 @@ func (m *Module) readHeader(index int) {
 		return
 	}
 	// Later releases append fields to ModuleData, and earlier ones lack its flag.
-	root := m.object(word(binary.LittleEndian.Uint64(p.data[rootAt:]))).constructor(0, 5)
+	root := m.object(word(binary.LittleEndian.Uint64(p.data[rootPlace:]))).constructor(0, 5)
 	isModule := root.flag(0, false)
 	if index > 0 && !isModule {
 		damaged("it does not belong with the module's other files")
