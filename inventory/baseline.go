@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -12,8 +13,21 @@ import (
 
 // A Baseline lists the holes and assumptions that a scan tolerates.
 type Baseline struct {
+	// IsV1 marks a baseline of version 1, which has no Causes and does not say where a hole is inherited from.
+	IsV1 bool
 	// Entries is sorted by module, then declaration, once read from a file.
 	Entries []BaselineEntry
+	Causes  map[CauseName]BaselineCause
+}
+
+// A CauseName is a declaration that has a hole of its own, or is an axiom.
+type CauseName struct{ Module, Declaration string }
+
+// A BaselineCause says how much of a cause is tolerated.
+type BaselineCause struct {
+	// Statement is a digest of its type and the definitions under that.
+	Statement string
+	Sorries   int
 }
 
 // A BaselineEntry says what one declaration is known to rest on.
@@ -27,8 +41,8 @@ func LoadBaseline(path string) (*Baseline, error) { return load(path, ParseBasel
 
 // ParseBaseline reads a baseline; name is the file's, for messages.
 func ParseBaseline(name string, data []byte) (*Baseline, error) {
-	b := &Baseline{}
-	if err := parseGenerated(name, data, "formal scan --write-baseline", new(bool), b.fields); err != nil {
+	b := &Baseline{Causes: map[CauseName]BaselineCause{}}
+	if err := parseGenerated(name, data, "formal scan --write-baseline", &b.IsV1, b.fields); err != nil {
 		return nil, err
 	}
 	b.Entries = b.sorted()
@@ -40,6 +54,15 @@ func (b *Baseline) fields(r *reader) fields {
 		for _, module := range r.Table(n) {
 			for _, declaration := range r.Table(module) {
 				b.Entries = append(b.Entries, BaselineEntry{module.Key, declaration.Key, r.Texts(declaration)})
+			}
+		}
+	}, "cause": func(n *node) {
+		for _, module := range r.Table(n) {
+			for _, declaration := range r.Table(module) {
+				var c BaselineCause
+				r.Read(r.Table(declaration), "in a cause", fields{"statement": r.digest(&c.Statement), "sorries": &c.Sorries})
+				r.Require(declaration, "a cause", "statement")
+				b.Causes[CauseName{module.Key, declaration.Key}] = c
 			}
 		}
 	}}
@@ -63,13 +86,22 @@ func (b *Baseline) sorted() (entries []BaselineEntry) {
 // Bytes returns the baseline's file, one declaration a line.
 func (b *Baseline) Bytes() []byte {
 	var out bytes.Buffer
-	fmt.Fprintf(&out, "# Written by `formal scan --write-baseline`: what each declaration is known to rest on.\nversion = %d\n", 1)
+	fmt.Fprintf(&out, "# Written by `formal scan --write-baseline`: what each declaration is known to rest on.\nversion = %d\n", versionNumber(b.IsV1))
 	entries := b.sorted()
 	for i, e := range entries {
 		if i == 0 || e.Module != entries[i-1].Module {
 			fmt.Fprintf(&out, "\n[module.%s]\n", tomldoc.Quote(e.Module))
 		}
 		fmt.Fprintf(&out, "%s = %s\n", tomldoc.Quote(e.Declaration), tomldoc.QuoteList(e.Assumptions))
+	}
+	names := slices.SortedFunc(maps.Keys(b.Causes), func(x, y CauseName) int {
+		return cmp.Or(strings.Compare(x.Module, y.Module), strings.Compare(x.Declaration, y.Declaration))
+	})
+	for i, name := range names {
+		if i == 0 || name.Module != names[i-1].Module {
+			fmt.Fprintf(&out, "\n[cause.%s]\n", tomldoc.Quote(name.Module))
+		}
+		fmt.Fprintf(&out, "%s = { sorries = %d, statement = %q }\n", tomldoc.Quote(name.Declaration), b.Causes[name].Sorries, b.Causes[name].Statement)
 	}
 	return out.Bytes()
 }

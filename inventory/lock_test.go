@@ -58,8 +58,9 @@ func TestDamagedLocksAreRefused(t *testing.T) {
 }
 
 func TestBaselineReadsBackSortedAndMerged(t *testing.T) {
-	data := (&Baseline{[]BaselineEntry{{"B", "x.y", []string{"sorryAx"}}, {"A", "z", []string{"b", "a"}}, {"B", "x.y", []string{"ax", "sorryAx"}}}}).Bytes()
-	want := &Baseline{[]BaselineEntry{{"A", "z", []string{"a", "b"}}, {"B", "x.y", []string{"ax", "sorryAx"}}}}
+	causes := map[CauseName]BaselineCause{{"B", "x.y"}: {strings.Repeat("a", 64), 2}, {"A", "a"}: {strings.Repeat("b", 64), 0}}
+	data := (&Baseline{Causes: causes, Entries: []BaselineEntry{{"B", "x.y", []string{"sorryAx"}}, {"A", "z", []string{"b", "a"}}, {"B", "x.y", []string{"ax", "sorryAx"}}}}).Bytes()
+	want := &Baseline{Causes: causes, Entries: []BaselineEntry{{"A", "z", []string{"a", "b"}}, {"B", "x.y", []string{"ax", "sorryAx"}}}}
 	for _, saved := range [][]byte{data, windows(data)} {
 		got, err := ParseBaseline(BaselineFileName, saved)
 		equal(t, []any{got, err}, []any{want, nil})

@@ -54,6 +54,9 @@ func (s *session) printAdd(result *edit.AddResult, rendering render.Options) err
 		fmt.Fprintln(s.stdout, "Nothing was added. Fix the findings, or leave those theorems out with --skip-failing.")
 		return errFindings
 	}
+	if err := render.Notes(s.stdout, result.Notes, rendering); err != nil {
+		return err
+	}
 	if result.Record != "" {
 		fmt.Fprintf(s.stdout, "Recorded the admission in %s.\n", result.Record)
 	}

@@ -27,7 +27,7 @@ type ScanOptions struct {
 // Scan audits every declaration that a proof could use, with or without an inventory.
 func (e *Engine) Scan(ctx context.Context, options ScanOptions) (*report.ScanReport, error) {
 	return Do(ctx, e, func(pkg *Package) (*report.ScanReport, error) {
-		compared, err := pkg.Scan(ctx, options)
+		compared, err := pkg.Scan(ctx, options, false)
 		if err != nil {
 			return nil, err
 		}
@@ -35,8 +35,8 @@ func (e *Engine) Scan(ctx context.Context, options ScanOptions) (*report.ScanRep
 	})
 }
 
-// Scan gathers and judges, and compares the result with the baseline.
-func (pkg *Package) Scan(ctx context.Context, options ScanOptions) (*rules.BaselineDiff, error) {
+// Scan gathers and judges, and compares the result with the baseline. writes says that one will be written.
+func (pkg *Package) Scan(ctx context.Context, options ScanOptions, writes bool) (*rules.BaselineDiff, error) {
 	inv, err := pkg.Files.optionalInventory()
 	if err != nil {
 		return nil, err
@@ -56,17 +56,22 @@ func (pkg *Package) Scan(ctx context.Context, options ScanOptions) (*rules.Basel
 		return nil, err
 	}
 	f.Modules, f.Scope = report.PartOf(all, f.Shard), cache.Key(lists.Map(all, leanname.Name.String)...)
-	if err := pkg.Builder.withOrigin(ctx, Need{Modules: f.Modules, Scanned: true}, &f.Origin, func(s *Session) error {
+	var causes map[inventory.CauseName]rules.CauseFacts
+	gather := func(s *Session) (err error) {
 		f.Modules = append(f.Modules, s.hiddenImports(f.Modules, options.Modules)...)
-		return s.gatherScan(ctx, f)
-	}); err != nil {
+		if err = s.gatherScan(ctx, f); err == nil && (writes || baseline != nil && !baseline.IsV1) {
+			causes, err = s.causeFacts(ctx, slices.Concat(f.Assumptions...))
+		}
+		return err
+	}
+	if err := pkg.Builder.withOrigin(ctx, Need{Modules: f.Modules, Scanned: true}, &f.Origin, gather); err != nil {
 		return nil, err
 	}
 	result, err := rules.Scan(f)
 	if err != nil {
 		return nil, err
 	}
-	return rules.CompareBaseline(result, baseline, len(options.Modules) == 0), nil
+	return rules.CompareBaseline(result, causes, baseline, len(options.Modules) == 0), nil
 }
 
 // hiddenImports returns the package's modules in hidden files or folders that the modules import. No listing has them.

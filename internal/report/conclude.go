@@ -12,13 +12,16 @@ import (
 // Conclude adds what depends on the verdicts of all rows. A merge of shards does it again.
 func (r *Report) Conclude() {
 	r.Findings = lists.Filter(r.Findings, func(f Finding) bool { return f.Code != CodeCriterionUncovered })
-	r.Notes = lists.Filter(r.Notes, func(n Note) bool { return !slices.Contains([]string{unusedAdmission, pendingRowProved}, n.Kind) })
+	r.Notes = lists.Filter(r.Notes, func(n Note) bool {
+		return !slices.Contains([]string{unusedAdmission, pendingRowProved, hollowStatement}, n.Kind)
+	})
 	concludeCoverage(r)
 	r.Findings = InOrder(r.Findings)
 	concludeClaim(r)
 	r.Evidence = map[Evidence]int{}
 	for _, c := range r.Constants {
 		r.Evidence[c.Evidence]++
+		r.Notes = append(r.Notes, c.HollowNotes()...)
 		if c.CanBePromoted() {
 			r.Notes = append(r.Notes, Note{pendingRowProved, fmt.Sprintf("`%s` is proved now; `formal seal` promotes its row, so that a hole fails from then on", c.Name), c.Row})
 		}
@@ -48,6 +51,7 @@ func (r *Report) Add(findings ...Finding) {
 // The notes that follow from the rows.
 const (
 	unusedAdmission  = "UnusedAdmission"
+	hollowStatement  = "HollowStatement"
 	pendingRowProved = "PendingRowProved"
 )
 

@@ -37,6 +37,7 @@ type Explanation struct {
 	// meaning, each after those that it uses.
 	ReadingList []Reading     `json:"reading_list"`
 	TrustedBase []TrustedCode `json:"trusted_base"`
+	Notes       []Note        `json:"notes,omitempty"`
 }
 
 // A Route leads from a constant to an assumption.

@@ -79,11 +79,21 @@ type Constant struct {
 	// Pending says that the row tolerates a hole. Its Evidence says whether there still is one.
 	Pending  bool     `json:"pending,omitempty"`
 	Evidence Evidence `json:"evidence"`
+	// Hollow completes "the statement …" where that plainly says nothing.
+	Hollow string `json:"hollow,omitempty"`
 	// Conditions are the admitted assumptions, beyond Lean's standard three, that it really reaches.
 	Conditions  []string      `json:"conditions,omitempty"`
 	TrustedBase []TrustedCode `json:"trusted_base,omitempty"`
 	Verdict     Code          `json:"verdict"`
 	Findings    []Finding     `json:"findings"`
+}
+
+// HollowNotes returns a note if the statement plainly says nothing.
+func (c *Constant) HollowNotes() []Note {
+	if c.Hollow == "" {
+		return nil
+	}
+	return []Note{{hollowStatement, "the statement of `" + c.Name + "` " + c.Hollow + ", so it may promise nothing", c.Location}}
 }
 
 // CanBePromoted reports whether a pending row's proof is finished.

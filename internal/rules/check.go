@@ -121,5 +121,5 @@ func isDerived(src *SourceMap, d decl.Decl) bool {
 	if d.Projection || d.Kind == "constructor" {
 		return true
 	}
-	return !src.IsWritten(d) && slices.ContainsFunc(d.Name.UserFacing().Components(), func(part string) bool { return strings.HasPrefix(part, "inst") })
+	return !src.IsWritten(d) && src.isInDerivingClause(d) && slices.ContainsFunc(d.Name.UserFacing().Components(), func(part string) bool { return strings.HasPrefix(part, "inst") })
 }

@@ -125,8 +125,11 @@ func TestModel(t *testing.T) {
 			f.ModelDecls = []decl.Decl{definition("pick", "", "noncomputable").Decl}
 		}, "ModelDefinitionNotTotal pick"},
 		{"derived", "", func(f *CheckFacts, _ *RowFacts) {
-			f.ModelDecls = []decl.Decl{definition("instReprT.repr", "", "partial").Decl}
+			f.ModelDecls, f.Sources.Lines[own] = []decl.Decl{definition("instReprT.repr", "", "partial").Decl}, []string{"inductive T deriving BEq, Repr"}
 		}, ""},
+		{"derived in a comment", "", func(f *CheckFacts, _ *RowFacts) {
+			f.ModelDecls, f.Sources.Lines[own] = []decl.Decl{definition("instReprT.repr", "", "partial").Decl}, []string{"stepper -- deriving Repr"}
+		}, "ModelDefinitionNotTotal instReprT.repr"},
 		{"does not build", "", func(f *CheckFacts, _ *RowFacts) {
 			f.ModelModules, f.Sources.Failures[core] = []leanname.Name{core}, BuildFailure{}
 		}, "ModuleBuildFailed Init"},

@@ -40,6 +40,7 @@ func Provisional(src *SourceMap, inv *Inventory, c decl.Constant) report.Footpri
 // Explain is FootprintOf with its reasons. traced holds the constant's assumptions, each with its path.
 func Explain(src *SourceMap, inv *Inventory, r *RowFacts, traced []Assumption) *report.Explanation {
 	x := &report.Explanation{Footprint: FootprintOf(src, inv, r), ReadingList: readingList(src, r), TrustedBase: lists.OrEmpty(trustedBase(src, r)), Routes: []report.Route{}}
+	x.Notes = (&report.Constant{Name: x.Name, Location: x.Location, Hollow: hollowReason(r.Hollow)}).HollowNotes()
 	for _, a := range withoutBareHole(traced) {
 		if a.Kind == decl.CauseHole {
 			x.Routes = append(x.Routes, report.Route{Assumption: allowlist.Hole, Path: append(src.path(a.Path), report.Step{Name: allowlist.Hole})})

@@ -100,6 +100,8 @@ type Definition struct {
 	V1 decl.Digests
 	// Hole is a definition, this one or one beneath it, that has a `sorry` outside its proofs. It is zero if none has.
 	Hole decl.Ref
+	// IsAbsurd says that it is an axiom, and plainly false.
+	IsAbsurd bool
 }
 
 // A Reached definition knows the one through which it was first reached; that of a root is nil.

@@ -30,11 +30,13 @@ func kindFindings(src *SourceMap, inv *Inventory, r *RowFacts) (findings []repor
 		}
 		return h.Recursive && !src.Modules[h.Module].InToolchain
 	}
-	if (offered == mediation || len(kind.Reachability) > 0) && !slices.ContainsFunc(r.Hypotheses, isReachability) {
-		code := report.CodeTheoremNotAsOffered
-		if offered == mediation {
-			code = report.CodeMediationClaimedFromComposition
-		}
+	code, needsReachability := report.CodeTheoremNotAsOffered, offered == mediation || len(kind.Reachability) > 0
+	if offered == mediation {
+		code = report.CodeMediationClaimedFromComposition
+	}
+	if at := slices.IndexFunc(r.Hypotheses, func(h decl.Hypothesis) bool { return h.Baseless }); needsReachability && at >= 0 {
+		breach(code, "give the predicate a constructor for the initial states", "it assumes `%s`, which has no base case, so it speaks of no state", r.Hypotheses[at].Name.UserFacing())
+	} else if needsReachability && !slices.ContainsFunc(r.Hypotheses, isReachability) {
 		breach(code, fmt.Sprintf("state it for every reachable state, offer it as composition, or name the predicate in `reachability` under [kind.%s]", offered),
 			"no hypothesis of it is a reachability predicate, so it says nothing of the states of an execution")
 	}

@@ -24,8 +24,8 @@ func Row(src *SourceMap, inv *Inventory, r *RowFacts) report.Constant {
 		c.Location, c.StatementElaborated = src.Location(*r.Decl), r.Statement.Printed
 		c.StatementReads, c.StatementMatch = r.Statement.Reads, r.matches()
 		c.StatementDigest, c.MeaningDigest = r.TermDigest, r.FullDigest
-		c.TrustedBase = trustedBase(src, r)
-		c.Findings = slices.Concat(unsafeFindings(r), StatementFindings(inv, r), sealedRowFindings(src, inv, r), kindFindings(src, inv, r))
+		c.TrustedBase, c.Hollow = trustedBase(src, r), hollowReason(r.Hollow)
+		c.Findings = slices.Concat(unsafeFindings(r), StatementFindings(inv, r), sealedRowFindings(src, inv, r), kindFindings(src, inv, r), absurdityFindings(src, r))
 	} else {
 		c.Findings = []report.Finding{missingFinding(src, inv, r)}
 	}

@@ -32,7 +32,7 @@ func TestAScanOfNothingIsNoPass(t *testing.T) {
 
 func TestBaseline(t *testing.T) {
 	inherited, rejected := cause(decl.CauseHole, "gap"), cause(decl.CauseRejected, "forged")
-	baseline := CompareBaseline(scanOf(t, inherited, rejected), nil, true).Update(false)
+	baseline := CompareBaseline(scanOf(t, inherited, rejected), nil, nil, true).Update(false)
 	for _, c := range []struct {
 		name       string
 		now        Assumption
@@ -45,12 +45,12 @@ func TestBaseline(t *testing.T) {
 		{"a refusal is never tolerated", rejected, "KernelRejectedDeclaration forged", "BaselineEntryFixed", false},
 		{"fixed", axiom("propext", core), "", "BaselineEntryFixed", false},
 	} {
-		result := CompareBaseline(scanOf(t, c.now), baseline, true).Apply()
+		result := CompareBaseline(scanOf(t, c.now), nil, baseline, true).Apply()
 		notes := strings.Join(lists.Map(result.Notes, func(n report.Note) string { return n.Kind }), " ")
 		if got := summary(result.AllFindings()); got != c.want || notes != c.note {
 			t.Errorf("%s: got %q with the notes %q", c.name, got, notes)
 		}
-		if refused := CompareBaseline(scanOf(t, c.now), baseline, true).Update(false) == nil; refused != c.grows {
+		if refused := CompareBaseline(scanOf(t, c.now), nil, baseline, true).Update(false) == nil; refused != c.grows {
 			t.Errorf("%s: the update was refused: %v", c.name, refused)
 		}
 	}

@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -95,6 +96,15 @@ func (src *SourceMap) IsWritten(d decl.Decl) bool {
 	text := src.text(d.Module, d.Selection)
 	written, err := leanname.Parse(strings.TrimPrefix(text, "_root_."))
 	return text == "instance" || err == nil && d.Author.IsZero() && d.Range != d.Selection && strings.HasSuffix("."+NameOf(d), "."+written.String())
+}
+
+// derivingClause matches a text that ends in a class of a `deriving` clause or command, and not in a comment's last word.
+var derivingClause = regexp.MustCompile(`(?:^|\n)(?:[^-\n]|-[^-\n])*\bderiving\s+(?:instance\s+)?(?:[^\s,]+\s*,\s*)*[^\s,]+$`)
+
+// isInDerivingClause reports whether a declaration's place is that of a class after `deriving`.
+func (src *SourceMap) isInDerivingClause(d decl.Decl) bool {
+	const longestClause = 20
+	return derivingClause.MatchString(src.text(d.Module, decl.Range{max(1, d.Range[0]-longestClause), 0, d.Range[2], d.Range[3]}))
 }
 
 // IsListed reports whether a declaration has a footprint of its own in an editor.

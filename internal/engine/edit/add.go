@@ -48,6 +48,8 @@ type AddResult struct {
 	// Skipped holds a finding for each theorem that was left out, and Accepted each drift that was accepted.
 	Skipped, Accepted []report.Finding
 	Findings          []report.Finding
+	// Notes are about the rows that were sealed.
+	Notes []report.Note
 	// Record is the decision record that was written, if any.
 	Record string
 }

@@ -86,6 +86,7 @@ func inTermsOfAdd(c report.Constant, existed bool) []report.Finding {
 }
 
 func (a *adder) record(c report.Constant, drift []report.Finding, existed, edited bool) {
+	a.result.Notes = append(a.result.Notes, c.HollowNotes()...)
 	switch {
 	case !existed:
 		a.result.Added = append(a.result.Added, c.Name)

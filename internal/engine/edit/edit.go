@@ -25,7 +25,7 @@ func exclusive[T any](ctx context.Context, e *engine.Engine, request func(*engin
 // WriteBaseline scans, and records what it finds. An existing baseline grows only with allowNew.
 func WriteBaseline(ctx context.Context, e *engine.Engine, options engine.ScanOptions, allowNew bool) (*report.ScanReport, error) {
 	return exclusive(ctx, e, func(pkg *engine.Package) (*report.ScanReport, error) {
-		compared, err := pkg.Scan(ctx, options)
+		compared, err := pkg.Scan(ctx, options, true)
 		if err != nil {
 			return nil, err
 		}

@@ -50,6 +50,13 @@ func (s *Session) Constants(ctx context.Context, targets []decl.Target) ([]decl.
 	})
 }
 
+// Types returns what each declaration states.
+func (s *Session) Types(ctx context.Context, refs []decl.Ref) ([]decl.Type, error) {
+	return recall(&s.types, refs, s.refKey, func(open []decl.Ref) ([]decl.Type, error) {
+		return describe(ctx, s, open, (*inspect.Former).Type)
+	})
+}
+
 // describe asks one question about each of the declarations. For one that does not exist, the answer is zero.
 func describe[V any](ctx context.Context, s *Session, refs []decl.Ref, ask func(*inspect.Former, term.Const) V) ([]V, error) {
 	compiled, err := s.Compiled(ctx)

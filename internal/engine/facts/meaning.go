@@ -27,6 +27,8 @@ type Definition struct {
 	V1 decl.Digests
 	// Hole is a definition, this one or one beneath it, that has a `sorry` outside its proofs. It is zero if none has.
 	Hole decl.Ref
+	// IsAbsurd says that it is an axiom, and plainly false.
+	IsAbsurd bool
 }
 
 // A Meaning holds the definitions beneath some terms: all of the repository's,
@@ -101,7 +103,7 @@ func (s *Session) Meaning(ctx context.Context, roots []decl.Ref) (Meaning, error
 				return nil, err
 			}
 			for i, a := range answers {
-				d := &Definition{Decl: a.Decl, Mentions: a.Form.Constants, Uses: s.Outside(a.Uses), Family: a.Family}
+				d := &Definition{Decl: a.Decl, Mentions: a.Form.Constants, Uses: s.Outside(a.Uses), Family: a.Family, IsAbsurd: a.IsAbsurd}
 				d.Own, d.V1.Own = a.Shape, s.V1TermDigest(a.Term)
 				if slices.Contains(d.Mentions, leanname.Of("sorryAx")) {
 					d.Hole = d.Ref

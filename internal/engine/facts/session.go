@@ -48,6 +48,7 @@ type Session struct {
 	reader     *importedReader
 
 	constants    memo[decl.Constant]
+	types        memo[decl.Type]
 	scans        memo[decl.ModuleScan]
 	definitions  memo[*Definition]
 	declarations memo[[]decl.Decl]
@@ -83,7 +84,7 @@ func NewSession(project *snapshot.Project, snap *snapshot.Snapshot, r Replay) *S
 
 func (s *Session) memos() map[string]table {
 	return map[string]table{
-		"constants": &s.constants, "scans": &s.scans, "definitions": &s.definitions,
+		"constants": &s.constants, "types": &s.types, "scans": &s.scans, "definitions": &s.definitions,
 		"declarations": &s.declarations, "hypotheses": &s.hypotheses, "code": &s.code, "groups": &s.groups,
 		"statements": &s.statements, "evaluations": &s.evaluations,
 	}

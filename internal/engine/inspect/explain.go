@@ -37,7 +37,7 @@ func (f *Footprints) Join(ctx context.Context, target decl.Target, axioms []lean
 	return lists.Map(f.joined(nil, id, axioms), func(c cause) decl.Cause { return f.explain(ctx, c, id, target.Quiet) }), f.Err()
 }
 
-// Scan returns what the declarations of each module rest on, leaving out those that no proof can use.
+// Scan returns what the declarations of each module rest on. Of those that no proof can use, only the holes count.
 func (f *Footprints) Scan(ctx context.Context, modules, quiet []leanname.Name) ([]decl.ModuleScan, error) {
 	var all []term.Const
 	for _, module := range modules {
@@ -48,7 +48,6 @@ func (f *Footprints) Scan(ctx context.Context, modules, quiet []leanname.Name) (
 	if err := f.graph.Read(ctx, all...); err != nil {
 		return nil, err
 	}
-	all = lists.Filter(all, func(id term.Const) bool { return !f.graph.Node(id).ProvesNothing })
 	if err := f.find(ctx, all); err != nil {
 		return nil, err
 	}
@@ -65,8 +64,16 @@ func (f *Footprints) Scan(ctx context.Context, modules, quiet []leanname.Name) (
 
 func (f *Footprints) scanModule(ctx context.Context, ids []term.Const, quiet []leanname.Name) decl.ModuleScan {
 	tainted := map[cause][]term.Const{}
+	var scan decl.ModuleScan
 	for _, id := range ids {
-		for _, c := range f.causesOf(id, f.storedAxioms(id)) {
+		causes, isCode := f.causesOf(id, f.storedAxioms(id)), f.graph.Node(id).ProvesNothing
+		if isCode {
+			causes = lists.Filter(causes, func(c cause) bool { return c.kind() == hasHole })
+		}
+		if !isCode || len(causes) > 0 {
+			scan.Declarations++
+		}
+		for _, c := range causes {
 			if f.isQuiet(c, quiet) {
 				tainted[c] = nil
 			} else {
@@ -74,7 +81,6 @@ func (f *Footprints) scanModule(ctx context.Context, ids []term.Const, quiet []l
 			}
 		}
 	}
-	scan := decl.ModuleScan{Declarations: len(ids)}
 	for _, c := range slices.Sorted(maps.Keys(tainted)) {
 		// The path starts at something that the user wrote, if it can.
 		var from term.Const
@@ -83,6 +89,9 @@ func (f *Footprints) scanModule(ctx context.Context, ids []term.Const, quiet []l
 		}
 		explained := f.explain(ctx, c, from, quiet)
 		explained.Tainted = f.describeAll(tainted[c])
+		if c.kind() == hasHole {
+			explained.Labels = f.holeLabels(c.id())
+		}
 		scan.Causes = append(scan.Causes, explained)
 	}
 	return scan

@@ -90,6 +90,8 @@ func (f *Former) Type(id term.Const) decl.Type {
 	t := decl.Type{Term: f.Statement(id), Shape: f.shape("", nil, typ), HasHole: f.mentions(typ, f.sorry)}
 	if f.Query.Declaration(id).Kind != term.Theorem && !f.Query.IsProp(f.Query.Eval(typ, kernel.Scope{})) {
 		t.Defines = f.Ref(f.owner(id))
+	} else {
+		t.Hollow = f.hollow(typ)
 	}
 	return t
 }
@@ -171,6 +173,7 @@ func (f *Former) Definition(id term.Const) decl.Definition {
 	for _, member := range own(d.All) {
 		result.Family = append(result.Family, f.Ref(member))
 	}
+	result.IsAbsurd = d.Kind == term.Axiom && f.isAbsurd(terms[0])
 	return result
 }
 
@@ -192,12 +195,6 @@ type hypothesisSearch struct {
 	*Former
 	seen  map[kernel.Value]bool
 	found []decl.Hypothesis
-}
-
-// applied returns the arguments of v if it applies the constant of this name to count of them.
-func (s *hypothesisSearch) applied(v kernel.Value, count int, name ...string) ([]kernel.Value, bool) {
-	head, args := s.Query.Spine(v)
-	return args, head != 0 && len(args) == count && s.Name(head) == leanname.Of(name...)
 }
 
 func (s *hypothesisSearch) statement(v kernel.Value, depth int) {
@@ -230,7 +227,7 @@ func (s *hypothesisSearch) assumed(typ kernel.Value, depth int) {
 		return
 	}
 	s.seen[typ] = true
-	if h := (decl.Hypothesis{Ref: s.Ref(head), Recursive: q.Declaration(head).IsRec}); q.IsProp(typ) && !slices.Contains(s.found, h) {
+	if h := (decl.Hypothesis{Ref: s.Ref(head), Recursive: q.Declaration(head).IsRec, Baseless: s.isBaseless(typ, nil)}); q.IsProp(typ) && !slices.Contains(s.found, h) {
 		s.found = append(s.found, h)
 	}
 	if unfolded := q.Unfold(typ); unfolded != 0 {

@@ -64,8 +64,9 @@ type Cause struct {
 	// Minter is set for an axiom with the name and shape of native evaluation.
 	Minter *Decl
 	Reason string
-	// Tainted is set by Scan.
+	// Tainted is set by Scan, and so is Labels, which tells apart the `sorry`s of a hole.
 	Tainted []Decl
+	Labels  []string
 }
 
 // A Target is a constant to inspect.
@@ -84,6 +85,15 @@ type Type struct {
 	Defines Ref
 	// HasHole says that a `sorry` is written in it, even if only in a proof.
 	HasHole bool
+	Hollow  Hollow
+}
+
+// Hollow says in which plain ways a statement says nothing.
+type Hollow struct {
+	// IsTrue says that it unfolds to True, and IsAssumed that it concludes one of its hypotheses.
+	IsTrue, IsAssumed bool
+	// Baseless is an inductive type that it assumes, and that has no base case.
+	Baseless leanname.Name
 }
 
 // A Constant holds the facts about a Target. Decl is nil if the module does not declare it.
@@ -108,6 +118,8 @@ type Definition struct {
 	Term
 	// Shape is as in Type.
 	Shape string
+	// IsAbsurd says that it is an axiom, and plainly false.
+	IsAbsurd bool
 	// Family holds the inductive types that were declared with it.
 	Family []Ref
 }
@@ -118,7 +130,8 @@ type Digests struct{ Own, Deep string }
 // A Hypothesis is a predicate that a statement assumes of its variables.
 type Hypothesis struct {
 	Ref
-	Recursive bool
+	// Baseless says that it is an inductive predicate with no base case, which nothing satisfies.
+	Recursive, Baseless bool
 }
 
 // A CodeQuery asks what runs when a module evaluates some declarations.

@@ -108,7 +108,8 @@ func (q Query) Intro(v Value) (domain, body Value) {
 	if !q.c.isPi(v) {
 		return 0, 0
 	}
-	return q.c.domain(v), q.c.open(v, q.c.fresh(q.c.domain(v)))
+	domain, _, body = q.Variable(v)
+	return domain, body
 }
 
 // Fields returns ∀ fields, result for an inductive type with one constructor and no recursion, or else zero.
@@ -123,3 +124,34 @@ func (q Query) Fields(typ Value) Value {
 
 // IsNeverZero reports whether a level is above 0 whatever its parameters are.
 func (q Query) IsNeverZero(l term.Level) bool { return q.c.isNeverZero(l) }
+
+// IsSort reports whether v is `Prop`, `Type` or another sort.
+func (q Query) IsSort(v Value) bool { return q.c.nodes[v].kind == kindSort }
+
+// IsPi reports whether v is a ∀.
+func (q Query) IsPi(v Value) bool { return q.c.isPi(v) }
+
+// Equal reports whether two values can be shown to be definitionally equal.
+func (q Query) Equal(a, b Value) bool { return q.holds(func() bool { return q.c.equal(a, b) }) }
+
+// Variable returns a new variable of the domain of a ∀, and the body for it.
+func (q Query) Variable(pi Value) (domain, variable, body Value) {
+	domain = q.c.domain(pi)
+	variable = q.c.fresh(domain)
+	return domain, variable, q.c.open(pi, variable)
+}
+
+// Briefly gives up on questions once they have taken about this many steps. It must be the last use of q.
+func (q Query) Briefly(steps int64, questions func()) {
+	limit := q.c.limits.Work
+	defer func() {
+		q.c.limits.Work = limit
+		switch failure := recover(); failure.(type) {
+		case nil, refusal, exhausted:
+		default:
+			panic(failure)
+		}
+	}()
+	q.c.limits.Work = min(limit, q.c.work+steps)
+	questions()
+}

@@ -43,6 +43,13 @@ func Findings(w io.Writer, findings []report.Finding, o Options) error {
 	return p.flush(w)
 }
 
+// Notes writes notes as text.
+func Notes(w io.Writer, notes []report.Note, o Options) error {
+	p := &printer{color: o.Color}
+	p.notes(notes)
+	return p.flush(w)
+}
+
 func write(w io.Writer, result any, v *view, o Options) error {
 	switch o.Format {
 	case "json":

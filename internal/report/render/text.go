@@ -147,9 +147,7 @@ func (p *printer) unindented() string {
 func writeText(w io.Writer, v *view, color bool) error {
 	p := &printer{color: color}
 	p.items(v.failures())
-	for _, n := range v.Notes {
-		p.line(p.place(n.Location), p.paint(yellow, "note("+n.Kind+"):"), " ", inline(n.Message))
-	}
+	p.notes(v.Notes)
 	p.gap()
 	if v.Claim != nil {
 		p.line(p.paint(bold, claimLabel(v.Claim)+":"), " ", inline(v.Claim.Sentence))
@@ -177,6 +175,12 @@ func (p *printer) outcome(passed bool, text string) string {
 }
 
 const trustedCaveat = "other code runs in the place of these definitions"
+
+func (p *printer) notes(notes []report.Note) {
+	for _, n := range notes {
+		p.line(p.place(n.Location), p.paint(yellow, "note("+n.Kind+"):"), " ", inline(n.Message))
+	}
+}
 
 func (p *printer) trustedBase(base []trusted) {
 	if len(base) > 0 {

@@ -60,6 +60,7 @@ func (p *printer) explanation(e *report.Explanation) {
 	p.gap()
 	p.trustedBase(lists.Map(e.TrustedBase, func(code report.TrustedCode) trusted { return trusted{TrustedCode: code} }))
 	p.items(itemsOf(e.Findings))
+	p.notes(e.Notes)
 	held := "it has no row, so it is held to the list that `formal scan` applies"
 	if e.Inventoried {
 		held = "as its row is judged"
