@@ -11,6 +11,8 @@ import (
 const (
 	// Hole is the axiom behind `sorry`. Nothing admits it.
 	Hole = "sorryAx"
+	// Choice is the one standard axiom that needs a record.
+	Choice = "Classical.choice"
 	// NativeEvaluation is the word that admits every assumption of ClassNative.
 	NativeEvaluation = inventory.NativeEvaluation
 )
@@ -19,7 +21,7 @@ var (
 	// Default is what is admitted without a record.
 	Default = []string{"propext", "Quot.sound"}
 	// Standard is Lean's own three axioms.
-	Standard = []string{"propext", "Quot.sound", "Classical.choice"}
+	Standard = []string{"propext", "Quot.sound", Choice}
 
 	compilerAxioms = []string{"Lean.ofReduceBool", "Lean.ofReduceNat", "Lean.trustCompiler"}
 )

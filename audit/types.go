@@ -83,6 +83,9 @@ type (
 	ModelDefinitionNotTotal         = report.ModelDefinitionNotTotal
 	FormalPackageDependency         = report.FormalPackageDependency
 	ModuleBuildFailed               = report.ModuleBuildFailed
+	SelfReportContradicted          = report.SelfReportContradicted
+	BlueprintProofUnfinished        = report.BlueprintProofUnfinished
+	BlueprintNameMissing            = report.BlueprintNameMissing
 	RecheckReportMismatch           = report.RecheckReportMismatch
 	RecheckEnvironmentCredentialed  = report.RecheckEnvironmentCredentialed
 	ReferenceModelDrift             = report.ReferenceModelDrift

@@ -27,6 +27,7 @@ formal add --admit Classical.choice --reason "Case splits on undecidable proposi
 		bind: func(s *session, flags *pflag.FlagSet) action {
 			var options edit.AddOptions
 			flags.StringArrayVar(&options.Modules, "module", nil, "add every theorem written in `MODULE` and under it, or look for NAME there; repeatable")
+			bindBlueprint(flags, &options)
 			flags.StringVar(&options.Negative, "negative", "", "the `TEXT` that says what the theorem leaves open (default: its docstring's \"Leaves open:\" paragraph)")
 			flags.BoolVar(&options.Update, "update", false, "accept the drift of rows that exist")
 			flags.BoolVar(&options.Pending, "pending", false, "promise theorems whose proofs still have a sorry, as pending rows")
@@ -81,6 +82,9 @@ func (s *session) printAdd(result *edit.AddResult, rendering render.Options) err
 	count(len(skipped), "left out")
 	if len(parts) > 0 {
 		fmt.Fprintf(s.stdout, "Rows: %s.\n", strings.Join(parts, ", "))
+	}
+	if result.NarrowedScan {
+		fmt.Fprintln(s.stdout, narrowedScanNote)
 	}
 	return nil
 }

@@ -33,6 +33,9 @@ const (
 	CodeModelDefinitionNotTotal         Code = "ModelDefinitionNotTotal"
 	CodeFormalPackageDependency         Code = "FormalPackageDependency"
 	CodeModuleBuildFailed               Code = "ModuleBuildFailed"
+	CodeBlueprintNameMissing            Code = "BlueprintNameMissing"
+	CodeBlueprintProofUnfinished        Code = "BlueprintProofUnfinished"
+	CodeSelfReportContradicted          Code = "SelfReportContradicted"
 	CodeRecheckReportMismatch           Code = "RecheckReportMismatch"
 	CodeRecheckEnvironmentCredentialed  Code = "RecheckEnvironmentCredentialed"
 	CodeCandidateNotJudged              Code = "CandidateNotJudged"
@@ -65,6 +68,9 @@ type (
 	ModelDefinitionNotTotal         struct{ Finding }
 	FormalPackageDependency         struct{ Finding }
 	ModuleBuildFailed               struct{ Finding }
+	BlueprintNameMissing            struct{ Finding }
+	BlueprintProofUnfinished        struct{ Finding }
+	SelfReportContradicted          struct{ Finding }
 	RecheckReportMismatch           struct{ Finding }
 	RecheckEnvironmentCredentialed  struct{ Finding }
 	CandidateNotJudged              struct{ Finding }
@@ -104,6 +110,9 @@ var Codes = []CodeInfo{
 	{CodeModelDefinitionNotTotal, "a definition of the model is partial, unsafe, opaque or noncomputable", typed[ModelDefinitionNotTotal]},
 	{CodeFormalPackageDependency, "the package requires something that the model does not allow", typed[FormalPackageDependency]},
 	{CodeModuleBuildFailed, "a module to scan, or of a candidate, does not build", typed[ModuleBuildFailed]},
+	{CodeBlueprintNameMissing, "a blueprint names a declaration, or proves a label, that does not exist", typed[BlueprintNameMissing]},
+	{CodeBlueprintProofUnfinished, "a proof that a blueprint marks as done has a hole of its own", typed[BlueprintProofUnfinished]},
+	{CodeSelfReportContradicted, "formalization.yaml reports fewer holes or axioms than there are", typed[SelfReportContradicted]},
 	{CodeRecheckReportMismatch, "a constant differs between the two phases of a recheck", typed[RecheckReportMismatch]},
 	{CodeRecheckEnvironmentCredentialed, "the caller's environment exposes a credential", typed[RecheckEnvironmentCredentialed]},
 	{CodeCandidateNotJudged, "a candidate ran out of time, or something kept the judge from deciding", typed[CandidateNotJudged]},

@@ -25,6 +25,9 @@ import (
 type AddOptions struct {
 	// Names are constants. Modules says where to find them, or without Names, stands for every theorem written in or under each.
 	Names, Modules []string
+	// Blueprint stands for all that a blueprint names, with Pending. BlueprintFile is its main file, if not the usual one.
+	Blueprint     bool
+	BlueprintFile string
 	// Negative is the negative space of a row whose docstring has no paragraph that starts "Leaves open:".
 	Negative string
 	// Update accepts the drift of those that have a row already.
@@ -52,11 +55,13 @@ type AddResult struct {
 	Notes []report.Note
 	// Record is the decision record that was written, if any.
 	Record string
+	// NarrowedScan says that a scan allowed Classical.choice before, and no longer does.
+	NarrowedScan bool
 }
 
 // Add writes rows, creating the inventory if needed, and seals those rows alone.
 func Add(ctx context.Context, e *engine.Engine, options AddOptions) (*AddResult, error) {
-	if len(options.Names)+len(options.Modules)+len(options.Admit) == 0 {
+	if len(options.Names)+len(options.Modules)+len(options.Admit) == 0 && !options.Blueprint {
 		return nil, errors.New("nothing to add\n  name a theorem, or a module with --module")
 	}
 	return exclusive(ctx, e, func(pkg *engine.Package) (*AddResult, error) {
@@ -86,7 +91,7 @@ func Add(ctx context.Context, e *engine.Engine, options AddOptions) (*AddResult,
 		if err != nil {
 			return nil, err
 		}
-		a.result.Record = d.recordName()
+		a.result.Record, a.result.NarrowedScan = d.recordName(), d.narrowsScan()
 		return &a.result, d.commit(a.seals, others)
 	})
 }
@@ -102,6 +107,9 @@ type adder struct {
 
 // scope returns the modules to build, and the constants named, if any.
 func (a *adder) scope(ctx context.Context) (modules []leanname.Name, named []decl.Ref, err error) {
+	if a.Blueprint {
+		return a.blueprintScope(ctx)
+	}
 	if len(a.Modules) > 0 {
 		if modules, err = a.pkg.Modules.Under(ctx, a.Modules); err != nil {
 			return nil, nil, err
@@ -195,14 +203,15 @@ func (a *adder) choose(ctx context.Context, s *engine.Session, modules []leannam
 	}
 	decls := lists.Filter(written, func(d decl.Decl) bool { return d.Kind == "theorem" && !d.Projection })
 	if named != nil {
+		byName := map[decl.Ref]decl.Decl{}
+		for _, d := range slices.Backward(written) {
+			byName[decl.Ref{Name: d.Name.UserFacing(), Module: d.Module}] = d
+		}
 		decls = lists.Map(named, func(ref decl.Ref) decl.Decl {
-			at := slices.IndexFunc(written, func(d decl.Decl) bool {
-				return d.Module == ref.Module && d.Name.UserFacing() == ref.Name.UserFacing()
-			})
-			if at < 0 {
-				return decl.Decl{Ref: ref}
+			if d, isWritten := byName[decl.Ref{Name: ref.Name.UserFacing(), Module: ref.Module}]; isWritten {
+				return d
 			}
-			return written[at]
+			return decl.Decl{Ref: ref}
 		})
 	} else if len(decls) == 0 && len(a.Admit) == 0 {
 		return nil, fmt.Errorf("no theorem is written in %s", strings.Join(a.Modules, " or "))

@@ -56,6 +56,7 @@ type Session struct {
 	code         memo[decl.Code]
 	groups       memo[[][]decl.Decl]
 	statements   memo[decl.Statement]
+	landmarks    memo[[]decl.Named]
 	evaluations  memo[decl.Evaluation]
 }
 
@@ -86,7 +87,7 @@ func (s *Session) memos() map[string]table {
 	return map[string]table{
 		"constants": &s.constants, "types": &s.types, "scans": &s.scans, "definitions": &s.definitions,
 		"declarations": &s.declarations, "hypotheses": &s.hypotheses, "code": &s.code, "groups": &s.groups,
-		"statements": &s.statements, "evaluations": &s.evaluations,
+		"statements": &s.statements, "evaluations": &s.evaluations, "landmarks": &s.landmarks,
 	}
 }
 

@@ -100,6 +100,16 @@ func TestPageInChromium(t *testing.T) {
 		t.Errorf("the statement is shown as %q", text)
 	}
 
+	b.open(render(t, blueprintByState, manyNodes(10_000, ""), html))
+	t.Log("ms to load a blueprint:", b.eval(`performance.getEntriesByType("navigation")[0].domComplete`))
+	b.expect(`document.querySelectorAll(".graph rect.fully_proved").length`, "1250")
+	b.shoot("blueprint-large")
+	b.open(render(t, blueprintByState, manyNodes(40, hostile), html))
+	b.expect(`document.querySelectorAll(".graph rect").length + " " + document.querySelectorAll("img, b, a").length`, "40 0")
+	b.shoot("blueprint")
+	b.eval(`document.querySelector(".graph").onclick({target: document.querySelectorAll(".graph rect")[9]})`)
+	b.expect(counted, "3 of 40")
+
 	b.open(render(t, Scan, sampleScan(""), html))
 	b.expect(`[...byId("verdict").options].map(option => option.text)`, "Every verdict,ProofHoleAssumption (7),baseline (2)")
 	b.shoot("scan")

@@ -25,6 +25,8 @@ var (
 	pageScript string
 	//go:embed page/picture.js
 	pictureScript string
+	//go:embed page/graph.js
+	graphScript string
 )
 
 // pageData is all that the page shows. Its script writes it only as text nodes.
@@ -36,6 +38,8 @@ type pageData struct {
 	// Supports are the holes and axioms that rows rest on.
 	Supports []support `json:"supports"`
 	Rows     []pageRow `json:"rows"`
+	// States is set for a blueprint, whose rows are its nodes.
+	States []report.NodeState `json:"states,omitempty"`
 
 	supportIndex map[string]int
 }
@@ -59,6 +63,9 @@ type pageRow struct {
 	// Findings and Supports index the page's lists.
 	Findings []int `json:"findings,omitempty"`
 	Supports []int `json:"supports,omitempty"`
+	// A node has the names of its declarations, and the indices of the rows that it uses.
+	Lean string `json:"lean,omitempty"`
+	Uses []int  `json:"uses,omitempty"`
 }
 
 // baselined is the verdict that the page gives a declaration which the baseline excuses.
@@ -134,9 +141,12 @@ func (d *pageData) addScan(r *report.ScanReport) {
 
 func writeHTML(w io.Writer, v *view) error {
 	d := &pageData{view: v, Findings: v.Items, supportIndex: map[string]int{}}
-	if v.check != nil {
+	switch {
+	case v.check != nil:
 		d.addCheck(v.check)
-	} else {
+	case v.blueprint != nil:
+		d.addBlueprint(v.blueprint)
+	default:
 		d.addScan(v.scan)
 	}
 	// Marshal escapes < and >, so no text can close the element that holds the data.
@@ -145,7 +155,7 @@ func writeHTML(w io.Writer, v *view) error {
 		return err
 	}
 	// A browser hashes these with LF line ends, however they were checked out.
-	script, style := textfile.LF(pictureScript+pageScript), textfile.LF(pageStyle)
+	script, style := textfile.LF(pictureScript+graphScript+pageScript), textfile.LF(pageStyle)
 	_, err = strings.NewReplacer(
 		"{{policy}}", "default-src 'none'; script-src "+hashSource(script)+"; style-src "+hashSource(style),
 		"{{style}}", style, "{{script}}", script, "{{data}}", inertJSON(string(data)),

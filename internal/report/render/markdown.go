@@ -109,5 +109,6 @@ func markdownPage(v *view, limit int) string {
 		p.table("### Coverage\n\nNote: "+prose(v.Coverage.Caveat), []string{"Criterion", "Status", "Says", "By"}, coverageRows(v.Coverage))
 	}
 	p.table("### Trusted base\n\nNote: "+trustedCaveat+".", []string{"Definition", "Why", "Where", "Reached by"}, trustedRows(v.Trusted))
+	p.tables(v.Tables)
 	return p.String()
 }

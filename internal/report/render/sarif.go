@@ -74,7 +74,7 @@ func sarifLog(v *view, o Options) object {
 // fingerprint follows a finding from commit to commit, as its lines move and its counts change.
 func fingerprint(v *view, it item) string {
 	identity := []string{v.Command, string(it.Code), it.Cause, it.Assumption, it.Location.File}
-	if v.check != nil {
+	if v.scan == nil {
 		identity = append(identity, it.Constant)
 	}
 	if it.Cause == "" && it.Assumption == "" {

@@ -60,12 +60,14 @@ func allowMoreKeys(s *jsonschema.Schema) {
 
 func TestPublishedSchemas(t *testing.T) {
 	all := outputs(t, "")
+	all["blueprint.json"] = render(t, blueprintByState, manyNodes(20, ""), Options{Format: "json"})
 	for _, c := range []struct {
 		file, output string
 		schema       *jsonschema.Schema
 	}{
 		{"report", "check.json", schemaOf(t, reflect.TypeFor[report.Report](), report.ReportSchema)},
 		{"scan", "scan.json", schemaOf(t, reflect.TypeFor[report.ScanReport](), report.ScanSchema)},
+		{"blueprint", "blueprint.json", schemaOf(t, reflect.TypeFor[report.BlueprintReport](), report.BlueprintSchema)},
 		{"diff", "diff.json", schemaOf(t, reflect.TypeFor[review.Report](), review.Schema)},
 	} {
 		data, err := JSON(c.schema)

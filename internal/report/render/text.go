@@ -160,6 +160,7 @@ func writeText(w io.Writer, v *view, color bool) error {
 		p.gap()
 	}
 	p.trustedBase(v.Trusted)
+	p.tables(v.Tables)
 	for _, f := range v.Facts {
 		p.line(p.paint(dim, f.Label+":"), " ", inline(f.Value))
 	}

@@ -11,7 +11,7 @@ import (
 	"formal/inventory"
 )
 
-// A view is what the formats show of a check or a scan. Its JSON form feeds the HTML page.
+// A view is what the formats show of a report. Its JSON form feeds the HTML page.
 type view struct {
 	Command string `json:"command"`
 	Passed  bool   `json:"passed"`
@@ -23,10 +23,12 @@ type view struct {
 	Claim    *report.Claim    `json:"claim"`
 	Coverage *report.Coverage `json:"coverage"`
 	Trusted  []trusted        `json:"trusted"`
+	Tables   []table          `json:"tables,omitempty"`
 
-	// One of the two reports is set.
-	check *report.Report
-	scan  *report.ScanReport
+	// One of the reports is set.
+	blueprint *report.BlueprintReport
+	check     *report.Report
+	scan      *report.ScanReport
 	// unfinished counts the rows that the audit did not get to judge.
 	unfinished int
 	// home is where a finding with no place of its own is shown.

@@ -2,7 +2,7 @@
 // Everything from the report enters the page through el, as text nodes.
 const byId = id => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
-for (const key of ["findings", "supports", "rows", "notes", "trusted"]) data[key] ??= [];
+for (const key of ["findings", "supports", "rows", "notes", "trusted", "tables"]) data[key] ??= [];
 
 // inOrder spells out the marks that would make a browser show text in another order.
 const inOrder = text => text.replace(/\p{Bidi_Control}/gu, mark => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`);
@@ -17,7 +17,7 @@ function el(tag, className, ...children) {
 const place = at => !at ? "" : at.line ? `${at.file}:${at.line}:${at.column}` : at.file;
 const pre = text => text && el("pre", "", text);
 const prose = text => text && text.split("`").map((part, i) => i % 2 ? el("code", "", part) : part);
-const badge = verdict => el("span", `badge ${["ok", "baseline", "unknown"].includes(verdict) ? verdict : ""}`, verdict);
+const badge = verdict => el("span", `badge ${["ok", "baseline", "unknown", ...data.states ?? []].includes(verdict) ? verdict : ""}`, verdict);
 const terms = pairs => pairs.filter(([, value]) => value).flatMap(([label, value]) => [el("dt", "", label), el("dd", "", value)]);
 
 function show(id, title, ...children) {
@@ -26,23 +26,21 @@ function show(id, title, ...children) {
 }
 
 // paged fills a container a batch at a time, which keeps the page quick however long the list is.
-function paged(container, items, draw, batch) {
+function paged(container, items, draw, batch, list = el("div")) {
   let shown = 0;
   const more = el("button", "more");
   more.onclick = () => {
-    more.before(...items.slice(shown, shown += batch).map(draw));
+    list.append(...items.slice(shown, shown += batch).map(draw));
     more.textContent = `Show more (${items.length - shown} left)`;
     more.hidden = shown >= items.length;
   };
-  container.replaceChildren(more);
+  container.replaceChildren(list, more);
   more.onclick();
   return container;
 }
 
-function table(header, rows) {
-  const line = (tag, cells) => el("tr", "", cells.map(cell => el(tag, "", cell)));
-  return el("table", "", line("th", header), rows.map(cells => line("td", cells)));
-}
+const tableLine = (tag, cells) => el("tr", "", cells.map(cell => el(tag, "", cell)));
+const table = (header, rows) => el("table", "", tableLine("th", header), rows.map(cells => tableLine("td", cells)));
 
 function drawFinding(finding) {
   const { change, path } = finding;
@@ -66,7 +64,7 @@ const findingsOf = row => (row.findings ?? []).map(i => data.findings[i]);
 
 function drawRow(row, position) {
   const node = el("details", "",
-    el("summary", "", el("span", "name", row.name), el("code", "quiet", row.statement ?? row.where ?? row.module), badge(row.verdict)));
+    el("summary", "", el("span", "name", row.name), el("code", "quiet", row.statement ?? row.lean ?? row.where ?? row.module), badge(row.verdict)));
   let filled = false;
   node.ontoggle = () => {
     if (filled) return;
@@ -74,6 +72,7 @@ function drawRow(row, position) {
     node.append(el("dl", "", terms([
       ["statement", pre(row.statement)], ["kind", row.kind], ["module", pre(row.module)], ["where", pre(row.where)],
       ["evidence", row.evidence], ["rests on", pre(supportNames(row).join(", "))],
+      ["in Lean", pre(row.lean)], ["uses", pre(row.uses?.map(used => data.rows[used].name).join(", "))],
       ["negative", row.negative], ["binding", pre(row.binding)],
     ])), paged(el("div"), findingsOf(row), drawFinding, 10));
   };
@@ -90,7 +89,7 @@ const rows = [...data.rows.filter(row => !passes(row)), ...data.rows.filter(pass
 let chosen = null;
 
 function searchText(row) {
-  return row.searchText ??= [row.name, row.module, row.statement, row.verdict, row.evidence, row.negative, row.binding,
+  return row.searchText ??= [row.name, row.lean, row.module, row.statement, row.verdict, row.evidence, row.negative, row.binding,
     ...supportNames(row), ...findingsOf(row).map(finding => finding.code)].join(" ").toLowerCase();
 }
 
@@ -115,7 +114,14 @@ if (data.claim) {
 }
 if (data.loose > 0) {
   const loose = data.findings.slice(0, data.loose).sort((a, b) => !!a.known - !!b.known);
-  show("findings", data.command === "scan" ? "Root causes" : "Findings on the whole package", paged(el("div"), loose, drawFinding, 5));
+  show("findings", { scan: "Root causes", blueprint: "Findings" }[data.command] ?? "Findings on the whole package", paged(el("div"), loose, drawFinding, 5));
+}
+if (data.states) {
+  const legend = data.states.map(state => [state, rows.filter(row => row.verdict === state).length]).filter(([, n]) => n).map(([state, n]) => [badge(state), ` ${n} `]);
+  show("graph", "Graph", el("p", "legend", legend), el("p", "quiet", "Each node is below those that it uses. Point at one for its edges, and choose it to list it with those."), drawGraph(data.rows, choose));
+}
+for (const { title, header, rows } of data.tables) {
+  show("tables", title[0].toUpperCase() + title.slice(1), paged(el("div"), rows, cells => tableLine("td", cells), 10, table(header, [])));
 }
 const picture = drawPicture(rows, data.supports, choose);
 if (picture) {

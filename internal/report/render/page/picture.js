@@ -1,5 +1,13 @@
 "use strict";
 
+function shape(parent, tag, attributes, text) {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  if (text !== undefined) node.textContent = text;
+  parent?.append(node);
+  return node;
+}
+
 // drawPicture returns an SVG of rows on the left joined to what they rest on,
 // or null if none rests on anything. Choosing a box calls choose(label, rows).
 function drawPicture(rows, supports, choose) {
@@ -32,14 +40,6 @@ function drawPicture(rows, supports, choose) {
     group.label = group.rows[0].name + (group.rows.length > 1 ? ", …" : "");
   }
   const left = fold([...groups.values()], "groups on "), right = fold(ends, "");
-
-  function shape(parent, tag, attributes, text) {
-    const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
-    for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-    if (text !== undefined) node.textContent = text;
-    parent?.append(node);
-    return node;
-  }
 
   const height = Math.max(left.length, right.length) * pitch;
   const svg = shape(null, "svg", { viewBox: `0 0 ${width} ${height}`, role: "group", "aria-label": "What rests on what" });

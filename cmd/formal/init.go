@@ -1,0 +1,58 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"formal/internal/engine"
+	"formal/internal/engine/edit"
+	"formal/internal/report"
+	"formal/internal/report/render"
+
+	"github.com/spf13/pflag"
+)
+
+func initCommand() command {
+	return command{
+		name:    "init",
+		summary: "Write a first inventory and baseline that suit the package",
+		examples: `formal init
+formal init --workflow OWNER/formal@COMMIT    # also a GitHub workflow`,
+		bind: func(s *session, flags *pflag.FlagSet) action {
+			workflow := flags.String("workflow", "", "also write a GitHub workflow that uses `ACTION`, such as OWNER/formal@COMMIT")
+			return bindEngine(flags).withEngine(s, func(ctx context.Context, e *engine.Engine, _ []string) error {
+				result, err := edit.Init(ctx, e, *workflow)
+				if err != nil {
+					return err
+				}
+				return s.printInit(result, s.rendering("text", e.Root(), e.Top()))
+			})
+		},
+	}
+}
+
+func (s *session) printInit(result *edit.InitResult, rendering render.Options) error {
+	if len(result.Findings) > 0 {
+		err := render.Findings(s.stdout, result.Findings, rendering)
+		fmt.Fprintln(s.stdout, "Nothing was written. No baseline tolerates these findings, so fix them first.")
+		return verdict(err, result.Findings)
+	}
+	for _, file := range result.Written {
+		fmt.Fprintf(s.stdout, "Wrote %s.\n", render.Plain(file))
+	}
+	for _, file := range result.Kept {
+		fmt.Fprintf(s.stdout, "Kept %s, which exists.\n", render.Plain(file))
+	}
+	if result.Tolerated > 0 {
+		fmt.Fprintf(s.stdout, "The baseline tolerates %s; `formal scan` fails on new ones.\n", report.Count(result.Tolerated, "root cause"))
+	}
+	what := "--pending NAME"
+	if result.HasBlueprint {
+		what = "--blueprint"
+	}
+	_, err := fmt.Fprintf(s.stdout, "Next, promise theorems, proved or not: `formal add %s --negative TEXT`\n", what)
+	return err
+}
+
+const narrowedScanNote = "`formal scan` allowed `Classical.choice` until now. From here on it allows only what the inventory admits, so classical proofs fail.\n" +
+	"To admit it: `formal add --admit Classical.choice --reason TEXT`"
