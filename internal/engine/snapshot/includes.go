@@ -79,7 +79,8 @@ func pathLiterals(text string) (paths []string) {
 		for ; i+3 < len(parts) && joinsPaths.MatchString(parts[i+1]); i += 2 {
 			path += "/" + parts[i+2]
 		}
-		if looksLikePath.MatchString(path) {
+		// An absolute path is more likely the system's, and may be no file to read whole.
+		if looksLikePath.MatchString(path) && !filepath.IsAbs(path) {
 			paths = append(paths, filepath.FromSlash(path))
 		}
 	}

@@ -23,12 +23,12 @@ const ledgerFile = ".lake/formal-sources"
 // A provenance says what one module's outputs were compiled from.
 type provenance struct {
 	Trace stamp.Stamp
-	// Build names the outputs, and the inputs that Lake files them under.
-	Build   string
-	Fetched bool
-	Source  fileDigest
-	Use     fileUse
-	Files   map[string]fileDigest
+	// Outputs holds their hashes, and InputHash is what Lake files them under.
+	Outputs, InputHash string
+	Fetched            bool
+	Source             fileDigest
+	Use                fileUse
+	Files              map[string]fileDigest
 	// Doubtful outputs are not believed in a later run.
 	Doubtful bool
 	// Settled says that the stamps will show any later change, so that the files need not be read again.
@@ -65,9 +65,9 @@ func (l *ledger) observe(module Module) provenance {
 	now := l.entries[module.Name.String()]
 	if trace := stamp.Of(lake.TraceFile(module.Olean)); !now.Settled || trace != now.Trace {
 		read := lake.ReadTrace(module.Olean)
-		now.Trace, now.Fetched, now.Build = trace, read.Fetched, fmt.Sprint(read.InputHash, read.Outputs)
+		now.Trace, now.Fetched, now.InputHash, now.Outputs = trace, read.Fetched, read.InputHash, fmt.Sprint(read.Outputs)
 		if len(read.Outputs) == 0 {
-			now.Build += fmt.Sprint(trace)
+			now.Outputs = fmt.Sprint(trace)
 		}
 	}
 	if !now.Settled || stamp.Of(module.Source) != now.Source.Stamp {

@@ -11,13 +11,11 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"formal/internal/lean/lake"
-	"formal/internal/lean/leanname"
 	"formal/internal/sys/parallel"
 	"formal/internal/sys/stamp"
 )
@@ -60,62 +58,13 @@ func (t *taking) findStale(ctx context.Context, firstRound bool) (oleans []strin
 	return oleans, book.write()
 }
 
-// addReadFiles fills in the files that each module includes, and those that it may have read.
-func (t *taking) addReadFiles(book *ledger, modules []Module, entries []provenance) {
-	// A macro or an elaborator may read a file for a module that imports it, by a path from the text of either.
-	type readers struct {
-		any      bool
-		literals []string
-	}
-	imported := map[leanname.Name]readers{}
-	for i, module := range modules {
-		use, r := entries[i].Use, readers{}
-		if r.any = use.Reads; use.Reads {
-			r.literals = slices.Clone(use.Literals)
-		}
-		for _, at := range module.Imports {
-			other := imported[t.snapshot.Modules[at].Name]
-			r.any, r.literals = r.any || other.any, append(r.literals, other.literals...)
-		}
-		slices.Sort(r.literals)
-		r.literals = slices.Compact(r.literals)
-		imported[module.Name] = r
-		var literals []string
-		if r.any && module.IsEdited() {
-			literals = slices.Concat(use.Literals, r.literals)
-		}
-		entries[i].Files = map[string]fileDigest{}
-		for key, path := range t.readFiles(module.Source, use.Included, literals) {
-			entries[i].Files[key] = book.digest(path)
-			t.alsoRead = append(t.alsoRead, path)
-		}
-	}
-}
-
-// readFiles returns the paths of the included files, and of the literals that name a file. The keys do not change if the package moves.
-func (t *taking) readFiles(source string, included, literals []string) map[string]string {
-	files := map[string]string{}
-	for _, literal := range literals {
-		for base, dir := range map[string]string{"source": filepath.Dir(source), "root": t.Root} {
-			path := from(dir, literal)
-			if _, known := t.isFile[path]; !known {
-				info, err := os.Stat(path)
-				t.isFile[path] = err == nil && info.Mode().IsRegular()
-			}
-			if t.isFile[path] {
-				files[base+":"+literal] = path
-			}
-		}
-	}
-	for _, path := range included {
-		files["source:"+path] = from(filepath.Dir(source), path)
-	}
-	return files
-}
-
 func (t *taking) standingOf(module Module, was, now provenance) standing {
 	computed := now.Use.Computed && module.IsEdited()
-	if was.Build != now.Build || t.build.Compiled[module.Name.String()] {
+	// After a build that raced with an edit, the artifact cache hands out the outputs of one text for another.
+	if now.Fetched && was.Outputs == now.Outputs && was.Source.SHA256 != now.Source.SHA256 && module.IsEdited() {
+		return stale
+	}
+	if was.Outputs != now.Outputs || was.InputHash != now.InputHash || t.build.Compiled[module.Name.String()] {
 		if s := t.standingByTime(module, now); s != current || !computed {
 			return s
 		}

@@ -96,9 +96,9 @@ type taking struct {
 	// alsoRead lists the files that Lean may have read beside sources. doubts says that some outputs serve for this run only.
 	alsoRead []string
 	doubts   bool
-	// isFile and moved remember what was seen at paths since Lake last ran.
-	isFile map[string]bool
-	moved  map[string]int64
+	// kinds and moved remember what was seen at paths since Lake last ran.
+	kinds map[string]fs.FileMode
+	moved map[string]int64
 }
 
 func (t *taking) run(ctx context.Context) error {
@@ -130,13 +130,22 @@ func (t *taking) run(ctx context.Context) error {
 		}
 	}
 	// Lake may have built elsewhere than we looked.
-	if !stamp.Hold(t.layoutStamps) {
+	if slices.ContainsFunc(t.layoutStamps, t.hasMoved) {
 		return ErrMoved
 	}
 	t.keyModules(ctx, digests)
 	t.stampInputs()
 	t.Log.Debug("loaded", zap.Int("modules", len(t.snapshot.Modules)), zap.Duration("after", time.Since(t.began)))
 	return nil
+}
+
+// hasMoved reports whether a file that the layout came from has changed. A build may add to a linked dependency's folder.
+func (t *taking) hasMoved(was stamp.Stamp) bool {
+	now := stamp.Of(was.Path)
+	if slices.ContainsFunc(t.Dependencies, func(d lake.Dependency) bool { return d.Link == was.Path }) {
+		return now.Inode != was.Inode
+	}
+	return now != was
 }
 
 // read digests and loads the outputs, unless some are damaged or stale: it returns their .olean files.
@@ -161,7 +170,7 @@ func (t *taking) read(ctx context.Context, digests digestMemo, firstRound bool) 
 func (t *taking) runLake(ctx context.Context) (err error) {
 	// A folder that was missing may have been made since.
 	clear(t.folders)
-	t.buildBegan, t.isFile, t.moved = time.Now(), map[string]bool{}, map[string]int64{}
+	t.buildBegan, t.kinds, t.moved = time.Now(), map[string]fs.FileMode{}, map[string]int64{}
 	failures := map[leanname.Name]lake.Failure{}
 	var targets []leanname.Name
 	for _, module := range t.requested {

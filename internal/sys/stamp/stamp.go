@@ -55,6 +55,12 @@ func SettledBy(stamps []Stamp, t time.Time) bool {
 
 // Hold reports whether every file is still as it was stamped.
 func Hold(stamps []Stamp) bool {
+	// A workspace with Mathlib has some 40,000.
+	if half := len(stamps) / 2; half > 2000 {
+		first := make(chan bool, 1)
+		go func() { first <- Hold(stamps[:half]) }()
+		return Hold(stamps[half:]) && <-first
+	}
 	for _, s := range stamps {
 		if Of(s.Path) != s {
 			return false

@@ -42,3 +42,14 @@ func TestARecentChangeCouldRepeatWithinOneTick(t *testing.T) {
 		}
 	}
 }
+
+func TestHoldLooksAtEveryOneOfMany(t *testing.T) {
+	stamps := make([]Stamp, 9001)
+	for _, at := range []int{0, 4500, 9000} {
+		held := Hold(stamps)
+		if stamps[at].Size = 1; !held || Hold(stamps) {
+			t.Errorf("held %t before stamp %d changed, and %t after", held, at, Hold(stamps))
+		}
+		stamps[at].Size = 0
+	}
+}
