@@ -9,4 +9,4 @@ theorem mem_insert {n m : Nat} {xs : List Nat} : m ∈ insertInOrder n xs ↔ m 
 
 theorem insert_sorted (n : Nat) (xs : List Nat) (h : Sorted xs) : Sorted (insertInOrder n xs) := by
   unfold Sorted at *
-  induction xs <;> grind [insertInOrder, mem_insert]
+  induction xs <;> grind [insertInOrder, mem_insert, List.pairwise_cons]
