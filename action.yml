@@ -26,6 +26,9 @@ inputs:
   fail-on-diff:
     description: Whether to fail when a promise was removed or changed since diff-base.
     default: 'false'
+  approved:
+    description: The digest of the changes that a reviewer approved. Take it from somewhere that the author cannot write to.
+    default: ''
   cache:
     description: Whether to keep formal's results and its compiled helper between runs.
     default: 'true'
@@ -79,10 +82,11 @@ runs:
       env:
         ROOT: ${{ inputs.lake-package-directory }}
         BASE: ${{ inputs.diff-base }}
+        APPROVED: ${{ inputs.approved }}
       run: |
         file=$(mktemp "$RUNNER_TEMP/formal-diff.XXXXXX")
         status=0
-        formal diff --root "$ROOT" --merge-base --format markdown -- "$BASE" > "$file" || status=$?
+        formal diff --root "$ROOT" --merge-base --approved "$APPROVED" --format markdown -- "$BASE" > "$file" || status=$?
         tee -a "$GITHUB_STEP_SUMMARY" < "$file"
         printf 'status=%s\nfile=%s\n' "$status" "$file" >> "$GITHUB_OUTPUT"
 

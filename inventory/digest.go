@@ -40,6 +40,13 @@ func (t Table) text(key, text string) Table {
 	return append(t, Field{key, []string{text}})
 }
 
+func (t Table) flag(key string, isSet bool) Table {
+	if !isSet {
+		return t
+	}
+	return t.text(key, "true")
+}
+
 func (t Table) prose(key, text string) Table { return t.text(key, textfile.OneLine(text)) }
 
 func (t Table) set(key string, items []string, canonical func(string) string) Table {
@@ -122,7 +129,7 @@ func (inv *Inventory) Tables() map[string]Table {
 	}
 	if c := inv.Claim; c != nil {
 		tables["claim"] = Table{}.set("targets", c.Targets, identity).set("verified", c.Verified, identity).
-			set("trusted", c.Trusted, identity).set("rests_on", c.RestsOn, identity)
+			set("trusted", c.Trusted, identity).set("rests_on", c.RestsOn, identity).flag("require_test", c.RequireTest)
 	}
 	for _, c := range inv.Criteria {
 		t := Table{}.prose("says", c.Says)
@@ -133,7 +140,7 @@ func (inv *Inventory) Tables() map[string]Table {
 	}
 	for name, k := range inv.Kinds {
 		tables["kind."+name] = Table{}.set("must_mention", nameStrings(k.MustMention), identity).
-			set("must_not_mention", nameStrings(k.MustNotMention), identity).set("reachability", nameStrings(k.Reachability), identity)
+			set("must_not_mention", nameStrings(k.MustNotMention), identity).set("reachability", nameStrings(k.Reachability), identity).flag("forbidden", k.Forbidden)
 	}
 	if m := inv.Model; m != nil {
 		tables["model"] = Table{}.text("total", strconv.FormatBool(m.Total)).limit("dependencies", m.Dependencies, identity)

@@ -5,10 +5,10 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
+	"formal/internal/sys/lists"
 	"formal/internal/text/textfile"
 	"formal/internal/text/tomldoc"
 	"formal/internal/text/tomlform"
@@ -43,23 +43,34 @@ func newEditor(data []byte) (*editor, error) {
 	return &editor{data: data, root: root, want: inv}, err
 }
 
-// AddRows returns the inventory data, which may be empty, with rows at its end.
+// AddRows returns the inventory data, which may be empty, with each row in order among those of its module.
 // A row needs its Name or its Key.
 func AddRows(data []byte, rows []Row) ([]byte, error) {
 	e, err := newEditor(data)
 	if err != nil {
 		return nil, err
 	}
-	tables := make([]newTable, len(rows))
-	for i, row := range rows {
+	existing, headers := slices.Clone(e.want.Rows), e.rowTables()
+	for _, row := range rows {
 		row.Key = cmp.Or(row.Key, row.Name.String())
 		if row.Name, err = ParseName(row.Key); err != nil {
 			return nil, err
 		}
 		e.want.Rows = append(e.want.Rows, row)
-		tables[i] = newTable{row.Key, row.entries()}
 	}
-	return e.addTables("constant", tables)
+	places := newPlaces(existing)
+	var atEnd []newTable
+	for _, row := range slices.SortedStableFunc(slices.Values(e.want.Rows[len(existing):]), compareRows) {
+		table := newTable{row.Key, row.entries()}
+		if next := places.successor(row); next < len(existing) && e.hasHeader(headers[next]) {
+			at := e.commentStart(headers[next].Start)
+			e.splices = append(e.splices, splice{at, at, table.text("constant") + "\n"})
+		} else {
+			atEnd = append(atEnd, table)
+		}
+	}
+	e.data, e.splices = e.spliced(), nil
+	return e.addTables("constant", atEnd)
 }
 
 // AddAdmission returns the inventory data with an [allowlist] entry at its end.
@@ -105,23 +116,33 @@ type newTable struct {
 	entries []entry
 }
 
+func (t newTable) lines(inline bool) []string {
+	return lists.Map(t.entries, func(en entry) string { return en.key + " = " + en.text(inline) })
+}
+
+func (t newTable) text(parentKey string) string {
+	return fmt.Sprintf("[%s.%s]\n%s\n", parentKey, tomldoc.Quote(t.key), strings.Join(t.lines(false), "\n"))
+}
+
+// rowTables returns the table of each row.
+func (e *editor) rowTables() []namedTable {
+	if parent := e.root.Child("constant"); parent != nil {
+		return (&reader{&tomlform.Reader{}}).namedTables(parent)
+	}
+	return nil
+}
+
 func (e *editor) addTables(parentKey string, tables []newTable) ([]byte, error) {
 	if len(tables) == 0 {
-		return e.data, nil
+		return e.verify(e.data)
 	}
 	// TOML lets no header extend a table that is written in braces.
 	parent := e.root.Child(parentKey)
 	braced := parent != nil && parent.Braced
 	texts := make([]string, len(tables))
 	for i, t := range tables {
-		lines := make([]string, len(t.entries))
-		for j, en := range t.entries {
-			lines[j] = en.key + " = " + en.text(braced)
-		}
-		if braced {
-			texts[i] = fmt.Sprintf("%s = { %s }", tomldoc.Quote(t.key), strings.Join(lines, ", "))
-		} else {
-			texts[i] = fmt.Sprintf("[%s.%s]\n%s\n", parentKey, tomldoc.Quote(t.key), strings.Join(lines, "\n"))
+		if texts[i] = t.text(parentKey); braced {
+			texts[i] = fmt.Sprintf("%s = { %s }", tomldoc.Quote(t.key), strings.Join(t.lines(true), ", "))
 		}
 	}
 	if !braced {
@@ -148,10 +169,7 @@ func SetFields(data []byte, edits []Edit) ([]byte, error) {
 		return nil, err
 	}
 	r := &reader{&tomlform.Reader{File: FileName}}
-	var tables []namedTable
-	if parent := e.root.Child("constant"); parent != nil {
-		tables = r.namedTables(parent)
-	}
+	tables := e.rowTables()
 	index := make(map[Name]int, len(tables))
 	for i, row := range e.want.Rows {
 		index[row.Name] = i
@@ -183,39 +201,6 @@ func SetFields(data []byte, edits []Edit) ([]byte, error) {
 	return e.verify(e.spliced())
 }
 
-// Promote returns the inventory data without the `proof` key of the rows named.
-func Promote(data []byte, names []Name) ([]byte, error) {
-	e, err := newEditor(data)
-	if err != nil || len(e.want.Rows) == 0 {
-		return data, err
-	}
-	for i, t := range (&reader{&tomlform.Reader{}}).namedTables(e.root.Child("constant")) {
-		if row := &e.want.Rows[i]; row.Pending && slices.Contains(names, row.Name) {
-			row.Pending, e.splices = false, append(e.splices, e.removal(t.Child("proof")))
-		}
-	}
-	return e.verify(e.spliced())
-}
-
-var (
-	commaAfter = regexp.MustCompile(`^\s*,[ \t]*`)
-	restOfLine = regexp.MustCompile(`^[ \t]*(\r?\n|$)`)
-)
-
-// removal takes out a key with its comma, or with its line unless a comment is on that.
-func (e *editor) removal(n *node) splice {
-	before, after := e.data[:n.Start], e.data[n.End:]
-	switch {
-	case n.Inline && commaAfter.Match(after):
-		return splice{n.Start, n.End + len(commaAfter.Find(after)), ""}
-	case n.Inline:
-		return splice{len(bytes.TrimSuffix(bytes.TrimRight(before, " \t"), []byte(","))), n.End, ""}
-	case restOfLine.Match(after):
-		return splice{len(bytes.TrimRight(before, " \t")), n.End + len(restOfLine.Find(after)), ""}
-	}
-	return splice{n.Start, len(e.data) - len(bytes.TrimLeft(after, " \t")), ""}
-}
-
 func (e *editor) setField(t namedTable, en entry) splice {
 	if old := t.Child(en.key); old != nil && !old.IsTable() {
 		return splice{old.ValueStart, old.End, en.text(old.Inline)}
@@ -240,7 +225,7 @@ func (e *editor) spliced() []byte {
 	var out []byte
 	at := 0
 	for _, s := range e.splices {
-		out = append(append(out, e.data[at:s.start]...), strings.ReplaceAll(s.text, "\n", lineEnd)...)
+		out = append(append(out, e.data[at:max(at, s.start)]...), strings.ReplaceAll(s.text, "\n", lineEnd)...)
 		at = s.end
 	}
 	return append(out, e.data[at:]...)
@@ -253,7 +238,10 @@ func (e *editor) verify(edited []byte) ([]byte, error) {
 		return nil, fmt.Errorf("the edit was not made, since it would leave this fault: %w", err)
 	}
 	sameRow := func(a, b Row) bool { return a.Key == b.Key && reflect.DeepEqual(a.Content(), b.Content()) }
-	if !slices.EqualFunc(got.Rows, e.want.Rows, sameRow) || !reflect.DeepEqual(got.Tables(), e.want.Tables()) {
+	byKey := func(rows []Row) []Row {
+		return slices.SortedFunc(slices.Values(rows), func(a, b Row) int { return strings.Compare(a.Key, b.Key) })
+	}
+	if !slices.EqualFunc(byKey(got.Rows), byKey(e.want.Rows), sameRow) || !reflect.DeepEqual(got.Tables(), e.want.Tables()) {
 		return nil, &Error{File: FileName, Message: "the edit was not made, since it would change something else too", Hint: "make it by hand"}
 	}
 	return edited, nil

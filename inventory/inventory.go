@@ -31,6 +31,9 @@ const NativeEvaluation = "native-evaluation"
 // ProofPending is the one value of a row's `proof`.
 const ProofPending = "pending"
 
+// Mediation is the one kind that has a rule built in.
+const Mediation = "mediation"
+
 // ErrNoRows says that an inventory is valid but promises nothing.
 var ErrNoRows = errors.New("the inventory has no rows")
 
@@ -85,7 +88,9 @@ type Admission struct {
 // A Claim is the [claim] table.
 type Claim struct {
 	Targets, Verified, Trusted, RestsOn []string
-	Line                                int
+	// RequireTest says that each target's binding must name a test.
+	RequireTest bool
+	Line        int
 
 	fields fieldLines
 }
@@ -105,7 +110,9 @@ type Kind struct {
 	MustMention, MustNotMention []Name
 	// Reachability names the project's reachability predicates.
 	Reachability []Name
-	Line         int
+	// Forbidden says that no row may be offered as it.
+	Forbidden bool
+	Line      int
 }
 
 // A Model is the [model] table.

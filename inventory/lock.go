@@ -40,6 +40,8 @@ type SealedRow struct {
 	Source string
 	// Axioms holds, for each axiom that the row admits from outside the toolchain, a digest of its type and all beneath it.
 	Axioms map[string]string
+	// Uses names the definitions that it reaches directly. It decides no verdict.
+	Uses []string
 	// V1 holds Term, Meaning and Axioms as version 1 has them. It stays from the upgrade
 	// until they change, so that the row can be compared with a lock from before.
 	V1 *SealedRow
@@ -60,6 +62,8 @@ type SealedDefinition struct {
 	Digest, Shape string
 	// Text is the source, for diffs. It may be empty.
 	Text string
+	// Uses is as in SealedRow.
+	Uses []string
 	// Row is the row after which the file lists it, so that what one branch adds stays in one place.
 	Row string
 }
@@ -67,6 +71,31 @@ type SealedDefinition struct {
 // ReadsAs reports whether two definitions of the repository can differ only in what is beneath them.
 func (d SealedDefinition) ReadsAs(other SealedDefinition) bool {
 	return d.Shape != "" && d.Shape == other.Shape && d.Text == other.Text
+}
+
+// Versions returns the definitions of one name.
+func (l *Lock) Versions(name string) []SealedDefinition {
+	start, _ := slices.BinarySearchFunc(l.Definitions, name, func(d SealedDefinition, name string) int { return strings.Compare(d.Name, name) })
+	end := start
+	for end < len(l.Definitions) && l.Definitions[end].Name == name {
+		end++
+	}
+	return l.Definitions[start:end]
+}
+
+// Reach returns the definitions of these names, and those beneath them, the nearest first.
+func (l *Lock) Reach(names []string) (reached []SealedDefinition) {
+	seen := map[string]bool{}
+	for open := slices.Clone(names); len(open) > 0; open = open[1:] {
+		if seen[open[0]] {
+			continue
+		}
+		seen[open[0]] = true
+		for _, d := range l.Versions(open[0]) {
+			reached, open = append(reached, d), append(open, d.Uses...)
+		}
+	}
+	return reached
 }
 
 // LoadLock reads the lock at path. If there is none, the error is fs.ErrNotExist.
@@ -127,7 +156,7 @@ func (l *Lock) fields(r *reader) fields {
 func (r *reader) sealedRow(n *node) (s SealedRow) {
 	r.Read(r.Table(n), "in a sealed row", fields{
 		"row": r.digest(&s.Row), "term": r.digest(&s.Term), "meaning": r.digest(&s.Meaning), "axioms": r.digests(&s.Axioms),
-		"statement": (*optional)(&s.Statement), "plain": (*optional)(&s.Plain), "source": (*optional)(&s.Source),
+		"statement": (*optional)(&s.Statement), "plain": (*optional)(&s.Plain), "source": (*optional)(&s.Source), "uses": &s.Uses,
 		"v1": func(n *node) {
 			s.V1 = &SealedRow{}
 			r.Read(r.Table(n), "in a row's digests of version 1", fields{"term": r.digest(&s.V1.Term), "meaning": r.digest(&s.V1.Meaning), "axioms": r.digests(&s.V1.Axioms)})
@@ -149,7 +178,7 @@ func (r *reader) sealedDefinitions(versions *node, rows []*node) (all []SealedDe
 		}
 		r.Read(t.Children, "in a sealed definition", fields{
 			"kind": r.OneOf(&d.Kind, "definition", "axiom", "dependency"), "digest": r.digest(&d.Digest), "shape": r.digest(&d.Shape),
-			"text": (*optional)(&d.Text),
+			"text": (*optional)(&d.Text), "uses": &d.Uses,
 		})
 		r.Require(t, "a sealed definition", "kind", "digest")
 		all = append(all, d)

@@ -62,6 +62,7 @@ func (l *Lock) writeRow(out *bytes.Buffer, table string, row SealedRow) {
 		return
 	}
 	writeTexts(out, "statement", row.Statement, "plain", row.Plain, "row", row.Row, "term", row.Term, "meaning", row.Meaning)
+	writeUses(out, row.Uses)
 	writeDotted(out, "axioms", row.Axioms)
 	v1 := cmp.Or(row.V1, &SealedRow{})
 	writeTexts(out, "v1.term", v1.Term, "v1.meaning", v1.Meaning)
@@ -75,7 +76,9 @@ func (l *Lock) writeDefinitions(out *bytes.Buffer, definitions []SealedDefinitio
 		if l.IsV1 {
 			writeTexts(out, "kind", d.Kind, "digest", d.Digest, "text", d.Text)
 		} else {
-			writeTexts(out, "text", d.Text, "shape", d.Shape, "digest", d.Digest, "kind", d.Kind)
+			writeTexts(out, "text", d.Text)
+			writeUses(out, d.Uses)
+			writeTexts(out, "shape", d.Shape, "digest", d.Digest, "kind", d.Kind)
 		}
 	}
 }
@@ -89,6 +92,12 @@ func (l *Lock) writeDigests(out *bytes.Buffer, table string, digests map[string]
 			out.WriteString("\n")
 		}
 		writeTexts(out, tomldoc.Quote(key), digests[key])
+	}
+}
+
+func writeUses(out *bytes.Buffer, names []string) {
+	if len(names) > 0 {
+		fmt.Fprintf(out, "uses = %s\n", tomldoc.QuoteList(names))
 	}
 }
 

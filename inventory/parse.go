@@ -1,10 +1,12 @@
 package inventory
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"formal/internal/text/suggest"
 	"formal/internal/text/tomldoc"
 	"formal/internal/text/tomlform"
 )
@@ -39,6 +41,7 @@ func parseTree(name string, data []byte) (*Inventory, *node, error) {
 	inv := &Inventory{Kinds: map[string]Kind{}, tableLines: map[string]int{}}
 	r.Read(root.Children, "at the top of the inventory", r.inventoryFields(inv))
 	r.checkCovers(inv)
+	r.checkKinds(inv)
 	if r.Err != nil {
 		return nil, nil, r.Err
 	}
@@ -112,7 +115,7 @@ func (a Admission) TableKey() string {
 
 func (r *reader) claim(inv *Inventory, n *node) {
 	c := &Claim{Line: n.Line, fields: linesOf(n.Children)}
-	r.Read(r.Table(n), "in [claim]", fields{"targets": &c.Targets, "verified": &c.Verified, "trusted": &c.Trusted, "rests_on": &c.RestsOn})
+	r.Read(r.Table(n), "in [claim]", fields{"targets": &c.Targets, "verified": &c.Verified, "trusted": &c.Trusted, "rests_on": &c.RestsOn, "require_test": &c.RequireTest})
 	inv.Claim, inv.tableLines["claim"] = c, n.Line
 }
 
@@ -147,7 +150,10 @@ func (r *reader) waiver(n *node) *Waiver {
 func (r *reader) kinds(inv *Inventory, n *node) {
 	for _, t := range r.labelledTables(inv, n) {
 		k := Kind{Line: t.Line}
-		r.Read(r.Table(t), "in a kind", fields{"must_mention": &k.MustMention, "must_not_mention": &k.MustNotMention, "reachability": &k.Reachability})
+		r.Read(r.Table(t), "in a kind", fields{"must_mention": &k.MustMention, "must_not_mention": &k.MustNotMention, "reachability": &k.Reachability, "forbidden": &k.Forbidden})
+		if t.Key != Mediation && strings.EqualFold(t.Key, Mediation) {
+			r.Fail(t.Line, tomlform.Choose(t.Key, []string{Mediation}), "the kind %q would not have the built-in rule", t.Key)
+		}
 		inv.Kinds[t.Key] = k
 	}
 }
@@ -168,6 +174,20 @@ func (r *reader) checkCovers(inv *Inventory) {
 			if r.Err == nil && !known[id] {
 				r.Fail(row.LineOf("covers"), tomlform.Choose(id, slices.Sorted(maps.Keys(known))), "`%s` covers %q, but there is no such [criterion]", row.Key, id)
 			}
+		}
+	}
+}
+
+// checkKinds refuses a near miss of a kind, which would be a label with no rule.
+func (r *reader) checkKinds(inv *Inventory) {
+	kinds := append(slices.Sorted(maps.Keys(inv.Kinds)), Mediation)
+	for _, row := range inv.Rows {
+		if row.OfferedAs == "" || slices.Contains(kinds, row.OfferedAs) {
+			continue
+		}
+		if near := suggest.Near(row.OfferedAs, kinds); len(near) > 0 {
+			r.Fail(row.LineOf("offered_as"), fmt.Sprintf("did you mean `%s`? If not, declare it: [kind.%s]", near[0], tomldoc.Quote(row.OfferedAs)),
+				"`%s` is offered as %q, which has no rule but is close to a kind that has", row.Key, row.OfferedAs)
 		}
 	}
 }

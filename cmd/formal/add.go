@@ -29,14 +29,16 @@ formal add --admit Classical.choice --reason "Case splits on undecidable proposi
 			flags.StringArrayVar(&options.Modules, "module", nil, "add every theorem written in `MODULE` and under it, or look for NAME there; repeatable")
 			bindBlueprint(flags, &options)
 			flags.StringVar(&options.Negative, "negative", "", "the `TEXT` that says what the theorem leaves open (default: its docstring's \"Leaves open:\" paragraph)")
-			flags.BoolVar(&options.Update, "update", false, "accept the drift of rows that exist")
+			flags.BoolVar(&options.Update, "update", false, "accept the drift of the rows named; with none, follow theorems that moved to another module")
 			flags.BoolVar(&options.Pending, "pending", false, "promise theorems whose proofs still have a sorry, as pending rows")
 			flags.BoolVar(&options.SkipFailing, "skip-failing", false, "leave out theorems that would fail the check, and add the rest")
 			flags.StringSliceVar(&options.Admit, "admit", nil, "admit `AXIOM` for the whole package, in a decision record; repeatable")
 			flags.StringVar(&options.Reason, "reason", "", "the `TEXT` of that record")
 			engineFlags := bindEngine(flags)
 			return engineFlags.withEngine(s, func(ctx context.Context, e *engine.Engine, names []string) error {
-				options.Names = names
+				if options.Names = names; options.Update && len(names)+len(options.Modules)+len(options.Admit) == 0 {
+					return s.follow(ctx, e)
+				}
 				result, err := edit.Add(ctx, e, options)
 				if err != nil {
 					return err

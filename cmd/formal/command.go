@@ -56,7 +56,7 @@ Exit status: 0 clean, 1 findings, 2 could not audit.`,
 			root.AddCommand(c.build(s, title))
 		}
 	}
-	group("Audit a package:", scanCommand(), initCommand(), addCommand(), checkCommand(), sealCommand(), whyCommand(), blueprintCommand())
+	group("Audit a package:", scanCommand(), initCommand(), addCommand(), checkCommand(), sealCommand(), renameCommand(), removeCommand(), whyCommand(), blueprintCommand())
 	group("Judge solutions:", judgeCommand())
 	group("Review and release:", diffCommand(), mergeCommand(), recheckCommand(), verifyCommand())
 	group("Test a model and its code:", exploreCommand(), differentialCommand(), gateCommand())

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -28,4 +29,24 @@ func TestDiffExitsAlikeInEveryFormat(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestDiffCoversEveryPackageAndTakesAnApproval(t *testing.T) {
+	const kept, other = "[constant.kept]\nmodule = 'P'\nstatement = 'True'\n", "[constant.other]\nmodule = 'P'\nstatement = 'True'\n"
+	repo := gittest.New(t)
+	for _, dir := range []string{"formal/", "formal/protocol/", "gone/", "testdata/"} {
+		repo.Write(map[string]string{dir + "lakefile.toml": "", dir + "inventory.toml": kept + other})
+	}
+	repo.Write(map[string]string{"lean-toolchain": "v1"})
+	repo.Commit()
+	t.Chdir(repo.Dir)
+	repo.Write(map[string]string{"formal/protocol/inventory.toml": kept, "formal/lean-toolchain": "v2"})
+	repo.Remove("gone")
+	repo.Remove("testdata")
+	printed := expectGate(t, "diff HEAD", exitFindings, "formal/protocol/inventory.toml: error(PromiseRemoved): `other`", "gone/inventory.toml: error(PromiseRemoved): `kept`",
+		"formal/inventory.toml: note(ToolchainChanged)", "a promise was removed or changed in 3")
+	approval := regexp.MustCompile(`--approved \w{64}`).FindString(printed)
+	expectGate(t, "diff HEAD --format markdown "+approval, exitClean, "are approved", strings.TrimPrefix(approval, "--approved "))
+	repo.Write(map[string]string{"formal/protocol/inventory.toml": other})
+	expectGate(t, "diff HEAD "+approval, exitFindings, "a promise was removed or changed in 3")
 }

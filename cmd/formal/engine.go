@@ -61,6 +61,12 @@ func (f *engineFlags) withEngine(s *session, run func(context.Context, *engine.E
 	}
 }
 
+func (f *engineFlags) open(s *session, root string) (*engine.Engine, error) {
+	options := f.optionsFor(s)
+	options.Root = root
+	return engine.Open(options)
+}
+
 func (f *engineFlags) optionsFor(s *session) engine.Options {
 	options := f.options
 	options.Root, options.Progress, options.Log, options.Memory = s.root, s.progress, s.logger(), f.memoryMB<<20

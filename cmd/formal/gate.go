@@ -22,14 +22,14 @@ import (
 func gateCommand() command {
 	return command{
 		name:    "gate",
-		summary: "Run check, explore and differential on every package of the repository",
+		summary: "Run check, scan, explore and differential on every package of the repository",
 		examples: `formal gate --locked        # in CI, and before a push
 formal gate --plan          # what would run
 formal gate --root formal   # one package`,
 		bind: func(s *session, flags *pflag.FlagSet) action {
 			planOnly := flags.Bool("plan", false, "print what would run, and run nothing")
 			seed := bindSeed(flags)
-			format := bindFormat(flags, "text", "json")
+			format := bindFormat(flags, render.Formats...)
 			engineFlags := bindEngine(flags)
 			flags.BoolVar(&engineFlags.options.Locked, "locked", false, "fail unless every row is sealed")
 			return func(ctx context.Context, _ []string) error {
@@ -37,12 +37,12 @@ formal gate --root formal   # one package`,
 				if err != nil {
 					return err
 				}
-				plan, err := gate.Plan(top, roots, s.checker(engineFlags), differential.Options{Seed: seed()})
+				plan, err := gate.Plan(top, roots, gate.Auditors{Check: s.checker(engineFlags), Scan: s.scanner(engineFlags)}, differential.Options{Seed: seed()})
 				switch {
 				case err != nil:
 					return err
 				case !*planOnly:
-					return s.runSteps(ctx, plan, *format)
+					return s.runSteps(ctx, top, plan, *format)
 				case *format == "json":
 					return render.WriteJSON(s.stdout, map[string]any{"schema": gate.PlanSchema, "steps": plan})
 				}
@@ -74,11 +74,9 @@ func (s *session) gatedPackages() (top string, roots []string, err error) {
 }
 
 // checker checks a package as `formal check` does, but prints nothing.
-func (s *session) checker(flags *engineFlags) gate.Checker {
+func (s *session) checker(flags *engineFlags) func(context.Context, string) (*report.Report, error) {
 	return func(ctx context.Context, root string) (*report.Report, error) {
-		options := flags.optionsFor(s)
-		options.Root = root
-		e, err := engine.Open(options)
+		e, err := flags.open(s, root)
 		if err != nil {
 			return nil, err
 		}
@@ -92,6 +90,17 @@ func (s *session) checker(flags *engineFlags) gate.Checker {
 	}
 }
 
+func (s *session) scanner(flags *engineFlags) func(context.Context, string) (*report.ScanReport, error) {
+	return func(ctx context.Context, root string) (*report.ScanReport, error) {
+		e, err := flags.open(s, root)
+		if err != nil {
+			return nil, err
+		}
+		defer e.Close()
+		return e.Scan(ctx, engine.ScanOptions{})
+	}
+}
+
 func (s *session) loadConfig() (root string, file *config.File, err error) {
 	if root, err = lake.FindRoot(s.root); err == nil {
 		file, err = config.Load(root)
@@ -100,16 +109,13 @@ func (s *session) loadConfig() (root string, file *config.File, err error) {
 }
 
 // runSteps runs a plan and prints its results.
-func (s *session) runSteps(ctx context.Context, plan []gate.Step, format string) error {
+func (s *session) runSteps(ctx context.Context, top string, plan []gate.Step, format string) error {
 	result, err := gate.Run(ctx, outcome.Workspace{Progress: s.progress, Log: s.logger()}, plan)
 	if err != nil {
 		return err
 	}
-	if rendering := s.rendering(format, "", ""); format == "json" {
-		err = render.WriteJSON(s.stdout, result)
-	} else {
-		err = render.Steps(s.stdout, result.Findings(), result.Rows(), result.Passed, result.Summary(), rendering)
-	}
+	steps := render.Steps{Result: result, Findings: result.Findings(), Rows: result.Rows(), Passed: result.Passed, Summary: result.Summary(), Unfinished: result.Err() != nil}
+	err = render.Gate(s.stdout, steps, s.rendering(format, top, lake.RepositoryTop(top)))
 	return verdict(errors.Join(err, result.Err()), result.Findings())
 }
 
@@ -131,7 +137,7 @@ formal explore log --format json   # one model, with its counts`,
 				if err != nil {
 					return err
 				}
-				return s.runSteps(ctx, gate.ExploreSteps(root, models), *format)
+				return s.runSteps(ctx, root, gate.ExploreSteps(root, models), *format)
 			}
 		},
 	}
@@ -162,7 +168,7 @@ formal differential --cases 0           # go on until the budget is spent`,
 				for i := 0; flags.Changed("cases") && i < len(suites); i++ {
 					suites[i].Cases = int(*cases)
 				}
-				return s.runSteps(ctx, gate.DifferentialSteps(root, suites, differential.Options{Seed: seed(), Isolate: *isolate}), *format)
+				return s.runSteps(ctx, root, gate.DifferentialSteps(root, suites, differential.Options{Seed: seed(), Isolate: *isolate}), *format)
 			}
 		},
 	}

@@ -66,6 +66,13 @@ func TestGateRunsEveryStepOfEveryPackage(t *testing.T) {
 	expectGate(t, "gate --root good", exitClean, "ok: 2 of 2 steps passed")
 	expectGate(t, "gate --root good --locked --format json", exitFindings, "InventorySealBroken", `"passed": false`)
 
+	expectGate(t, "seal", exitFindings, "In bad:", "Nothing was sealed", "In good: Wrote inventory.lock")
+	leantest.Write(t, "bad", map[string]string{"formal-baseline.toml": "version = 2"})
+	expectGate(t, "gate --locked --format markdown", exitFindings, "bad: scan: failed", "run `formal --root bad seal`")
+	for _, format := range []string{"sarif", "github", "html"} {
+		expectGate(t, "gate --root bad --format "+format, exitFindings, "ProofHoleAssumption")
+	}
+
 	if err := os.Remove(filepath.Join("good", "inventory.toml")); err != nil {
 		t.Fatal(err)
 	}

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 
-	"formal/internal/engine"
 	"formal/internal/engine/edit"
 	"formal/internal/report"
 	"formal/internal/report/render"
@@ -22,22 +22,72 @@ func sealCommand() command {
 		summary: "Pass a check, then record what each promise means in inventory.lock",
 		examples: `formal seal                          # the first seal, or show what changed
 formal seal --accept Policy.sound    # accept the changes of one row
+formal seal --accept Policy.Safe     # or those of one definition, for every row
+formal seal --accept --unedited      # after an upgrade of Lean or of a dependency
 formal seal --accept                 # accept every change`,
 		bind: func(s *session, flags *pflag.FlagSet) action {
-			accept := flags.Bool("accept", false, "accept the changes of the rows, tables or citations named, or of all")
+			var options edit.SealOptions
+			flags.BoolVar(&options.Accept, "accept", false, "accept the changes of the rows, definitions, tables or citations named, or of all")
+			flags.BoolVar(&options.Unedited, "unedited", false, "with --accept, accept the drift that only Lean's encoding or an import caused")
 			engineFlags := bindEngine(flags)
-			return engineFlags.withEngine(s, func(ctx context.Context, e *engine.Engine, names []string) error {
-				if len(names) > 0 && !*accept {
-					return errors.New("names go with --accept\n  see `formal seal --help`")
+			return func(ctx context.Context, names []string) error {
+				if options.Names = names; (len(names) > 0 || options.Unedited) && !options.Accept {
+					return errors.New("names and --unedited go with --accept\n  see `formal seal --help`")
 				}
-				result, err := edit.Seal(ctx, e, edit.SealOptions{Accept: *accept, Names: names})
-				if err != nil {
-					return err
-				}
-				return s.printSeal(result, *accept, s.rendering("text", e.Root(), e.Top()))
-			})
+				return s.sealAll(ctx, engineFlags, options)
+			}
 		},
 	}
+}
+
+// sealAll seals each package, whatever becomes of the others. A package that lacks one of the names is left alone.
+func (s *session) sealAll(ctx context.Context, flags *engineFlags, options edit.SealOptions) error {
+	top, roots, err := s.promisingPackages()
+	if err != nil {
+		return err
+	}
+	if len(roots) < 2 {
+		return s.seal(ctx, flags, append(roots, s.root)[0], "", options)
+	}
+	var failures, unknown []error
+	hasFindings := false
+	for _, root := range roots {
+		name, _ := filepath.Rel(top, root)
+		fmt.Fprintf(s.stdout, "In %s:\n", render.Plain(name))
+		err := s.seal(ctx, flags, root, name, options)
+		if _, lacks := errors.AsType[*report.UnknownName](err); lacks {
+			fmt.Fprintln(s.stdout, "Left alone, since it lacks a name that was given.")
+			unknown = append(unknown, fmt.Errorf("in %s: %w", name, err))
+		} else if errors.Is(err, errFindings) {
+			hasFindings = true
+		} else if err != nil {
+			failures = append(failures, fmt.Errorf("in %s: %w", name, err))
+		}
+	}
+	if len(unknown) == len(roots) {
+		failures = unknown
+	}
+	if len(failures) == 0 && hasFindings {
+		return errFindings
+	}
+	return errors.Join(failures...)
+}
+
+// seal takes the name by which hints must tell the package from others, if any.
+func (s *session) seal(ctx context.Context, flags *engineFlags, root, name string, options edit.SealOptions) error {
+	e, err := flags.open(s, root)
+	if err != nil {
+		return err
+	}
+	defer e.Close()
+	result, err := edit.Seal(ctx, e, options)
+	if err != nil {
+		return err
+	}
+	for i := 0; name != "" && i < len(result.Pending); i++ {
+		result.Pending[i].Hint = report.HintIn(name, result.Pending[i].Hint)
+	}
+	return s.printSeal(result, options.Accept, s.rendering("text", e.Root(), e.Top()))
 }
 
 func (s *session) printSeal(result *edit.SealResult, accept bool, rendering render.Options) error {

@@ -30,6 +30,10 @@ type Finding struct {
 	Path []Step `json:"path,omitempty"`
 	// Change holds both sides of a drift.
 	Change *Change `json:"change,omitempty"`
+	// Unedited marks a drift whose source in the repository is unchanged: only Lean's encoding or an import moved.
+	Unedited bool `json:"unedited,omitempty"`
+	// Left marks a definition that the row no longer reaches. Detail is its text.
+	Left bool `json:"left,omitempty"`
 	// Offer is statement text that reads back as the constant's type.
 	Offer string `json:"offer,omitempty"`
 	// Detail is further text, such as a build error; it may span lines.
@@ -124,12 +128,21 @@ var wordPattern = regexp.MustCompile(`(?s) |[\pL\pN_.'!?]+|.`)
 
 // WordDiff lists the words that were kept, removed and added.
 func WordDiff(before, after string) []Span {
+	return diffOf(before, after, func(text string) []string { return wordPattern.FindAllString(textfile.OneLine(text), -1) })
+}
+
+// LineDiff is WordDiff for lines, each with its line end.
+func LineDiff(before, after string) []Span {
+	return diffOf(before, after, func(text string) []string { return slices.Collect(strings.Lines(text + "\n")) })
+}
+
+func diffOf(before, after string, split func(string) []string) []Span {
 	// go-diff compares runes, so each distinct word stands in as one, above the surrogates.
 	const firstRune = 0xE000
 	var words []string
 	runes := map[string]rune{}
 	encode := func(text string) (encoded []rune) {
-		for _, word := range wordPattern.FindAllString(textfile.OneLine(text), -1) {
+		for _, word := range split(text) {
 			if _, known := runes[word]; !known {
 				runes[word] = rune(firstRune + len(words))
 				words = append(words, word)

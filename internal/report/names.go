@@ -61,3 +61,8 @@ func ShellWord(name string) string {
 	}
 	return "'" + strings.ReplaceAll(name, "'", `'\''`) + "'"
 }
+
+// HintIn returns a hint whose commands work from outside the package in this folder.
+func HintIn(root, hint string) string {
+	return strings.ReplaceAll(hint, "`formal ", "`formal --root "+ShellWord(root)+" ")
+}

@@ -220,3 +220,19 @@ func TestToolchainDrift(t *testing.T) {
 		}
 	}
 }
+
+func TestDriftThatOnlyAnUpgradeOfLeanCaused(t *testing.T) {
+	for toolchain, want := range map[string][]bool{"4.34.0": {false, true}, "4.33.0": {false, false}} {
+		f, r := passing(t, "")
+		r.Beneath, f.Sources.Toolchain = []*Reached{definition("encoded", "new"), definition("edited", "newer")}, toolchain
+		f.Inventory.Lock = &inventory.Lock{
+			Toolchain: "4.33.0", Rows: map[string]inventory.SealedRow{"top": {Term: "term", Meaning: "old"}},
+			Definitions: []inventory.SealedDefinition{{Name: "edited", Digest: "1", Text: "def limit := 2"}, {Name: "encoded", Digest: "2", Text: "def limit := 3"}},
+		}
+		changes := DriftSinceSeal(f.Sources, f.Inventory, f.Rows)
+		isUnedited := func(f report.Finding) bool { return f.Unedited }
+		if got := lists.Map(changes, isUnedited); !slices.Equal(got, want) || Accounts(changes, isUnedited) || Accounts(changes[1:], isUnedited) != want[1] {
+			t.Errorf("with Lean %s: %+v", toolchain, changes)
+		}
+	}
+}

@@ -32,7 +32,9 @@ func claimFindings(inv *Inventory) (findings []report.Finding) {
 		case err != nil:
 			unbound(row.LineOf("binding"), form, "has a malformed binding: "+err.Error())
 		default:
-			bound[binding.Item.Key()] = true
+			if bound[binding.Item.Key()] = true; claim.RequireTest && len(binding.Tests) == 0 {
+				unbound(row.LineOf("binding"), form, "is bound to no test, and the claim requires one")
+			}
 			for _, ref := range binding.Refs() {
 				if err := inv.Unresolved[ref]; err != nil {
 					unbound(row.LineOf("binding"), form, fmt.Sprintf("is bound to %s: %v", ref, err))

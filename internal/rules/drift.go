@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"formal/internal/lean/decl"
 	"formal/internal/report"
@@ -69,8 +68,47 @@ func sealedRowFindings(src *SourceMap, inv *Inventory, r *RowFacts) (findings []
 			findings = append(findings, x.definitionFindings(beneath, changed, lead)...)
 		}
 	}
+	if changed {
+		findings = append(findings, x.leftFindings(sealed)...)
+	}
 	seen := map[string]bool{}
 	return lists.Filter(findings, func(f report.Finding) bool { repeated := seen[f.Message]; seen[f.Message] = true; return !repeated })
+}
+
+// leftFindings shows the definitions that the row reached at the seal, and now reaches under no name.
+func (x drift) leftFindings(sealed inventory.SealedRow) []report.Finding {
+	reached := map[string]bool{}
+	for _, d := range x.row.Definitions() {
+		reached[NameOf(d.Decl)], reached[d.Deep] = true, true
+	}
+	left := lists.Filter(x.lock.Reach(sealed.Uses), func(d inventory.SealedDefinition) bool {
+		return d.Text != "" && !reached[d.Name] && !reached[d.Digest]
+	})
+	return lists.Map(left[:min(len(left), maxDefinitionsNamed)], func(d inventory.SealedDefinition) report.Finding {
+		return report.Finding{Code: report.CodeDefinitionDrift, Cause: d.Name, Left: true, Location: report.Location{File: inventory.LockFileName}, Detail: d.Text,
+			Message: fmt.Sprintf("`%s` no longer depends on `%s`, as it did at the seal", x.row.Row.Key, d.Name), Hint: acceptHint(x.row.Row.Key)}
+	})
+}
+
+// Accounts reports whether some changes are all of one row's: each is accepted, and none was left unnamed.
+func Accounts(changes []report.Finding, accepted func(report.Finding) bool) bool {
+	changes = lists.Filter(changes, func(f report.Finding) bool { return !f.Left })
+	edits := lists.Filter(changes, func(f report.Finding) bool { return !f.Unedited })
+	return len(changes) > 0 && len(edits) < maxDefinitionsNamed && !slices.ContainsFunc(changes, func(f report.Finding) bool { return !accepted(f) })
+}
+
+// upgradeOfLean says how the toolchain differs from the lock's, or is empty.
+func (x drift) upgradeOfLean() string {
+	if was := x.lock.Toolchain; was != "" && was != x.src.Toolchain {
+		return fmt.Sprintf("only Lean's encoding moved, from %s to %s", was, x.src.Toolchain)
+	}
+	return ""
+}
+
+// isUnedited reports whether a changed definition belongs to a dependency, or has the source that it had.
+func (x drift) isUnedited(d *Reached) bool {
+	sealed, _ := x.otherVersions(d)
+	return len(sealed) > 0 && (!x.src.InRepository(d.Module) || textfile.OneLine(sealed[0].Text) == textfile.OneLine(x.src.Source(d.Decl)))
 }
 
 func (x drift) statementFinding(sealed inventory.SealedRow) report.Finding {
@@ -81,6 +119,9 @@ func (x drift) statementFinding(sealed inventory.SealedRow) report.Finding {
 	}
 	if textfile.OneLine(sealed.Statement) == textfile.OneLine(r.Statement.Printed) {
 		f.Detail = "the two print alike, but a notation, an instance or a name in them now means something else" + x.newlyUsed()
+		if reason := x.upgradeOfLean(); reason != "" && x.newlyUsed() == "" {
+			f.Detail, f.Unedited = "the two print alike; "+reason, true
+		}
 	}
 	return f
 }
@@ -97,7 +138,7 @@ func (x drift) isSealed(axiom *Definition, row inventory.SealedRow) bool {
 // newlyUsed names what a statement now uses directly and the lock has never seen.
 func (x drift) newlyUsed() string {
 	unseen := lists.Filter(x.row.Beneath, func(d *Reached) bool {
-		return d.From == nil && d.Ref != x.row.Defines && len(x.versionsOf(d)) == 0 && !x.listsContent(d)
+		return d.From == nil && d.Ref != x.row.Defines && len(x.lock.Versions(NameOf(d.Decl))) == 0 && !x.listsContent(d)
 	})
 	if len(unseen) == 0 {
 		return ""
@@ -110,19 +151,9 @@ func (x drift) listsContent(d *Reached) bool {
 	return slices.ContainsFunc(x.lock.Definitions, func(v inventory.SealedDefinition) bool { return v.Digest == d.Deep })
 }
 
-func (x drift) versionsOf(d *Reached) []inventory.SealedDefinition {
-	all, name := x.lock.Definitions, NameOf(d.Decl)
-	start, _ := slices.BinarySearchFunc(all, name, func(d inventory.SealedDefinition, name string) int { return strings.Compare(d.Name, name) })
-	end := start
-	for end < len(all) && all[end].Name == name {
-		end++
-	}
-	return all[start:end]
-}
-
 // otherVersions returns what else the lock has under a definition's name, and whether it has the definition too.
 func (x drift) otherVersions(d *Reached) (others []inventory.SealedDefinition, listed bool) {
-	all, digest := x.versionsOf(d), SealedForm(x.src, d.Definition, x.lock.IsV1).Digest
+	all, digest := x.lock.Versions(NameOf(d.Decl)), SealedForm(x.src, d.Definition, x.lock.IsV1).Digest
 	others = lists.Filter(all, func(v inventory.SealedDefinition) bool { return v.Digest != digest })
 	return others, len(others) < len(all)
 }
@@ -146,6 +177,11 @@ func (x drift) culprits(beneath []*Reached, changed bool) []*Reached {
 	if written := lists.Filter(found, func(d *Reached) bool { return d.Author.IsZero() }); len(written) > 0 {
 		found = written
 	}
+	// Real edits come first, so that the limit never hides one behind the others.
+	isExcused := func(d *Reached) bool {
+		return x.isUnedited(d) && (x.upgradeOfLean() != "" || !x.src.InRepository(d.Module))
+	}
+	found = slices.Concat(slices.DeleteFunc(slices.Clone(found), isExcused), lists.Filter(found, isExcused))
 	return found[:min(len(found), maxDefinitionsNamed)]
 }
 
@@ -190,12 +226,11 @@ func (x drift) definitionFinding(d *Reached, path []decl.Decl) report.Finding {
 			f.Detail += "; it reads:\n" + now
 		}
 	case !src.InRepository(d.Module):
-		f.Detail = "it belongs to a dependency; it, or a definition beneath it, is not what was sealed"
-	case textfile.OneLine(sealed[0].Text) == textfile.OneLine(now):
+		f.Detail, f.Unedited = "only an import moved: it belongs to a dependency, and it or a definition beneath it is not what was sealed", true
+	case x.isUnedited(d) && x.upgradeOfLean() != "":
+		f.Detail, f.Unedited = "its source reads as before; "+x.upgradeOfLean(), true
+	case x.isUnedited(d):
 		f.Detail = "its source reads as before, but a notation, an instance or a name in it now means something else"
-		if was := x.lock.Toolchain; was != "" && was != src.Toolchain {
-			f.Detail += fmt.Sprintf("; it was sealed with Lean %s, and Lean %s may encode it otherwise", was, src.Toolchain)
-		}
 	default:
 		f.Change = report.NewChange(sealed[0].Text, now)
 	}

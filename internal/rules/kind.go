@@ -8,10 +8,8 @@ import (
 	"formal/internal/lean/leanname"
 	"formal/internal/report"
 	"formal/internal/sys/lists"
+	"formal/inventory"
 )
-
-// mediation is the one kind that has a rule of its own.
-const mediation = "mediation"
 
 // kindFindings holds a statement to the rule of what it is offered as.
 func kindFindings(src *SourceMap, inv *Inventory, r *RowFacts) (findings []report.Finding) {
@@ -24,14 +22,17 @@ func kindFindings(src *SourceMap, inv *Inventory, r *RowFacts) (findings []repor
 		message := fmt.Sprintf("`%s` is offered as %s, but ", key, offered) + fmt.Sprintf(format, args...)
 		findings = append(findings, report.Finding{Code: code, Message: message, Location: inv.At(r.Row.LineOf("offered_as")), Hint: hint})
 	}
+	if kind.Forbidden {
+		breach(report.CodeTheoremNotAsOffered, fmt.Sprintf("offer it as another kind; the rule is at %s", inv.At(kind.Line)), "that kind is forbidden")
+	}
 	isReachability := func(h decl.Hypothesis) bool {
 		if len(kind.Reachability) > 0 {
 			return slices.Contains(kind.Reachability, h.Name.UserFacing())
 		}
 		return h.Recursive && !src.Modules[h.Module].InToolchain
 	}
-	code, needsReachability := report.CodeTheoremNotAsOffered, offered == mediation || len(kind.Reachability) > 0
-	if offered == mediation {
+	code, needsReachability := report.CodeTheoremNotAsOffered, offered == inventory.Mediation || len(kind.Reachability) > 0
+	if offered == inventory.Mediation {
 		code = report.CodeMediationClaimedFromComposition
 	}
 	if at := slices.IndexFunc(r.Hypotheses, func(h decl.Hypothesis) bool { return h.Baseless }); needsReachability && at >= 0 {

@@ -2,8 +2,10 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	"formal/internal/lean/decl"
+	"formal/internal/sys/lists"
 	"formal/inventory"
 )
 
@@ -49,6 +51,7 @@ func SealedForm(src *SourceMap, d *Definition, isV1 bool) inventory.SealedDefini
 		sealed.Digest = d.V1.Own
 	} else {
 		sealed.Shape = d.Own
+		sealed.Uses = lists.SortedSet(lists.Map(slices.Concat(d.Uses, d.Family), func(use decl.Ref) string { return use.Name.UserFacing().String() }))
 	}
 	return sealed
 }

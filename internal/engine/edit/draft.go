@@ -178,6 +178,14 @@ func (d *draft) render() (data []byte, inv *rules.Inventory, err error) {
 	return data, inv, err
 }
 
+func (d *draft) writeInventory(data []byte) error {
+	path := d.pkg.Options.Inventory
+	if now, err := readIfPresent(path); err != nil || !bytes.Equal(now, d.original) {
+		return fmt.Errorf("%s was edited meanwhile, so nothing was written\n  run this again", d.before.File)
+	}
+	return d.write(path, data)
+}
+
 // commit writes the inventory, and seals the rows given and the new admissions, and nothing else.
 // The other rows, where given, tell which definitions the lock still needs.
 func (d *draft) commit(seals, others map[string]rowSeal) error {
@@ -185,11 +193,7 @@ func (d *draft) commit(seals, others map[string]rowSeal) error {
 	if err != nil {
 		return err
 	}
-	path := d.pkg.Options.Inventory
-	if now, err := readIfPresent(path); err != nil || !bytes.Equal(now, d.original) {
-		return fmt.Errorf("%s was edited meanwhile, so nothing was added\n  run this again", inv.File)
-	}
-	if err := d.write(path, data); err != nil {
+	if err := d.writeInventory(data); err != nil {
 		return err
 	}
 	accepted := map[string]bool{}

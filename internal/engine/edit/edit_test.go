@@ -4,7 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -31,10 +31,10 @@ func TestASealTakesOnlyWhatIsAccepted(t *testing.T) {
 	if a := lock.Rows["a"]; a.Meaning != "new" || a.Statement != "x = x" || lock.Rows["b"].Meaning != "old" || len(lock.Definitions) != 2 {
 		t.Errorf("after accepting a: %+v", lock)
 	}
-	if lock = resealed(inv, seals, func(string) bool { return true }, ""); lock.Rows["b"].Meaning != "new" || !slices.Equal(lock.Definitions, changed) {
+	if lock = resealed(inv, seals, func(string) bool { return true }, ""); lock.Rows["b"].Meaning != "new" || !reflect.DeepEqual(lock.Definitions, changed) {
 		t.Errorf("after accepting all: %+v", lock)
 	}
-	_, err := acceptance(inv, SealOptions{Accept: true, Names: []string{"c"}})
+	_, err := acceptance(inv, nil, SealOptions{Accept: true, Names: []string{"c"}})
 	if unknown, ok := errors.AsType[*report.UnknownName](err); !ok || unknown.Name != "c" {
 		t.Errorf("accepting a name of no row: %v", err)
 	}

@@ -31,7 +31,8 @@ func sealRow(src *rules.SourceMap, isV1 bool, r *rules.RowFacts) rowSeal {
 	seal := rowSeal{SealedRow: r.Seal(isV1)}
 	seal.Row, seal.Statement, seal.Source = r.Row.Digest(), r.Statement.Printed, src.Modules[r.Row.Module].File
 	if !isV1 {
-		seal.V1 = new(r.Seal(true))
+		direct := lists.Filter(slices.Concat(r.Beneath, r.Evaluated), func(d *rules.Reached) bool { return d.From == nil })
+		seal.V1, seal.Uses = new(r.Seal(true)), lists.SortedSet(lists.Map(direct, func(d *rules.Reached) string { return rules.NameOf(d.Decl) }))
 	}
 	for _, d := range r.Definitions() {
 		seal.definitions = append(seal.definitions, rules.SealedForm(src, d.Definition, isV1))

@@ -18,9 +18,13 @@ import (
 type SealOptions struct {
 	// Accept allows changes: those that Names lists, or if it is empty, all.
 	Accept bool
-	// Names are rows, tables such as "claim", or citations of records.
-	Names []string
+	// Names are rows, tables such as "claim", citations of records, or definitions.
+	// A row is accepted too if all its changes are to those definitions, or with Unedited, outside the repository's source.
+	Names    []string
+	Unedited bool
 }
+
+func (o SealOptions) isSelective() bool { return len(o.Names) > 0 || o.Unedited }
 
 // A SealResult says what Seal found and did.
 type SealResult struct {
@@ -49,7 +53,7 @@ func Seal(ctx context.Context, e *engine.Engine, options SealOptions) (*SealResu
 		}
 		pkg.Files.LoadDefinitions(src, gathered.Rows...)
 		changes := append(rules.LockFindings(inv, false), rules.DriftSinceSeal(src, inv, gathered.Rows)...)
-		accepts, err := acceptance(inv, options)
+		accepts, err := acceptance(inv, changes, options)
 		if err != nil {
 			return nil, err
 		}
@@ -63,7 +67,7 @@ func Seal(ctx context.Context, e *engine.Engine, options SealOptions) (*SealResu
 		if len(result.Pending) > 0 && !options.Accept {
 			return result, nil
 		}
-		if len(options.Names) == 0 {
+		if !options.isSelective() {
 			accepts = func(string) bool { return true }
 		}
 		if result.Promoted, err = promote(pkg, gathered, result.Report); err != nil {
@@ -92,15 +96,19 @@ func subjectOf(change report.Finding) string {
 }
 
 // acceptance returns the test for which names the options accept.
-func acceptance(inv *rules.Inventory, options SealOptions) (func(name string) bool, error) {
-	if len(options.Names) == 0 {
+func acceptance(inv *rules.Inventory, changes []report.Finding, options SealOptions) (func(name string) bool, error) {
+	if !options.isSelective() {
 		return func(string) bool { return options.Accept }, nil
 	}
 	known := lists.Map(inv.Rows, func(row inventory.Row) string { return row.Name.String() })
 	known = slices.AppendSeq(slices.AppendSeq(known, maps.Keys(inv.TableDigests())), maps.Keys(inv.Sections))
 	if lock := inv.Lock; lock != nil {
 		known = slices.AppendSeq(slices.AppendSeq(slices.AppendSeq(known, maps.Keys(lock.Rows)), maps.Keys(lock.Tables)), maps.Keys(lock.Records))
-		known = append(known, lock.Unsealed...)
+		known = slices.Concat(known, lock.Unsealed, lists.Map(lock.Definitions, func(d inventory.SealedDefinition) string { return d.Name }))
+	}
+	bySubject := map[string][]report.Finding{}
+	for _, f := range changes {
+		known, bySubject[subjectOf(f)] = append(known, f.Cause), append(bySubject[subjectOf(f)], f)
 	}
 	named := map[string]bool{}
 	for _, name := range options.Names {
@@ -109,8 +117,11 @@ func acceptance(inv *rules.Inventory, options SealOptions) (func(name string) bo
 		}
 		named[name] = true
 		if !slices.Contains(known, name) {
-			return nil, &report.UnknownName{Kind: "row, table or cited section", Name: name, Near: suggest.Near(name, lists.SortedSet(known))}
+			return nil, &report.UnknownName{Kind: "row, definition, table or cited section", Name: name, Near: suggest.Near(name, lists.SortedSet(known))}
 		}
 	}
-	return func(name string) bool { return named[name] }, nil
+	accepted := func(f report.Finding) bool {
+		return f.Code == report.CodeDefinitionDrift && named[f.Cause] || options.Unedited && f.Unedited
+	}
+	return func(name string) bool { return named[name] || rules.Accounts(bySubject[name], accepted) }, nil
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
-	"strings"
 
 	"formal/internal/lean/lake"
 	"formal/internal/lean/leanname"
@@ -155,7 +154,11 @@ func (p *project) draftRow(ctx context.Context, on target, pending bool) error {
 	}
 	p.showMessage(severityInfo, fmt.Sprintf("added a row for `%s` to %s; say in its `negative` what the theorem leaves open", f.Name, inventory.FileName))
 	if p.editorCapabilities.Window.ShowDocument.Support {
-		last := position{Line: strings.Count(string(data), "\n") - 1}
+		var last position
+		if inv, err := inventory.Parse(inventory.FileName, data); err == nil {
+			row := inv.Rows[slices.IndexFunc(inv.Rows, func(row inventory.Row) bool { return row.Key == f.Name })]
+			last.Line = row.LineOf("negative") - 1
+		}
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		p.request("window/showDocument", object{"uri": p.uriOf(p.inventoryPath()), "takeFocus": true, "selection": span{last, last}})

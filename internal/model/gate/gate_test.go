@@ -24,7 +24,7 @@ func TestEveryPackageIsCheckedWhateverBecomesOfTheOthers(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	plan, err := Plan(top, roots, func(_ context.Context, root string) (*report.Report, error) {
+	plan, err := Plan(top, roots, Auditors{Check: func(_ context.Context, root string) (*report.Report, error) {
 		switch filepath.Base(root) {
 		case "broken":
 			return nil, errors.New("no toolchain")
@@ -32,7 +32,7 @@ func TestEveryPackageIsCheckedWhateverBecomesOfTheOthers(t *testing.T) {
 			return &report.Report{Findings: []report.Finding{{Code: report.CodeProofToolchainDrift, Location: report.Location{File: "lean-toolchain"}}}}, nil
 		}
 		return &report.Report{}, nil
-	}, differential.Options{})
+	}}, differential.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

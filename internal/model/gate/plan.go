@@ -29,6 +29,7 @@ type Kind string
 // The kinds, in the order in which a package's steps run.
 const (
 	Check        Kind = "check"
+	Scan         Kind = "scan"
 	Explore      Kind = "explore"
 	Differential Kind = "differential"
 )
@@ -46,40 +47,52 @@ type Step struct {
 	run  func(ctx context.Context, w outcome.Workspace, done *StepResult) error
 }
 
-// A Checker audits the package in root. An audit that stops early may return both a report and an error.
-type Checker func(ctx context.Context, root string) (*report.Report, error)
+// Auditors audit the package in root. A check that stops early may return both a report and an error.
+type Auditors struct {
+	Check func(ctx context.Context, root string) (*report.Report, error)
+	Scan  func(ctx context.Context, root string) (*report.ScanReport, error)
+}
 
-// Packages returns the folders under top that have a formal.toml, or an
-// inventory beside a lakefile. Hidden folders and those of other people's code
-// or of test data are left out.
+// IsSkipped reports whether a folder of this name is hidden, or holds other people's code or test data.
+func IsSkipped(name string) bool {
+	return strings.HasPrefix(name, ".") || slices.Contains([]string{"testdata", "node_modules", "vendor"}, name)
+}
+
+func holds(dir string, names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		_, err := os.Lstat(filepath.Join(dir, name))
+		return err == nil
+	})
+}
+
+// ErrNoPackage says that there is nothing to gate.
+var ErrNoPackage = errors.New("no package")
+
+// Packages returns the folders under top that have a formal.toml, or an inventory or a baseline beside a lakefile.
 func Packages(top string) (roots []string, err error) {
 	err = filepath.WalkDir(top, func(dir string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.IsDir() {
 			return err
 		}
-		if name := entry.Name(); dir != top && (strings.HasPrefix(name, ".") || slices.Contains([]string{"testdata", "node_modules", "vendor"}, name)) {
+		if dir != top && IsSkipped(entry.Name()) {
 			return filepath.SkipDir
 		}
-		holds := func(name string) bool {
-			_, err := os.Lstat(filepath.Join(dir, name))
-			return err == nil
-		}
 		switch {
-		case holds(config.FileName) && !lake.IsPackage(dir):
+		case holds(dir, config.FileName) && !lake.IsPackage(dir):
 			return fmt.Errorf("%s has a %s but no lakefile\n  move it beside the package's lakefile", dir, config.FileName)
-		case holds(config.FileName), holds(inventory.FileName) && lake.IsPackage(dir):
+		case holds(dir, config.FileName, inventory.FileName, inventory.BaselineFileName) && lake.IsPackage(dir):
 			roots = append(roots, dir)
 		}
 		return nil
 	})
 	if err == nil && len(roots) == 0 {
-		err = fmt.Errorf("no package under %s has an %s or a %s\n  promise a theorem with `formal add NAME`, or pass --root DIR", top, inventory.FileName, config.FileName)
+		err = fmt.Errorf("%w under %s has an %s or a %s\n  promise a theorem with `formal add NAME`, or pass --root DIR", ErrNoPackage, top, inventory.FileName, config.FileName)
 	}
 	return roots, err
 }
 
 // Plan returns every step of the packages in roots, which lie under top.
-func Plan(top string, roots []string, check Checker, options differential.Options) (plan []Step, err error) {
+func Plan(top string, roots []string, audit Auditors, options differential.Options) (plan []Step, err error) {
 	for _, root := range roots {
 		name, err := filepath.Rel(top, root)
 		if err != nil {
@@ -91,7 +104,7 @@ func Plan(top string, roots []string, check Checker, options differential.Option
 		} else if err != nil {
 			return nil, fmt.Errorf("in %s: %w", name, err)
 		}
-		for _, step := range slices.Concat([]Step{checkStep(root, check)}, ExploreSteps(root, file.Explore), DifferentialSteps(root, file.Differential, options)) {
+		for _, step := range slices.Concat(auditSteps(root, audit), ExploreSteps(root, file.Explore), DifferentialSteps(root, file.Differential, options)) {
 			step.Package = filepath.ToSlash(name)
 			plan = append(plan, step)
 		}
@@ -99,11 +112,33 @@ func Plan(top string, roots []string, check Checker, options differential.Option
 	return plan, nil
 }
 
-func checkStep(root string, check Checker) Step {
+// auditSteps leaves out the check only for a package that has nothing but a baseline.
+func auditSteps(root string, audit Auditors) (steps []Step) {
+	hasBaseline := holds(root, inventory.BaselineFileName)
+	if !hasBaseline || holds(root, config.FileName, inventory.FileName, inventory.LockFileName) {
+		steps = append(steps, checkStep(root, audit))
+	}
+	if hasBaseline {
+		steps = append(steps, Step{
+			Package: ".", Kind: Scan, Intent: "hold every declaration to " + inventory.BaselineFileName, root: root,
+			run: func(ctx context.Context, _ outcome.Workspace, done *StepResult) error {
+				result, err := audit.Scan(ctx, root)
+				if err == nil {
+					done.Result, done.findings = result, result.AllFindings()
+					done.Summary = report.Count(result.Declarations, "declaration") + "; " + report.Count(len(result.Causes), "root cause")
+				}
+				return err
+			},
+		})
+	}
+	return steps
+}
+
+func checkStep(root string, audit Auditors) Step {
 	return Step{
 		Package: ".", Kind: Check, Intent: "judge every row of " + inventory.FileName, root: root,
 		run: func(ctx context.Context, _ outcome.Workspace, done *StepResult) error {
-			report, err := check(ctx, root)
+			report, err := audit.Check(ctx, root)
 			if report != nil {
 				done.recordCheck(report)
 			}

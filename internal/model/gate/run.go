@@ -46,7 +46,7 @@ type StepResult struct {
 	Summary string `json:"summary"`
 	// Error says why the step is Unfinished.
 	Error string `json:"error,omitempty"`
-	// Result is a *report.Report, an *explore.Result or a *differential.Result, if the step got that far.
+	// Result is a *report.Report, a *report.ScanReport, an *explore.Result or a *differential.Result, if the step got that far.
 	Result any `json:"result,omitempty"`
 
 	findings []report.Finding
@@ -100,17 +100,28 @@ func (d *StepResult) recordCheck(result *report.Report) {
 	}
 }
 
-// Findings returns those of every step, with their files relative to where the gate looks.
+// Findings returns those of every step, with their files and commands relative to where the gate looks.
 func (r *Report) Findings() (findings []report.Finding) {
 	for _, done := range r.Steps {
 		for _, f := range done.findings {
-			if file := f.Location.File; file != "" && !filepath.IsAbs(file) {
-				f.Location.File = path.Join(done.Package, file)
+			f.Location, f.Path = done.fromTop(f.Location), lists.Map(f.Path, func(step report.Step) report.Step {
+				step.Location = done.fromTop(step.Location)
+				return step
+			})
+			if done.Package != "." {
+				f.Hint = report.HintIn(done.Package, f.Hint)
 			}
 			findings = append(findings, f)
 		}
 	}
 	return findings
+}
+
+func (s Step) fromTop(at report.Location) report.Location {
+	if at.File != "" && !filepath.IsAbs(at.File) {
+		at.File = path.Join(s.Package, at.File)
+	}
+	return at
 }
 
 // Err says why each unfinished step is so, or is nil if there is none.
@@ -146,7 +157,7 @@ func (r *Report) Rows() [][]string {
 func (r *Report) Summary() string {
 	passed := slices.DeleteFunc(slices.Clone(r.Steps), func(d StepResult) bool { return d.Status != Passed })
 	text := fmt.Sprintf("%d of %s passed", len(passed), report.Count(len(r.Steps), "step"))
-	if slices.ContainsFunc(passed, func(d StepResult) bool { return d.Kind != Check }) {
+	if slices.ContainsFunc(passed, func(d StepResult) bool { return d.Kind != Check && d.Kind != Scan }) {
 		text += "; " + string(report.NotRefuted) + " means that no counterexample was found, and is not a proof"
 	}
 	return text

@@ -3,9 +3,11 @@ package render
 import (
 	"fmt"
 	"io"
+	"path"
 
 	"formal/internal/report"
 	"formal/internal/report/review"
+	"formal/internal/text/markdown"
 	"formal/inventory"
 )
 
@@ -24,8 +26,8 @@ func Diff(w io.Writer, r *review.Report, o Options) error {
 	p := &printer{color: o.Color}
 	for _, e := range r.Entries {
 		at, label := report.Location{}, p.paint(yellow, "note("+string(e.Kind)+"):")
-		if e.Line > 0 {
-			at = report.Location{File: inventory.FileName, Line: e.Line}
+		if e.Line > 0 || e.Package != "" {
+			at = report.Location{File: path.Join(e.Package, inventory.FileName), Line: e.Line}
 		}
 		if e.Breaks {
 			label = p.paint(red, "error("+string(e.Kind)+"):")
@@ -34,14 +36,17 @@ func Diff(w io.Writer, r *review.Report, o Options) error {
 		p.entryBody(e)
 		p.gap()
 	}
-	passed := r.Breaking() == 0
+	if r.Digest != "" && !r.Approved {
+		p.line(p.paint(dim, "to approve exactly these changes:"), " --approved ", r.Digest)
+	}
+	passed := r.Passed()
 	p.line(p.outcome(passed, outcome(passed)+":"), " ", diffSummary(r))
 	return p.flush(w)
 }
 
 func (p *printer) entryBody(e review.Entry) {
 	p.block("", e.Text)
-	p.change(e.Change, "before: ", "after:  ")
+	p.change(e.Change, e.Kind == review.DefinitionChanged, "before: ", "after:  ")
 	p.block("rows: ", firstNames(e.Rows))
 }
 
@@ -50,6 +55,8 @@ func diffSummary(r *review.Report) string {
 	switch {
 	case len(r.Entries) == 0:
 		return "the promises are the same" + since
+	case r.Approved:
+		return fmt.Sprintf("%s%s; the %d that remove or change a promise are approved", report.Count(len(r.Entries), "difference"), since, breaking)
 	case breaking == 0:
 		return report.Count(len(r.Entries), "difference") + since + "; no promise was removed or changed"
 	}
@@ -58,7 +65,10 @@ func diffSummary(r *review.Report) string {
 
 func diffPage(r *review.Report) string {
 	p := &page{limit: commentLimit}
-	fmt.Fprintf(&p.out, "## formal diff: %s\n\n**Result:** %s\n", outcome(r.Breaking() == 0), diffSummary(r))
+	fmt.Fprintf(&p.out, "## formal diff: %s\n\n**Result:** %s\n", outcome(r.Passed()), diffSummary(r))
+	if r.Digest != "" {
+		fmt.Fprintf(&p.out, "\n**Digest of these changes:** `%s`\n", r.Digest)
+	}
 	for i, e := range r.Entries {
 		if i == 0 && e.Breaks {
 			p.heading("### Promises removed or changed")
@@ -67,7 +77,11 @@ func diffPage(r *review.Report) string {
 		}
 		body := &printer{}
 		body.entryBody(e)
-		p.add(fmt.Sprintf("\n**%s**: %s\n%s", e.Kind, prose(e.Message), quote(body.unindented())))
+		where := ""
+		if e.Package != "" {
+			where = " in " + markdown.Code(inline(e.Package))
+		}
+		p.add(fmt.Sprintf("\n**%s**%s: %s\n%s", e.Kind, where, prose(e.Message), quote(body.unindented())))
 	}
 	return p.String()
 }

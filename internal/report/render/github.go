@@ -18,6 +18,8 @@ const maxAnnotations = 10
 func writeGitHub(w io.Writer, v *view, o Options) error {
 	var out strings.Builder
 	causes := rootCauses(v.failures())
+	size := func(it item) int { return max(len(it.Tainted), len(it.Rows), 1) }
+	slices.SortStableFunc(causes, func(a, b item) int { return size(b) - size(a) })
 	for _, it := range causes[:min(len(causes), maxAnnotations)] {
 		out.WriteString(annotation("error", string(it.Code), it.Message+"\n"+details(it), it.Location, o))
 	}
@@ -43,33 +45,6 @@ func writeGitHub(w io.Writer, v *view, o Options) error {
 		return fmt.Errorf("writing the step summary: %w", err)
 	}
 	return nil
-}
-
-// rootCauses makes one item of the rows that fail for one reason at one place, the largest first.
-func rootCauses(items []item) (causes []item) {
-	type reason struct {
-		code                       report.Code
-		at                         report.Location
-		cause, assumption, message string
-	}
-	index := map[reason]int{}
-	for _, it := range items {
-		key := reason{code: it.Code, at: it.Location, cause: it.Cause, assumption: it.Assumption}
-		if it.Cause == "" && it.Assumption == "" {
-			key.message = it.Message
-		}
-		i, seen := index[key]
-		if !seen {
-			index[key], causes = len(causes), append(causes, it)
-			continue
-		}
-		if causes[i].Tainted == nil {
-			causes[i].Tainted = []string{causes[i].Constant}
-		}
-		causes[i].Tainted = append(causes[i].Tainted, it.Constant)
-	}
-	slices.SortStableFunc(causes, func(a, b item) int { return max(len(b.Tainted), 1) - max(len(a.Tainted), 1) })
-	return causes
 }
 
 func annotation(level, title, message string, at report.Location, o Options) string {

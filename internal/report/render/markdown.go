@@ -88,12 +88,12 @@ func markdownPage(v *view, limit int) string {
 	p := &page{limit: limit}
 	fmt.Fprintf(&p.out, "## formal %s: %s\n\n**Result:** %s\n\n", v.Command, outcome(v.Passed), prose(v.Summary))
 	for _, f := range v.Facts {
-		p.add(fmt.Sprintf("- %s: %s\n", f.Label, prose(f.Value)))
+		p.add(fmt.Sprintf("- %s: %s\n", prose(f.Label), prose(f.Value)))
 	}
 	if v.Claim != nil {
 		p.add(fmt.Sprintf("\n**The %s:** %s\n", claimLabel(v.Claim), prose(v.Claim.Sentence)))
 	}
-	if failures := v.failures(); len(failures) > 0 {
+	if failures := rootCauses(v.failures()); len(failures) > 0 {
 		p.heading("### Findings")
 		for _, it := range failures {
 			at := ""

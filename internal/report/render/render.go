@@ -37,8 +37,8 @@ func Scan(w io.Writer, r *report.ScanReport, o Options) error { return write(w, 
 // Findings writes findings as text, with no summary.
 func Findings(w io.Writer, findings []report.Finding, o Options) error {
 	p := &printer{color: o.Color}
-	for _, f := range findings {
-		p.item(item{Finding: f})
+	for _, it := range rootCauses(itemsOf(findings)) {
+		p.item(it)
 	}
 	return p.flush(w)
 }

@@ -72,7 +72,9 @@ func TestOutputs(t *testing.T) {
 	for _, format := range Formats {
 		for name, findings := range map[string][]report.Finding{"check.": sampleCheck("").AllFindings(), "scan.": sampleScan("").AllFindings()} {
 			for _, f := range findings {
-				if out := all[name+format]; !strings.Contains(out, string(f.Code)) || !strings.Contains(out, f.Message) {
+				out := all[name+format]
+				isListed := f.Constant != "" && regexp.MustCompile(`fails: .*\b`+regexp.QuoteMeta(f.Constant)+`\b`).MatchString(out)
+				if !strings.Contains(out, string(f.Code)) || !strings.Contains(out, f.Message) && !isListed {
 					t.Errorf("%s%s lacks %v", name, format, f)
 				}
 			}
@@ -170,6 +172,12 @@ func TestGitHubKeepsToItsLimits(t *testing.T) {
 	}
 	if !bytes.HasPrefix(written, []byte("earlier\n## formal")) || !bytes.Contains(written, []byte("List.theorem_9990")) {
 		t.Errorf("the summary is %.200s", written)
+	}
+	// A cause is told once, so only many causes fill a comment.
+	for _, c := range report.Constants {
+		for i := range c.Findings {
+			c.Findings[i].Cause = c.Name
+		}
 	}
 	if comment := render(t, Check, report, Options{Format: "markdown"}); len(comment) > 65_536 || !strings.Contains(comment, "Left out for size") {
 		t.Errorf("a comment of %d bytes", len(comment))

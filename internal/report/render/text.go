@@ -3,7 +3,6 @@ package render
 import (
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -92,11 +91,13 @@ func (p *printer) item(it item) {
 }
 
 func (p *printer) items(all []item) {
-	for _, it := range all {
+	for _, it := range rootCauses(all) {
 		p.item(it)
 		p.gap()
 	}
 }
+
+const mostRowsListed = 50
 
 // body writes all of a finding but its first line.
 func (p *printer) body(it item) {
@@ -104,33 +105,11 @@ func (p *printer) body(it item) {
 		p.block("", shortChain(it.Path))
 	}
 	p.block("taints: ", firstNames(it.Tainted))
-	p.change(it.Change, "expected: ", "actual:   ")
+	p.block("fails:  ", someNames(it.Rows, mostRowsListed))
+	p.change(it.Change, it.Code == report.CodeDefinitionDrift, "expected: ", "actual:   ")
 	p.block("write:    ", it.Offer)
 	p.block("", it.Detail)
 	p.block("hint: ", it.Hint)
-}
-
-func (p *printer) change(c *report.Change, before, after string) {
-	if c == nil {
-		return
-	}
-	p.block(before, c.Expected)
-	p.block(after, c.Actual)
-	if !slices.ContainsFunc(c.Diff, func(s report.Span) bool { return s.Op != report.Kept }) {
-		return
-	}
-	var diff strings.Builder
-	for _, span := range c.Diff {
-		switch span.Op {
-		case report.Removed:
-			diff.WriteString(p.paint(red, "[-"+span.Text+"-]"))
-		case report.Added:
-			diff.WriteString(p.paint(green, "{+"+span.Text+"+}"))
-		default:
-			diff.WriteString(inline(span.Text))
-		}
-	}
-	p.line("  ", p.paint(dim, fmt.Sprintf("%-*s", len(before), "diff:")), diff.String())
 }
 
 // details returns the body of a finding as plain text, for the formats that quote it.
@@ -203,14 +182,5 @@ func trustedRows(base []trusted) [][]string {
 func Table(w io.Writer, rows [][]string) error {
 	p := &printer{}
 	p.table(rows)
-	return p.flush(w)
-}
-
-// Steps writes the findings of several steps as text, a row for each step, and how they ended together.
-func Steps(w io.Writer, findings []report.Finding, rows [][]string, passed bool, summary string, o Options) error {
-	p := &printer{color: o.Color}
-	p.items(itemsOf(findings))
-	p.table(rows)
-	p.line(p.outcome(passed, outcome(passed)+":"), " ", inline(summary))
 	return p.flush(w)
 }

@@ -45,6 +45,8 @@ type item struct {
 	report.Finding
 	// Tainted names the declarations that rest on it, those new since the baseline first.
 	Tainted []string `json:"-"`
+	// Rows are those that fail for this reason, if several do.
+	Rows []string `json:"-"`
 	// Known says that the baseline excuses it.
 	Known bool `json:"known,omitempty"`
 }
@@ -129,7 +131,7 @@ func scanView(r *report.ScanReport) *view {
 		if c.Known {
 			known++
 		}
-		v.Items = append(v.Items, item{c.Finding, slices.Concat(fresh, old), c.Known})
+		v.Items = append(v.Items, item{Finding: c.Finding, Tainted: slices.Concat(fresh, old), Known: c.Known})
 	}
 	v.addFacts(r.Origin, r.Replay, r.Kernels, r.Shard, r.Allowlist)
 	v.addFact("axioms reached", list(r.Assumptions))
@@ -194,8 +196,9 @@ func shortCommit(commit string) string { return commit[:min(len(commit), 12)] }
 func list(words []string) string { return cmp.Or(strings.Join(words, ", "), "none") }
 
 // firstNames lists the first names, and counts the rest.
-func firstNames(names []string) string {
-	const shown = 5
+func firstNames(names []string) string { return someNames(names, 5) }
+
+func someNames(names []string, shown int) string {
 	if len(names) <= shown+1 {
 		return strings.Join(names, ", ")
 	}

@@ -19,6 +19,9 @@ type comparison struct {
 	before, after snapshot
 	oldRows       map[leanname.Name]inventory.Row
 	entries       []Entry
+	// locks are as the files have them, and axiomDigests covers each axiom that today's lock admits.
+	locks        [2]*inventory.Lock
+	axiomDigests map[string]string
 	// acrossVersions says that the locks were of different versions, and are seen through asV1.
 	acrossVersions bool
 	// restated holds today's rows whose statement differs from the base's.
@@ -27,9 +30,14 @@ type comparison struct {
 
 func compare(before, after snapshot) *comparison {
 	c := &comparison{before: before.filled(), after: after.filled(), entries: []Entry{}}
+	c.locks, c.axiomDigests = [2]*inventory.Lock{c.before.lock, c.after.lock}, map[string]string{}
+	for name, digests := range axiomDigests(c.after.lock) {
+		c.axiomDigests[name] = inventory.Digest(lists.SortedSet(digests)...)
+	}
 	if c.acrossVersions = c.before.lock.IsV1 != c.after.lock.IsV1 && before.lock != nil && after.lock != nil; c.acrossVersions {
 		c.before.lock, c.after.lock = asV1(before.lock), asV1(after.lock)
 	}
+	c.followRenames()
 	c.oldRows = byName(c.before.inventory)
 	if before.inventory == nil {
 		c.add(Entry{Kind: InventoryAdded, Subject: inventory.FileName}, "is new in this folder, so no earlier promise was compared")
@@ -66,6 +74,9 @@ func byName(inv *inventory.Inventory) map[leanname.Name]inventory.Row {
 // add records e with a message that starts with its subject.
 func (c *comparison) add(e Entry, format string, args ...any) {
 	e.Message = "`" + e.Subject + "` " + fmt.Sprintf(format, args...)
+	if e.Breaks {
+		e.sealed = inventory.Digest(sealedAs(c.locks[0], e.Subject), sealedAs(c.locks[1], e.Subject), c.axiomDigests[e.Subject])
+	}
 	c.entries = append(c.entries, e)
 }
 

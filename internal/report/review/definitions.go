@@ -69,6 +69,9 @@ func (c *comparison) definitions() {
 		if len(old[name]) == 0 && resealed && now[name][0].Text != "" && onlyIn(now[name], c.before.lock.Definitions) >= 0 {
 			c.add(Entry{Kind: DefinitionAdded, Subject: name, Text: now[name][0].Text}, "is newly under a promise")
 		}
+		if len(now[name]) == 0 && resealed && old[name][0].Text != "" && onlyIn(old[name], c.after.lock.Definitions) >= 0 {
+			c.add(Entry{Kind: DefinitionRemoved, Subject: name, Text: old[name][0].Text}, "is no longer under any promise")
+		}
 		// Rows accept a change one by one, so a version may come before the other goes. If none did, it is a namesake.
 		halfway := resealed && gone != come && len(old[name]) > 0 && len(now[name]) > 0
 		if (gone < 0 || come < 0) && !halfway {
@@ -94,23 +97,24 @@ func (c *comparison) definitions() {
 // axioms reports each that some row admits in a form that the base had not sealed. A check holds
 // the rows to these digests, and not to the list of definitions.
 func (c *comparison) axioms() {
-	digests := func(lock *inventory.Lock) map[string][]string {
-		all := map[string][]string{}
-		for _, row := range lock.Rows {
-			for key, digest := range row.Axioms {
-				name, _, _ := strings.Cut(key, " #")
-				if !slices.Contains(all[name], digest) {
-					all[name] = append(all[name], digest)
-				}
-			}
-		}
-		return all
-	}
-	old, now := digests(c.before.lock), digests(c.after.lock)
+	old, now := axiomDigests(c.before.lock), axiomDigests(c.after.lock)
 	for _, name := range slices.Sorted(maps.Keys(old)) {
 		reported := slices.ContainsFunc(c.entries, func(e Entry) bool { return e.Kind == DefinitionChanged && e.Subject == name })
 		if !reported && len(without(now[name], old[name])) > 0 {
 			c.add(Entry{Kind: DefinitionChanged, Subject: name, Breaks: true}, "is an admitted axiom, and it or a definition under it changed")
 		}
 	}
+}
+
+func axiomDigests(lock *inventory.Lock) map[string][]string {
+	all := map[string][]string{}
+	for _, row := range lock.Rows {
+		for key, digest := range row.Axioms {
+			name, _, _ := strings.Cut(key, " #")
+			if !slices.Contains(all[name], digest) {
+				all[name] = append(all[name], digest)
+			}
+		}
+	}
+	return all
 }

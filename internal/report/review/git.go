@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"formal/internal/lean/lake"
 	"formal/internal/lean/leanname"
 	"formal/internal/sys/proc"
 	"formal/internal/text/textfile"
@@ -20,25 +21,55 @@ import (
 
 // A repository is the git history of one package.
 type repository struct {
-	root string
+	top string
 	// prefix is the package's folder from the top: empty, or ending in a slash.
 	prefix string
 }
 
-func openRepository(ctx context.Context, root string) (*repository, error) {
-	repo := &repository{root: root}
-	prefix, err := repo.git(ctx, "rev-parse", "--show-prefix")
+// openAt returns the repository around a folder, and the commit to compare with.
+func openAt(ctx context.Context, root, rev string, mergeBase bool) (repo *repository, base string, err error) {
+	repo = &repository{top: root}
+	place, err := repo.git(ctx, "rev-parse", "--show-cdup", "--show-prefix")
 	if err != nil {
-		return nil, fmt.Errorf("%w\n  `formal diff` reads history: install git, and run it in a repository", err)
+		return nil, "", fmt.Errorf("%w\n  `formal diff` reads history: install git, and run it in a repository", err)
 	}
-	repo.prefix = strings.TrimSuffix(prefix, "\n")
-	return repo, nil
+	up, prefix, _ := strings.Cut(strings.TrimSuffix(place, "\n"), "\n")
+	if repo.top, err = filepath.EvalSymlinks(root); err != nil {
+		return nil, "", err
+	}
+	repo.top, repo.prefix = filepath.Join(repo.top, up), prefix
+	base, err = repo.resolve(ctx, rev, mergeBase)
+	return repo, base, err
+}
+
+// packagesAt returns the folders that have an inventory beside a lakefile at a commit.
+func (r *repository) packagesAt(ctx context.Context, commit string, skip func(folder string) bool) (folders []string, err error) {
+	listing, err := r.git(ctx, "ls-tree", "-r", "--name-only", "-z", commit)
+	files := strings.Split(listing, "\x00")
+	for _, file := range files {
+		dir, name := path.Split(file)
+		if name == inventory.FileName && !slices.ContainsFunc(strings.Split(dir, "/"), skip) &&
+			slices.ContainsFunc(lake.Lakefiles, func(lakefile string) bool { return slices.Contains(files, dir+lakefile) }) {
+			folders = append(folders, path.Clean(dir))
+		}
+	}
+	return folders, err
+}
+
+// pin returns the toolchain that the package is pinned to at a commit, by the nearest file.
+func (r *repository) pin(ctx context.Context, commit string) string {
+	for at := *r; ; at.prefix, _ = path.Split(strings.TrimSuffix(at.prefix, "/")) {
+		if _, data, err := at.at(ctx, commit)(lake.PinFile); err == nil || at.prefix == "" {
+			line, _, _ := strings.Cut(textfile.Text(data), "\n")
+			return strings.TrimSpace(line)
+		}
+	}
 }
 
 func (r *repository) git(ctx context.Context, args ...string) (string, error) {
 	var stdout, stderr bytes.Buffer
 	cmd := exec.Command("git", append([]string{"--no-optional-locks", "-c", "core.fsmonitor=false"}, args...)...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = r.root, &stdout, &stderr
+	cmd.Dir, cmd.Stdout, cmd.Stderr = r.top, &stdout, &stderr
 	if err := proc.Run(ctx, cmd); err != nil {
 		return "", fmt.Errorf("git %s: %s (%w)", args[0], textfile.OneLine(stderr.String()), err)
 	}
@@ -61,7 +92,7 @@ func (r *repository) resolve(ctx context.Context, rev string, mergeBase bool) (s
 }
 
 func (r *repository) workingTree(file string) (string, []byte, error) {
-	data, err := textfile.Read(filepath.Join(r.root, file), inventory.MaxFileSize)
+	data, err := textfile.Read(filepath.Join(r.top, r.prefix, file), inventory.MaxFileSize)
 	return file, data, err
 }
 
@@ -72,7 +103,7 @@ func (r *repository) at(ctx context.Context, commit string) source {
 	}
 	return func(file string) (string, []byte, error) {
 		name := short(commit) + ":" + file
-		listing, err := r.git(ctx, "ls-tree", "--long", commit, "--", file)
+		listing, err := r.git(ctx, "ls-tree", "--long", commit, "--", r.prefix+file)
 		if err != nil {
 			return name, nil, err
 		}
@@ -103,7 +134,7 @@ type step struct{ from, to, name string }
 
 // steps returns the commits since base that edit the inventory, oldest first, then the uncommitted changes.
 func (r *repository) steps(ctx context.Context, base string) (steps []step, err error) {
-	log, err := r.git(ctx, "rev-list", "--reverse", "--no-merges", "--full-history", base+"..HEAD", "--", inventory.FileName)
+	log, err := r.git(ctx, "rev-list", "--reverse", "--no-merges", "--full-history", base+"..HEAD", "--", r.prefix+inventory.FileName)
 	if err != nil {
 		return nil, err
 	}
@@ -125,7 +156,7 @@ func (r *repository) touched(ctx context.Context, s step) ([]string, error) {
 		diff = append(diff, s.to)
 	} else {
 		var err error
-		if untracked, err = r.git(ctx, "ls-files", "--others", "--exclude-standard", "--full-name", "-z", "--", "*.lean"); err != nil {
+		if untracked, err = r.git(ctx, "ls-files", "--others", "--exclude-standard", "--full-name", "-z", "--", r.prefix+"*.lean"); err != nil {
 			return nil, err
 		}
 	}

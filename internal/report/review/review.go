@@ -9,7 +9,9 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"formal/internal/lean/lake"
 	"formal/internal/report"
 	"formal/internal/sys/lists"
 	"formal/inventory"
@@ -25,11 +27,16 @@ type Report struct {
 	Base string `json:"base"`
 	// Entries has those that break a promise first.
 	Entries []Entry `json:"entries"`
+	// Digest stands for the entries that break a promise, if any do. Approved says that a reviewer gave it.
+	Digest   string `json:"digest,omitempty"`
+	Approved bool   `json:"approved,omitempty"`
 }
 
 // An Entry is one difference.
 type Entry struct {
 	Kind Kind `json:"kind"`
+	// Package is its folder, from the repository's top, where every package was compared and it is not the top.
+	Package string `json:"package,omitempty"`
 	// Subject is the row, definition, assumption, table, citation or file that differs.
 	Subject string `json:"subject"`
 	Message string `json:"message"`
@@ -42,6 +49,9 @@ type Entry struct {
 	Change *report.Change `json:"change,omitempty"`
 	// Rows are the promises of the base that it bears on, if Subject is not one.
 	Rows []string `json:"rows,omitempty"`
+
+	// sealed covers what both locks hold for Subject, which the texts may not show.
+	sealed string
 }
 
 // A Kind is the stable name of a kind of difference.
@@ -54,6 +64,9 @@ const (
 	PromiseReworded       Kind = "PromiseReworded"
 	PromiseChanged        Kind = "PromiseChanged"
 	PromiseProved         Kind = "PromiseProved"
+	PromiseRenamed        Kind = "PromiseRenamed"
+	ToolchainChanged      Kind = "ToolchainChanged"
+	DefinitionRemoved     Kind = "DefinitionRemoved"
 	PromiseMoved          Kind = "PromiseMoved"
 	StatementWithoutProof Kind = "StatementWithoutProof"
 	DefinitionChanged     Kind = "DefinitionChanged"
@@ -101,29 +114,75 @@ func readSnapshot(from source) (s snapshot, err error) {
 // Diff compares the package at root with itself at the git revision rev or, with
 // mergeBase, at the commit where HEAD's history left rev's.
 func Diff(ctx context.Context, root, rev string, mergeBase bool) (*Report, error) {
-	repo, err := openRepository(ctx, root)
+	repo, base, err := openAt(ctx, root, rev, mergeBase)
 	if err != nil {
 		return nil, err
 	}
-	base, err := repo.resolve(ctx, rev, mergeBase)
+	entries, err := repo.diff(ctx, base, repo.workingTree)
+	if errors.Is(err, errNoInventory) {
+		err = noInventory(root, rev)
+	}
+	return newReport(base, entries), err
+}
+
+// DiffAll is Diff for the packages in roots, and for all others that the base had outside the folders to skip.
+// top is the repository's.
+func DiffAll(ctx context.Context, top string, roots []string, skip func(folder string) bool, rev string, mergeBase bool) (*Report, error) {
+	repo, base, err := openAt(ctx, top, rev, mergeBase)
 	if err != nil {
 		return nil, err
 	}
-	before, err := readSnapshot(repo.at(ctx, base))
+	earlier, err := repo.packagesAt(ctx, base, skip)
 	if err != nil {
 		return nil, err
 	}
-	after, err := readSnapshot(repo.workingTree)
+	now := lists.Map(roots, func(root string) string { name, _ := filepath.Rel(top, root); return filepath.ToSlash(name) })
+	names := lists.SortedSet(slices.Concat(earlier, now))
+	if len(names) == 0 {
+		return nil, noInventory(top, rev)
+	}
+	var all []Entry
+	for _, name := range names {
+		pkg := &repository{top: repo.top, prefix: strings.TrimPrefix(name+"/", "./")}
+		files := pkg.workingTree
+		// What no check will find promises nothing, whatever files are left.
+		if !slices.Contains(now, name) {
+			files = func(file string) (string, []byte, error) { return file, nil, fs.ErrNotExist }
+		}
+		entries, err := pkg.diff(ctx, base, files)
+		if err != nil {
+			return nil, fmt.Errorf("in %s: %w", name, err)
+		}
+		for _, e := range entries {
+			e.Package = strings.TrimSuffix(pkg.prefix, "/")
+			all = append(all, e)
+		}
+	}
+	return newReport(base, all), nil
+}
+
+var errNoInventory = errors.New("no inventory")
+
+func noInventory(root, rev string) error {
+	return fmt.Errorf("there is no %s, either now or at %s\n  promise a theorem with `formal add NAME`", filepath.Join(root, inventory.FileName), rev)
+}
+
+func (r *repository) diff(ctx context.Context, base string, now source) ([]Entry, error) {
+	before, err := readSnapshot(r.at(ctx, base))
+	if err != nil {
+		return nil, err
+	}
+	after, err := readSnapshot(now)
 	if err != nil {
 		return nil, err
 	}
 	if before.inventory == nil && after.inventory == nil {
-		return nil, fmt.Errorf("there is no %s, either now or at %s\n  promise a theorem with `formal add NAME`", filepath.Join(root, inventory.FileName), rev)
+		return nil, errNoInventory
 	}
 	c := compare(before, after)
-	if err := c.checkProofs(ctx, repo, base); err != nil {
-		return nil, err
+	if was, is := r.pin(ctx, base), r.pin(ctx, ""); was != is && before.inventory != nil && after.inventory != nil {
+		c.add(Entry{Kind: ToolchainChanged, Subject: lake.PinFile, Change: report.NewChange(was, is)}, "pins another Lean")
 	}
-	entries := append(lists.Filter(c.entries, isBreaking), slices.DeleteFunc(c.entries, isBreaking)...)
-	return &Report{Schema: Schema, Base: base, Entries: entries}, nil
+	err = c.checkProofs(ctx, r, base)
+	return c.entries, err
 }

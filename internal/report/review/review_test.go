@@ -103,7 +103,8 @@ func TestEditsToTheInventory(t *testing.T) {
 	p := newProject(t)
 	for _, c := range []struct{ old, now, want string }{
 		{"\n", "  # note\r\n", ""},
-		{"constant.a", "constant.c", "!PromiseRemoved a, PromiseAdded c"},
+		{"constant.a", "constant.c", "PromiseRenamed a"},
+		{"constant.b", "constant.c", "!TableChanged claim, PromiseRenamed b"},
 		{"1 < 2", "1 < 3", "!PromiseReworded a, !StatementWithoutProof a"},
 		{"1 < 2", "(1 < 2)", "!PromiseReworded a"},
 		{"little", "much", "!PromiseReworded a"},
