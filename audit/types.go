@@ -86,6 +86,7 @@ type (
 	SelfReportContradicted          = report.SelfReportContradicted
 	BlueprintProofUnfinished        = report.BlueprintProofUnfinished
 	BlueprintNameMissing            = report.BlueprintNameMissing
+	CandidateNotJudged              = report.CandidateNotJudged
 	RecheckReportMismatch           = report.RecheckReportMismatch
 	RecheckEnvironmentCredentialed  = report.RecheckEnvironmentCredentialed
 	ReferenceModelDrift             = report.ReferenceModelDrift

@@ -19,14 +19,15 @@ import (
 type bench struct {
 	formal string
 	// previous is the binary of an earlier commit, if one was asked for.
-	previous string
-	examples string
-	pack     string
-	module   string
-	rows     int
-	runs     int
-	peers    map[string]string
-	scratch  string
+	previous   string
+	examples   string
+	pack       string
+	module     string
+	rows       int
+	candidates int
+	runs       int
+	peers      map[string]string
+	scratch    string
 }
 
 type suite struct {
@@ -46,6 +47,7 @@ var suites = []suite{
 	{"export", false, (*bench).export},
 	{"first", false, (*bench).firstScan},
 	{"add", true, (*bench).add},
+	{"judge", false, (*bench).judge},
 	{"scale", false, (*bench).scale},
 	{"dependency", false, (*bench).dependency},
 	{"live", true, onSample((*bench).live)},
@@ -75,6 +77,7 @@ func run(ctx context.Context) (err error) {
 	pflag.StringVar(&b.pack, "package", "", "a built Lean package in `DIR`; a copy beside it is measured")
 	pflag.StringVar(&b.module, "module", "", "the package's root `MODULE`")
 	pflag.IntVar(&b.rows, "rows", 1000, "promise `N` of the package's theorems")
+	pflag.IntVar(&b.candidates, "candidates", 100, "judge a batch of `N`")
 	pflag.IntVar(&b.runs, "runs", 5, "take the median of `N` runs")
 	only := pflag.StringSlice("only", names, "the `SUITES` to run")
 	peers := pflag.StringArray("peer", nil, "`JOB=COMMAND`: a built peer for the job \"scan\", \"compare\" or \"export\", run by sh in the package;\n{module} is the module to scan, and {config} a comparator configuration for the rows")

@@ -58,6 +58,7 @@ func (c *Comparison) find(modules []leanname.Name, name leanname.Name) term.Cons
 func (c *Comparison) ask(ctx context.Context, id term.Const, question func(*Former)) error {
 	return c.Each(ctx, []term.Const{id}, func(f *Former, _ int) {
 		own := *f
+		own.NamesStructures = true
 		own.IsWritten = func(other term.Const) bool { return c.holes[other] || f.IsWritten(other) }
 		question(&own)
 	})

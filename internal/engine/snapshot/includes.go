@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // fileUse is what a source's text says of the other files that compiling it may read. Lake knows of none of them.
@@ -32,7 +33,7 @@ var (
 	stringOrComment = regexp.MustCompile(`"(?:[^"\\]|\\(?s:.))*"|'\\?"'|--.*|/-(?s:.*?)-/`)
 	includeArgument = regexp.MustCompile(`^\s*(?:(` + literalPath + `)|\(\s*(` + literalPath + `)\s*\))\s*(/|\+\+|\|>|\.)?`)
 	joinsPaths      = regexp.MustCompile(`^\s*/\s*$`)
-	looksLikePath   = regexp.MustCompile(`^[\pL\pN_./][\pL\pN_./ +@,=-]{0,255}$`)
+	looksLikePath   = regexp.MustCompile(`^[\pL\pN_./][\pL\pN_./ +@,=-]*$`)
 )
 
 // fileUseOf reads a source. Only with literals does it list those.
@@ -80,7 +81,7 @@ func pathLiterals(text string) (paths []string) {
 			path += "/" + parts[i+2]
 		}
 		// An absolute path is more likely the system's, and may be no file to read whole.
-		if looksLikePath.MatchString(path) && !filepath.IsAbs(path) {
+		if utf8.RuneCountInString(path) <= 256 && looksLikePath.MatchString(path) && !filepath.IsAbs(path) {
 			paths = append(paths, filepath.FromSlash(path))
 		}
 	}

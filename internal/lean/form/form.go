@@ -33,6 +33,10 @@ type Context struct {
 	// InToolchain reports whether a declaration counts by its name alone, and so keeps the order that it declares.
 	InToolchain func(term.Const) bool
 
+	// NamesStructures lists the structure of each projection among the constants. The type of the projected term
+	// fixes it, unless that type is a hole that someone else fills.
+	NamesStructures bool
+
 	// ordering holds the declarations whose order is being worked out.
 	ordering []term.Const
 }
@@ -141,6 +145,9 @@ func (w *writer) line(e term.Expr, in *scope, isHead bool) int {
 	case term.Constant:
 		return w.constant(term.Const(n.A), w.Store.Elements(term.Level(n.B)), in)
 	case term.Proj:
+		if w.NamesStructures {
+			return w.emit("proj %d %d of %d", n.B, w.node(a, in, false), w.constant(term.Const(n.C), nil, in))
+		}
 		return w.emit("proj %d %d", n.B, w.node(a, in, false))
 	case term.Sort:
 		return w.emit("sort %s", w.level(w.substitute(term.Level(n.A), in.root.levels)))

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -91,7 +92,7 @@ func (s *site) build(ctx context.Context, p *plan) (built []engine.Built, err er
 	for _, m := range s.base.Closure(p.libraries...) {
 		for _, file := range compiledFiles(m, s.trusted) {
 			relative, _ := filepath.Rel(s.trusted, file)
-			if err := link(os.Symlink, file, filepath.Join(s.outputs(), relative)); err != nil {
+			if err := place(os.Symlink, file, filepath.Join(s.outputs(), relative)); err != nil {
 				return nil, err
 			}
 		}
@@ -156,25 +157,31 @@ func compiledFiles(m *snapshot.Module, dir string) (files []string) {
 
 var compiledExtensions = []string{".olean", ".olean.server", ".olean.private", ".ir", ".ir.sig"}
 
-func link(how func(from, to string) error, from, to string) error {
+func place(how func(from, to string) error, from, to string) error {
 	if err := os.MkdirAll(filepath.Dir(to), 0o755); err != nil {
 		return err
 	}
 	return how(from, to)
 }
 
-// gatherTrusted gives the challenge's compiled files a folder apart, since the package's build folder may also hold solutions.
-func gatherTrusted(root string, modules []*snapshot.Module) (dir string, err error) {
-	if dir, err = os.MkdirTemp(filepath.Join(root, ".lake"), "formal-judge-"); err != nil {
+// gatherTrusted copies the challenge's compiled files to a folder apart, since the package's build folder may also hold solutions.
+// A hard link would change their stamps, and so look like a rebuild.
+func gatherTrusted(modules []*snapshot.Module) (dir string, err error) {
+	if dir, err = os.MkdirTemp("", "formal-challenge-"); err != nil {
 		return "", err
 	}
 	for _, m := range modules {
 		library := strings.TrimSuffix(m.Olean, m.Name.File(string(filepath.Separator), ".olean"))
 		for _, file := range compiledFiles(m, library) {
-			if err := link(os.Link, file, dir+strings.TrimPrefix(file, library)); err != nil {
+			if err := place(copyFile, file, dir+strings.TrimPrefix(file, library)); err != nil {
 				return "", errors.Join(err, os.RemoveAll(dir))
 			}
 		}
 	}
 	return dir, nil
+}
+
+func copyFile(from, to string) error {
+	data, err := os.ReadFile(from)
+	return cmp.Or(err, os.WriteFile(to, data, 0o644))
 }

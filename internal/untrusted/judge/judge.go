@@ -124,7 +124,7 @@ func (j *Judge) prepare(ctx context.Context) (err error) {
 			j.hidden[path] = path != ""
 		}
 	}
-	if j.trusted, err = gatherTrusted(j.root, challenge); err != nil {
+	if j.trusted, err = gatherTrusted(challenge); err != nil {
 		return err
 	}
 	s, err := j.newSite(ctx, j.base)
