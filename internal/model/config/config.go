@@ -51,7 +51,9 @@ func (t Table) name() string { return t.Name }
 type Explore struct {
 	Table
 	Module, Initial, Enabled, Step leanname.Name
-	Invariants                     []leanname.Name
+	// Key is zero if a state is its own key.
+	Key                        leanname.Name
+	Invariants, StepInvariants []leanname.Name
 	// MaxDepth is 0 for no limit.
 	MaxDepth, MaxStates int
 	// Exhaustive says that stopping at a limit is a failure.

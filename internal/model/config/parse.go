@@ -64,10 +64,11 @@ func (r reader) explore(t Table, n *node) Explore {
 	what := "[explore." + t.Name + "]"
 	r.Read(r.Table(n), "in "+what, tomlform.Fields{
 		"module": &e.Module, "initial": &e.Initial, "enabled": &e.Enabled, "step": &e.Step, "invariants": &e.Invariants,
+		"step_invariants": &e.StepInvariants, "key": &e.Key,
 		"max_depth": &e.MaxDepth, "max_states": &e.MaxStates, "exhaustive": &e.Exhaustive, "budget": &e.Budget,
 	})
 	r.Require(n, what, "module", "initial", "enabled", "step")
-	r.expect(len(e.Invariants) > 0, n, "invariants", what+" has no invariant, so nothing could fail", `add invariants = ["…"]`)
+	r.expect(len(e.Invariants)+len(e.StepInvariants) > 0, n, "invariants", what+" has no invariant, so nothing could fail", `add invariants = ["…"]`)
 	r.expect(e.MaxDepth > 0 || n.Child("max_depth") == nil, n, "max_depth", `"max_depth" must be at least 1`, "raise it, or remove it for no limit")
 	r.expect(e.MaxStates > 0, n, "max_states", `"max_states" must be at least 1`, "raise it, or remove it")
 	return e

@@ -16,6 +16,7 @@ import (
 	"formal/internal/model/config"
 	"formal/internal/report/outcome"
 	"formal/internal/sys/atomicfile"
+	"formal/internal/sys/lists"
 )
 
 //go:embed driver/FormalExplorer.lean
@@ -29,18 +30,24 @@ func quoted(name leanname.Name) string {
 // mainSource names the model. An invariant may be a Bool, or a Prop that is
 // decidable as it stands or once its definition is unfolded.
 func mainSource(model config.Explore) string {
-	invariants := make([]string, len(model.Invariants))
-	for i, name := range model.Invariants {
-		invariants[i] = fmt.Sprintf(
-			"    fun «state» => @Decidable.decide (%s «state») (by first | infer_instance | (unfold %[1]s; infer_instance))", quoted(name))
+	tests := func(names []leanname.Name, variables string) string {
+		return strings.Join(lists.Map(names, func(name leanname.Name) string {
+			return fmt.Sprintf("    fun %[2]s => @Decidable.decide (%[1]s %[2]s) (by first | infer_instance | (unfold %[1]s; infer_instance))", quoted(name), variables)
+		}), ",\n")
+	}
+	key := "(fun «state» => «state»)"
+	if !model.Key.IsZero() {
+		key = quoted(model.Key)
 	}
 	return fmt.Sprintf(`import FormalExplorer
 import %s
 
 def main : List String → IO Unit := FormalExplorer.run <|
-  FormalExplorer.Model.mk %s %s %s [
+  FormalExplorer.Model.mk %s %s %s %s [
+%s] [
 %s]
-`, quoted(model.Module), quoted(model.Initial), quoted(model.Enabled), quoted(model.Step), strings.Join(invariants, ",\n"))
+`, quoted(model.Module), quoted(model.Initial), quoted(model.Enabled), quoted(model.Step), key,
+		tests(model.Invariants, "«state»"), tests(model.StepInvariants, "«state» «the step» «next state»"))
 }
 
 // A driver is the explorer compiled for one model.
@@ -136,7 +143,7 @@ func (d *driver) link(ctx context.Context, source string, objects []string) erro
 	}
 	if err := run("lean", "-DautoImplicit=false", "FormalExplorerMain.lean", "-c", "main.c"); err != nil {
 		return fmt.Errorf("%w\n  the model needs initial : State, enabled : State → List Step, step : State → Step → State,\n"+
-			"  decidable invariants, `deriving DecidableEq, Hashable, Repr` on State and `deriving Repr` on Step", err)
+			"  decidable invariants, `deriving DecidableEq, Hashable, Repr` on State (or Repr and a `key` with the other two) and `deriving Repr` on Step", err)
 	}
 	if err := run("leanc", append([]string{"-O2", "-DNDEBUG", "-o", "linking.exe", "main.c", "explorer.c"}, objects...)...); err != nil {
 		return err

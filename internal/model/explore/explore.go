@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -71,7 +72,7 @@ func (r *Result) Summary() string {
 // what it found is in the result.
 func Run(ctx context.Context, w outcome.Workspace, model config.Explore) (*Result, error) {
 	r := &Result{Outcome: outcome.New(model.Name)}
-	for _, name := range model.Invariants {
+	for _, name := range slices.Concat(model.Invariants, model.StepInvariants) {
 		r.Invariants = append(r.Invariants, name.String())
 	}
 	d, err := compile(ctx, w, model)

@@ -95,6 +95,28 @@ func (w *walk) expect(evidence report.Evidence, ending Ending, states, depth int
 	return r
 }
 
+// A state holds a function, so only its key can be compared.
+const keyed = `structure Tally where
+  count : Nat
+  limit : Unit → Nat
+instance : Repr Tally := ⟨fun t _ => repr t.count⟩
+def origin : Tally := ⟨0, fun _ => 2⟩
+def moves (_ : Tally) : List Bool := [true, false]
+def «end» (t : Tally) (up : Bool) : Tally := { t with count := if up then min (t.count + 1) (t.limit ()) else t.count % 2 }
+def key (t : Tally) := t.count
+def Grows (t : Tally) (_ : Bool) (next : Tally) : Prop := t.count ≤ next.count
+`
+
+func TestAStepToAKnownStateIsHeldToItsInvariant(t *testing.T) {
+	w := newWalk(t, "Grid", "1")
+	w.write("Grid.lean", keyed)
+	w.model.Key, w.model.Invariants, w.model.StepInvariants = leanname.Of("key"), nil, []leanname.Name{leanname.Of("Grows")}
+	r, err := w.try()
+	if err != nil || r.Ending != Violated || r.States != 3 || fmt.Sprint(r.Trace, r.Broken, r.State) != "[true true false] [Grows]0" {
+		t.Errorf("result = %+v, %v", r, err)
+	}
+}
+
 func TestCollisionsHideNothingAndLimitsAreExact(t *testing.T) {
 	w := newWalk(t, "Colliding", "10")
 	if r := w.expect(report.NotRefuted, Exhausted, 100, 18); r.DriverReused || r.Transitions != 180 {

@@ -152,7 +152,7 @@ func ExploreSteps(root string, models []config.Explore) (steps []Step) {
 	for _, model := range models {
 		steps = append(steps, Step{
 			Package: ".", Kind: Explore, Name: model.Name, root: root,
-			Intent: fmt.Sprintf("evaluate %s on up to %d states from %s", report.Count(len(model.Invariants), "invariant"), model.MaxStates, model.Initial),
+			Intent: fmt.Sprintf("evaluate %s on up to %d states from %s", report.Count(len(model.Invariants)+len(model.StepInvariants), "invariant"), model.MaxStates, model.Initial),
 			run: func(ctx context.Context, w outcome.Workspace, done *StepResult) error {
 				return done.recordSearch(explore.Run(ctx, w, model))
 			},
