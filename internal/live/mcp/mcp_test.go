@@ -76,13 +76,15 @@ func TestAnAgentsLoop(t *testing.T) {
 	proof := map[string]string{"source": "theorem goal : 1 = 1 := rfl"}
 	expect("judge", proof, `"verdict":"accepted"`)
 	expect("judge", map[string]string{"source": "theorem goal : 1 = 1 := sorry"}, `"code":"ProofHoleAssumption","constant":"goal"`, `"verdict":"rejected"`)
+	// The first reading may have met files too new to trust their stamps.
+	settled := opened
 	expect("check", map[string]string{}, `"passed":false`, `"name":"goal","verdict":"ProofHoleAssumption"`,
 		`"name":"assumed","verdict":"AssumptionOutsideAllowlist"`, `"name":"moved","verdict":"TheoremStatementDrift"`)
 	expect("why", map[string]string{"name": "assumed"}, `"axioms":\["ax"\]`, `"statement":"2 = 2"`)
 	expect("why", map[string]string{"name": "absent"}, `"isError":true`)
 	expect("holes", map[string]string{}, `"blocks":\["goal"\],"declaration":"step"`)
-	if opened != 1 {
-		t.Errorf("the challenge was read %d times", opened)
+	if expect("judge", proof, `"verdict":"accepted"`); opened != settled {
+		t.Error("an unchanged challenge was read again")
 	}
 
 	leantest.Write(t, root, map[string]string{"P.lean": "theorem goal : 1 = 2 := sorry\n"})
