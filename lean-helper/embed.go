@@ -8,3 +8,8 @@ import "embed"
 //
 //go:embed Formal
 var Source embed.FS
+
+// Planted is the module that the helper reads in its self-test.
+//
+//go:embed Planted.lean
+var Planted []byte

@@ -9,8 +9,8 @@ import (
 
 type object = map[string]any
 
-// callStream makes a request that is answered by one notification named reply for each of count items.
-func callStream[T any](ctx context.Context, h *helper, method string, params any, reply string, count int, each func(int, T)) error {
+// callStream makes a request that is answered by one notification for each of count items.
+func callStream[T any](ctx context.Context, h *helper, method string, params any, count int, each func(int, T)) error {
 	seen, answered := make([]bool, count), 0
 	err := h.call(ctx, method, params, nil, func(name string, params json.RawMessage) error {
 		var message struct {
@@ -21,7 +21,8 @@ func callStream[T any](ctx context.Context, h *helper, method string, params any
 			return err
 		}
 		switch i := message.Index; {
-		case name != reply || i == nil || *i < 0 || *i >= count || seen[*i]:
+		case name == "progress":
+		case name != "answer" || i == nil || *i < 0 || *i >= count || seen[*i]:
 			return errors.New("it answers nothing that is still open")
 		default:
 			seen[*i] = true

@@ -24,7 +24,7 @@ import (
 
 const (
 	// ProtocolVersion is what the helper must answer in the handshake.
-	ProtocolVersion = 1
+	ProtocolVersion = 2
 	// MaxMessageSize bounds one message from the helper.
 	MaxMessageSize = 512 << 20
 
@@ -87,6 +87,7 @@ type pipes struct {
 }
 
 // start runs cmd and shakes hands. The process outlives ctx, until Close.
+// It answers on its first extra file if cmd has room for one, else on its standard output.
 func start(ctx context.Context, cmd *exec.Cmd, leanCommit string, limits Limits) (*helper, error) {
 	h := &helper{limits: limits}
 	h.life, h.end = context.WithCancelCause(context.Background())
@@ -98,7 +99,9 @@ func start(ctx context.Context, cmd *exec.Cmd, leanCommit string, limits Limits)
 	if err != nil {
 		return nil, err
 	}
-	cmd.Stdout, cmd.Stderr = childOutput, &h.stderr
+	if cmd.Stdout, cmd.Stderr = childOutput, &h.stderr; len(cmd.ExtraFiles) > 0 {
+		cmd.Stdout, cmd.ExtraFiles[0] = &h.stderr, childOutput
+	}
 	h.process, err = proc.Start(h.life, cmd)
 	// While this end is open here, the helper's death does not show.
 	if _ = childOutput.Close(); err != nil {
@@ -159,7 +162,11 @@ func (h *helper) call(ctx context.Context, method string, params, result any, l 
 	}
 	go h.watch(ctx, silence, answered)
 
-	err := h.conn.Call(h.life, method, params, result)
+	return h.explain(h.conn.Call(h.life, method, params, result))
+}
+
+// explain turns the error of a request into a Refusal, or ends the process with a Failure.
+func (h *helper) explain(err error) error {
 	var refused *jsonrpc2.Error
 	switch {
 	case h.life.Err() != nil:

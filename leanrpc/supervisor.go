@@ -2,6 +2,7 @@ package leanrpc
 
 import (
 	"context"
+	"os"
 	"os/exec"
 	"strconv"
 	"sync"
@@ -9,37 +10,37 @@ import (
 	"formal/internal/lean/lake"
 )
 
+// A Toolchain is one installed Lean.
+type Toolchain = lake.Toolchain
+
 // A Supervisor hands out helper processes for one toolchain. Its user closes each.
 type Supervisor struct {
-	Toolchain *lake.Toolchain
+	Toolchain *Toolchain
 	// Jobs is the number of threads in each process.
 	Jobs   int
 	Limits Limits
 	// Confine, if set, returns the command to run in place of the helper.
 	Confine func(*exec.Cmd) (*exec.Cmd, error)
-	// Announce is called before the helper is compiled.
-	Announce func()
+	// Announce is called before a helper is compiled, as Compile describes.
+	Announce func(fastFailure error)
 
 	compiling  sync.Mutex
 	executable Executable
-	reader     spare[*Reader]
+	reader     spare
 }
 
 // A spare is a process that is started ahead of need, while Lake works.
-type spare[T interface {
-	Alive() bool
-	Close()
-}] struct {
-	ready  chan T
+type spare struct {
+	ready  chan *Reader
 	cancel context.CancelFunc
 }
 
-func (s *spare[T]) prepare(start func(context.Context) (T, error)) {
+func (s *spare) prepare(start func(context.Context) (*Reader, error)) {
 	if s.ready != nil {
 		return
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	ready := make(chan T, 1)
+	ready := make(chan *Reader, 1)
 	s.ready, s.cancel = ready, cancel
 	go func() {
 		defer close(ready)
@@ -50,7 +51,7 @@ func (s *spare[T]) prepare(start func(context.Context) (T, error)) {
 	}()
 }
 
-func (s *spare[T]) take(ctx context.Context, start func(context.Context) (T, error)) (T, error) {
+func (s *spare) take(ctx context.Context, start func(context.Context) (*Reader, error)) (*Reader, error) {
 	if s.ready != nil {
 		defer s.cancel()
 		defer context.AfterFunc(ctx, s.cancel)()
@@ -64,7 +65,7 @@ func (s *spare[T]) take(ctx context.Context, start func(context.Context) (T, err
 	return start(ctx)
 }
 
-func (s *spare[T]) discard() {
+func (s *spare) discard() {
 	if s.ready != nil {
 		s.cancel()
 		if process, ok := <-s.ready; ok {
@@ -75,11 +76,11 @@ func (s *spare[T]) discard() {
 }
 
 func (s *Supervisor) start(ctx context.Context, role string) (*helper, error) {
-	path, err := s.compiled(ctx)
+	exe, err := s.compiled(ctx)
 	if err != nil {
 		return nil, err
 	}
-	cmd := s.Toolchain.Command("/", path, role)
+	cmd := exe.command(s.Toolchain, "/", "", role)
 	cmd.Env = append(cmd.Env, "LEAN_NUM_THREADS="+strconv.Itoa(s.Jobs))
 	if role == "kernel" {
 		// A panic otherwise goes on with a default value.
@@ -93,18 +94,22 @@ func (s *Supervisor) start(ctx context.Context, role string) (*helper, error) {
 	return start(ctx, cmd, s.Toolchain.Commit, s.Limits)
 }
 
-func (s *Supervisor) compiled(ctx context.Context) (string, error) {
+func (s *Supervisor) compiled(ctx context.Context) (Executable, error) {
 	s.compiling.Lock()
 	defer s.compiling.Unlock()
-	if s.executable.Path == "" || !isIntact(s.executable.Path) {
-		executable, err := Compile(ctx, s.Toolchain, s.Announce)
-		if err != nil {
-			return "", err
+	if _, err := os.Stat(s.executable.Path); err != nil {
+		if s.executable, err = Compile(ctx, s.Toolchain, s.Announce); err != nil {
+			s.executable = Executable{}
+			return Executable{}, err
 		}
-		s.executable.Release()
-		s.executable = executable
 	}
-	return s.executable.Path, nil
+	return s.executable, nil
+}
+
+// Kind returns Fast or Portable. It compiles the helper if need be.
+func (s *Supervisor) Kind(ctx context.Context) (string, error) {
+	exe, err := s.compiled(ctx)
+	return exe.Kind, err
 }
 
 // Kernel starts a process for Lean's kernel. It may be called at the same time as Reader.

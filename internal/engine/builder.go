@@ -18,6 +18,8 @@ import (
 	"formal/internal/sys/stamp"
 	"formal/internal/sys/version"
 	"formal/leanrpc"
+
+	"go.uber.org/zap"
 )
 
 // A Need says what a request wants built, and what it will ask.
@@ -145,8 +147,15 @@ func (b *Builder) open(ctx context.Context) (_ *snapshot.Project, err error) {
 		Top:       o.Top, Store: b.store, Jobs: o.Jobs, AfterBuild: o.AfterBuild, Progress: o.Progress, Log: o.Log,
 		Helpers: &leanrpc.Supervisor{
 			Toolchain: toolchain, Jobs: o.Jobs, Confine: confined(JobAudit),
-			Limits:   leanrpc.Limits{Silence: o.Timeout, Reading: min(o.Timeout, ReadingLimit), Memory: o.Memory},
-			Announce: func() { o.Progress("compiling the helper for Lean "+toolchain.Version+", once", 0, 0) },
+			Limits: leanrpc.Limits{Silence: o.Timeout, Reading: min(o.Timeout, ReadingLimit), Memory: o.Memory},
+			Announce: func(fastFailure error) {
+				if fastFailure != nil {
+					o.Log.Warn("the portable helper takes over", zap.Error(fastFailure))
+					o.Progress("compiling the portable helper, since the fast one does not work with Lean "+toolchain.Version, 0, 0)
+				} else {
+					o.Progress("compiling the helper for Lean "+toolchain.Version+", once", 0, 0)
+				}
+			},
 		},
 	}
 	return b.project, nil

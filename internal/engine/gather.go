@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -53,8 +54,12 @@ func (s *Session) Gather(ctx context.Context, inv *rules.Inventory, rows []*rule
 // gatherBeneath fills in what the constants rest on and mean, once they have been inspected.
 func (s *Session) gatherBeneath(ctx context.Context, inv *rules.Inventory, rows []*rules.RowFacts) error {
 	rows = lists.Filter(rows, func(r *rules.RowFacts) bool { return r.Decl != nil })
-	for _, r := range rows {
-		var err error
+	collected, err := s.CollectAxioms(ctx, lists.Map(rows, targetOf), lists.Map(rows, func(r *rules.RowFacts) decl.Constant { return r.Constant }))
+	if err != nil {
+		return err
+	}
+	for i, r := range rows {
+		r.Causes, r.ReadErr = slices.Concat(r.Causes, collected[i].Causes), cmp.Or(r.ReadErr, collected[i].Err)
 		if r.Assumptions, err = s.assumptions(ctx, r.Causes, r.Policy); err != nil {
 			return err
 		}
@@ -71,10 +76,12 @@ func (s *Session) gatherBeneath(ctx context.Context, inv *rules.Inventory, rows 
 	return nil
 }
 
+func targetOf(r *rules.RowFacts) decl.Target {
+	return decl.Target{Ref: r.Ref(), Quiet: quietAxioms(r.Policy)}
+}
+
 func (s *Session) inspect(ctx context.Context, rows []*rules.RowFacts) error {
-	constants, err := s.Constants(ctx, lists.Map(rows, func(r *rules.RowFacts) decl.Target {
-		return decl.Target{Ref: r.Ref(), Quiet: quietAxioms(r.Policy)}
-	}))
+	constants, err := s.Constants(ctx, lists.Map(rows, targetOf))
 	if err != nil {
 		return err
 	}

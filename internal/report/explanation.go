@@ -10,10 +10,12 @@ type Footprint struct {
 	Name   string `json:"name"`
 	Module string `json:"module"`
 	// Kind is as in Tainted.
-	Kind        string   `json:"kind"`
-	Location    Location `json:"location,omitzero"`
-	Statement   string   `json:"statement"`
-	Assumptions []string `json:"assumptions"`
+	Kind      string   `json:"kind"`
+	Location  Location `json:"location,omitzero"`
+	Statement string   `json:"statement"`
+	// StatementPlain is as in Constant.
+	StatementPlain string   `json:"statement_plain,omitempty"`
+	Assumptions    []string `json:"assumptions"`
 	// Inventoried says that a row was judged. Any other constant is held to the list that Scan applies.
 	Inventoried bool      `json:"inventoried"`
 	Verdict     Code      `json:"verdict"`

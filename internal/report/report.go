@@ -19,6 +19,8 @@ type Report struct {
 	Replay Replay `json:"replay"`
 	// Kernels are those that checked declarations again.
 	Kernels []string `json:"kernels"`
+	// Helper is the build of the Lean helper that read the rows, "fast" or "portable". It is empty if none was read.
+	Helper string `json:"helper,omitempty"`
 	// Shard is set on a report that holds only a part of the rows.
 	Shard    *Shard    `json:"shard,omitempty"`
 	Claim    *Claim    `json:"claim"`
@@ -64,6 +66,8 @@ type Constant struct {
 	StatementExpected   string   `json:"statement_expected"`
 	StatementElaborated string   `json:"statement_elaborated"`
 	StatementMatch      bool     `json:"statement_match"`
+	// StatementPlain is the statement as printed without the package's notation, where that took part in StatementElaborated.
+	StatementPlain string `json:"statement_plain,omitempty"`
 	// StatementReads says that the row's text reads as a term, and was not only compared with the printed type.
 	StatementReads bool `json:"statement_reads"`
 	// StatementDigest covers the statement's term; MeaningDigest also the definitions and axioms under it.

@@ -81,6 +81,7 @@ func Merge(shards []*Report) (*Report, error) {
 		whole.WorktreeClean = whole.WorktreeClean && r.WorktreeClean
 		whole.Kernels = lists.SortedSet(slices.Concat(whole.Kernels, r.Kernels))
 		whole.Notes = slices.Concat(whole.Notes, lists.Filter(r.Notes, func(n Note) bool { return n.isOfOneDeclaration() && !slices.Contains(whole.Notes, n) }))
+		whole.Helper = max(whole.Helper, r.Helper)
 		whole.Constants, whole.Findings = append(whole.Constants, r.Constants...), append(whole.Findings, r.Findings...)
 	}
 	if len(whole.Constants) == 0 {

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -50,6 +51,7 @@ func Check(f *CheckFacts) (*report.Report, error) {
 		result.Findings = append(result.Findings, targetFindings(inv, c)...)
 	}
 	for _, r := range f.Rows {
+		result.Helper = cmp.Or(result.Helper, r.Statement.Helper)
 		result.Findings = append(result.Findings, upgradeFindings(inv, r, f.Locked)...)
 	}
 	var notes []report.Note

@@ -13,7 +13,7 @@ import (
 func FootprintOf(src *SourceMap, inv *Inventory, r *RowFacts) report.Footprint {
 	c := Row(src, inv, r)
 	return report.Footprint{
-		Name: c.Name, Module: c.Module, Kind: r.Decl.Kind, Location: c.Location, Statement: c.StatementElaborated,
+		Name: c.Name, Module: c.Module, Kind: r.Decl.Kind, Location: c.Location, Statement: c.StatementElaborated, StatementPlain: c.StatementPlain,
 		Assumptions: c.Assumptions, Inventoried: r.Row.Statement != "", Verdict: c.Verdict, Findings: c.Findings, Evidence: c.Evidence, Pending: c.Pending,
 	}
 }

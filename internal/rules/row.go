@@ -22,6 +22,7 @@ func Row(src *SourceMap, inv *Inventory, r *RowFacts) report.Constant {
 	}
 	if c.Present {
 		c.Location, c.StatementElaborated = src.Location(*r.Decl), r.Statement.Printed
+		c.StatementPlain = r.Statement.Plain
 		c.StatementReads, c.StatementMatch = r.Statement.Reads, r.matches()
 		c.StatementDigest, c.MeaningDigest = r.TermDigest, r.FullDigest
 		c.TrustedBase, c.Hollow = trustedBase(src, r), hollowReason(r.Hollow)
@@ -83,8 +84,7 @@ func unsafeFindings(r *RowFacts) []report.Finding {
 
 // matches compares what the reader says the text means with the type in the compiled file.
 func (r *RowFacts) matches() bool {
-	read := r.Statement.Form
-	return read != nil && read.Text == r.Form.Text && slices.Equal(read.Constants, r.Form.Constants)
+	return r.Statement.Form.Equal(r.Form)
 }
 
 // StatementFindings holds the constant's type to the text of its row.
@@ -109,6 +109,12 @@ func StatementFindings(inv *Inventory, r *RowFacts) []report.Finding {
 		if printsAlike {
 			f.Detail = "the two print alike, but are different terms"
 		}
+	}
+	if s.Plain != "" {
+		f.Detail = strings.TrimSpace(f.Detail + "\nwithout the package's notation it states: " + s.Plain)
+	}
+	if s.Unprintable != "" {
+		f.Detail = strings.TrimSpace(f.Detail + "\nno text can be offered, since " + s.Unprintable)
 	}
 	return []report.Finding{f}
 }

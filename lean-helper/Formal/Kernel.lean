@@ -1,6 +1,5 @@
 import Lean.AddDecl
-import Formal.Compat
-import Formal.Wire
+import Formal.Loader
 /-!
 Asks Lean's kernel about declarations again. No extension is loaded, so none of the package's code runs.
 
@@ -10,10 +9,25 @@ parallel. The client has shown that nothing is circular, and that each uses only
 namespace Formal.Kernel
 open Lean
 
+/-- Options under which the kernel has no limit of its own. -/
+def unlimited : Options := (({} : Options).set `maxHeartbeats (0 : Nat)).set `maxRecDepth (0 : Nat)
+
+private def freshSuffix := `_formal_replay
+
+/-- The declaration under a name that nothing has, since the environment already holds its own. -/
+def asFreshDeclaration (info : ConstantInfo) : Option Declaration :=
+  let name := info.name ++ freshSuffix
+  match info with
+  | .thmInfo v => some (.thmDecl { v with name })
+  | .defnInfo v => some (.defnDecl { v with name })
+  | .opaqueInfo v => some (.opaqueDecl { v with name })
+  | .axiomInfo v => some (.axiomDecl { v with name })
+  | _ => none
+
 private def submit (env : Lean.Kernel.Environment) (decl : Declaration) : ExceptT String IO Lean.Kernel.Environment :=
-  match env.addDecl Compat.unlimited decl with
+  match env.addDecl unlimited decl with
   | .ok env => pure env
-  | .error reason => do throw ((← (reason.toMessageData {}).toString).replace s!".{Compat.freshSuffix}" "")
+  | .error reason => do throw ((← (reason.toMessageData {}).toString).replace s!".{freshSuffix}" "")
 
 private def rename (names : Name → Name) (e : Expr) : Expr :=
   e.replace fun | .const name levels => some (.const (names name) levels) | _ => none
@@ -41,7 +55,7 @@ private def replayFamily (env : Lean.Kernel.Environment) (own : Std.HashMap Name
     let .inductInfo type ← find name | throw s!"`{name}` is not an inductive type"
     pure type
   let first :: _ := types | throw "it belongs to no inductive type"
-  let fresh (name : Name) := name ++ Compat.freshSuffix
+  let fresh (name : Name) := name ++ freshSuffix
   let nested (name : Name) := (List.range first.numNested).map fun i => (mkRecName name).appendIndexAfter (i + 1)
   let renamed := Std.HashMap.ofList <| (nested first.name).zip (nested (fresh first.name)) ++ types.flatMap fun type =>
     (mkRecName type.name, mkRecName (fresh type.name)) :: (type.name :: type.ctors).map fun name => (name, fresh name)
@@ -57,14 +71,13 @@ private def replay (env : Lean.Kernel.Environment) (own : Std.HashMap Name Const
   let some info := own[name]? | throw "its module does not declare it"
   -- The client lets only Lean's own library declare these.
   if info matches .quotInfo _ then return
-  match Compat.asFreshDeclaration info with
+  match asFreshDeclaration info with
   | some decl => discard (submit env decl)
   | none => replayFamily env own info
 
-private unsafe def replayAll (wire : Wire) (params : Json) : IO Json := do
-  searchPathRef.set [⟨← field params "library"⟩]
+private unsafe def replayAll (loader : Loader) (wire : Wire) (params : Json) : IO Reply := do
   let roots : Array Name ← field params "roots"
-  let env ← importModules (roots.map ({ module := · })) {} (leakEnv := true) (arts := ← Compat.artifactsOf (← field params "modules"))
+  let env ← importModules (roots.map ({ module := · })) {} (leakEnv := true) (arts := ← loader.locate params)
   let own := Std.HashMap.ofArray <| roots.map fun root =>
     let constants := ((env.getModuleIdx? root).bind (env.header.moduleData[·.toNat]?)).elim #[] (·.constants)
     (root, Std.HashMap.ofArray (constants.map fun info => (info.name, info)))
@@ -72,10 +85,10 @@ private unsafe def replayAll (wire : Wire) (params : Json) : IO Json := do
     return (index, own.getD (← field target "module") {}, (← field target "name" : Name))
   let kernel := env.toKernelEnv
   inParallel targets 24 (fun (_, own, name) => (replay kernel own name).run) fun (index, _) result =>
-    wire.answer "verdict" index [("refusal", match result with | .ok _ => "" | .error reason => s!"{reason} ")]
-  return .null
+    wire.answer index [("refusal", match result with | .ok _ => "" | .error reason => s!"{reason} ")]
+  return .now .null
 
-unsafe def serve (wire : Wire) : IO Unit := wire.serve fun method params =>
-  if method == "replay" then replayAll wire params else throw (.userError s!"the kernel has no method {method}")
+unsafe def serve (loader : Loader) (wire : Wire) : IO Unit := wire.serve fun method params =>
+  if method == "replay" then replayAll loader wire params else throw (.userError s!"the kernel has no method {method}")
 
 end Formal.Kernel

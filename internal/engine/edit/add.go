@@ -260,7 +260,10 @@ func (a *adder) draftRows(ctx context.Context, s *engine.Session, decls []decl.D
 		if statement.Err != nil {
 			return fmt.Errorf("could not print the statement of `%s`: %w", key, statement.Err)
 		}
-		text, negative := cmp.Or(statement.Offer, statement.Printed), a.Negative
+		if statement.Unprintable != "" && !statement.Agrees && len(a.Names) > 0 {
+			return fmt.Errorf("could not print the statement of `%s`: %s\n  give a part of it a name, or write its row by hand", key, statement.Unprintable)
+		}
+		text, negative := cmp.Or(statement.Offer, statement.Printed, "⋯"), a.Negative
 		if paragraph := leavesOpen.FindStringSubmatch(d.Doc); paragraph != nil && (negative == "" || len(a.Names) == 0) {
 			negative = textfile.OneLine(paragraph[1])
 		}

@@ -3,23 +3,18 @@ package facts
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"formal/internal/engine/snapshot"
 	"formal/internal/lean/decl"
 	"formal/internal/lean/leanname"
+	"formal/internal/sys/lists"
 	"formal/leanrpc"
 )
 
-// A Statement is the reader's answer, or why it gave none.
-type Statement struct {
-	decl.Statement
-	Err error
-}
-
 type importedReader struct {
 	*leanrpc.Reader
+	kind  string
 	roots []leanname.Name
 	// imported holds the roots and their imports.
 	imported map[leanname.Name]bool
@@ -34,19 +29,42 @@ func (s *Session) closeReader() {
 	}
 }
 
-// readerFor returns a reader that has imported roots; with alone, nothing else.
-func (s *Session) readerFor(ctx context.Context, roots []leanname.Name, alone, guarded bool) (*importedReader, error) {
-	if r := s.reader; r != nil && r.Alive() && (!guarded || !r.ranPackageCode) && (!alone || slices.Equal(r.roots, roots)) &&
-		!slices.ContainsFunc(roots, func(root leanname.Name) bool { return !r.imported[root] }) {
-		return r, nil
+// has reports whether the reader lives and has imported roots; with alone, nothing else.
+func (r *importedReader) has(roots []leanname.Name, alone bool) bool {
+	return r != nil && r.Alive() && (!alone || slices.Equal(r.roots, roots)) &&
+		!slices.ContainsFunc(roots, func(root leanname.Name) bool { return !r.imported[root] })
+}
+
+// readerFor returns a reader that has roots. A guarded one has run none of the package's code, and any other has loaded its notation.
+func (s *Session) readerFor(ctx context.Context, roots []leanname.Name, alone, guarded bool) (_ *importedReader, err error) {
+	if !s.reader.has(roots, alone) || guarded && s.reader.ranPackageCode {
+		s.closeReader()
+		if s.reader, err = s.startReader(ctx, roots); err != nil {
+			return nil, err
+		}
 	}
-	s.closeReader()
+	if !guarded && !s.reader.ranPackageCode {
+		defer s.timed("load notation", len(roots))()
+		s.reader.ranPackageCode = true
+		if err := s.reader.LoadNotation(ctx); err != nil {
+			s.closeReader()
+			return nil, err
+		}
+	}
+	return s.reader, nil
+}
+
+func (s *Session) startReader(ctx context.Context, roots []leanname.Name) (*importedReader, error) {
+	kind, err := s.project.Helpers.Kind(ctx)
+	if err != nil {
+		return nil, err
+	}
 	reader, err := s.project.Helpers.Reader(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer s.timed("import", len(roots))()
-	r := &importedReader{Reader: reader, roots: roots, imported: map[leanname.Name]bool{}}
+	r := &importedReader{Reader: reader, kind: kind, roots: roots, imported: map[leanname.Name]bool{}}
 	modules, usesPreloaded := s.Imported(roots), s.InToolchain(leanname.Of("Init"))
 	for _, module := range s.Closure(roots...) {
 		r.imported[module.Name] = true
@@ -58,133 +76,73 @@ func (s *Session) readerFor(ctx context.Context, roots []leanname.Name, alone, g
 		r.Close()
 		return nil, err
 	}
-	s.reader = r
 	return r, nil
 }
 
-// A reading is one query on its way to an answer.
-type reading struct {
-	decl.Query
-	answer *Statement
-	// guarded is the answer that none of the package's code had a hand in.
-	guarded *decl.Statement
-	done    bool
+func modulesOfReadings(readings []*reading) []leanname.Name {
+	return modulesOf(readings, func(r *reading) leanname.Name { return r.Module })
 }
 
-func (s *Session) queryKey(q decl.Query) (string, string) {
-	module := s.Module(q.Module)
-	key := module.OutlineKey()
-	if snapshot.LooksLeftOver(q.Name) {
-		key = module.Key
-	}
-	return key, fmt.Sprint(q.Name, q.Open, q.Offer, " ", q.Text)
+func unfinished(readings []*reading) []*reading {
+	return lists.Filter(readings, func(r *reading) bool { return !r.done })
 }
 
-// Statements reads each query's text. A reader that fails on a query costs the others nothing but time.
-// A reader that has to be started imports the modules in ahead too, if it can.
-func (s *Session) Statements(ctx context.Context, queries []decl.Query, ahead ...leanname.Name) ([]Statement, error) {
-	answers := make([]Statement, len(queries))
-	var open []*reading
-	for i, q := range queries {
-		var known bool
-		if answers[i].Statement, known = s.statements.get(s.queryKey(q)); !known {
-			open = append(open, &reading{Query: q, answer: &answers[i]})
-		}
-	}
-	if len(open) == 0 {
-		return answers, nil
-	}
-	if len(ahead) > 0 && s.reader == nil {
-		_, _ = s.readerFor(ctx, ahead, false, false)
-	}
-	return answers, s.readApart(ctx, open, false)
-}
+// A job finishes readings with one reader. With alone, that must import only their module.
+type job func(ctx context.Context, readings []*reading, alone bool) error
 
-func readingModule(r *reading) leanname.Name { return r.Module }
-
-// readApart answers the readings, with as few imports as clashes and crashes allow.
-func (s *Session) readApart(ctx context.Context, readings []*reading, alone bool) error {
-	modules := modulesOf(readings, readingModule)
-	err := s.readTogether(ctx, readings, modules, alone)
-	if err != nil && !isReadersFault(err) {
-		return err
-	}
-	left := slices.DeleteFunc(slices.Clone(readings), func(r *reading) bool { return r.done })
-	if len(left) == 0 {
+// withReaders finishes each reading that is not done, with as few imports as the helper, clashes and crashes allow.
+func (s *Session) withReaders(ctx context.Context, readings []*reading, prefetch []leanname.Name, work job) error {
+	if readings = unfinished(readings); len(readings) == 0 {
 		return nil
 	}
-	slices.SortStableFunc(left, func(a, b *reading) int { return leanname.Compare(a.Module, b.Module) })
-	modules = modulesOf(left, readingModule)
-	half := len(left) / 2
-	switch {
-	case len(modules) > 1:
-		half = slices.IndexFunc(left, func(r *reading) bool { return r.Module == modules[len(modules)/2] })
-	case !alone:
-		return s.readApart(ctx, left, true)
-	case len(left) == 1 || s.reader == nil:
-		// One text, or the import itself, is what the reader cannot survive.
-		for _, r := range left {
-			if r.answer.Err = err; r.guarded != nil && r.guarded.Form != nil {
-				*r.answer = Statement{Statement: *r.guarded}
-			}
-		}
-		return nil
-	}
-	if err := s.readApart(ctx, left[:half], alone); err != nil {
+	switch kind, err := s.project.Helpers.Kind(ctx); {
+	case err != nil:
 		return err
+	case kind == leanrpc.Portable:
+		return s.withReaderForEachModule(ctx, readings, work)
+	case len(prefetch) > 0 && s.reader == nil:
+		_, _ = s.readerFor(ctx, prefetch, false, true)
 	}
-	return s.readApart(ctx, left[half:], alone)
+	return s.bisect(ctx, readings, false, work)
 }
 
-// readTogether reads first without the package's code, and with it only what is then still open.
-func (s *Session) readTogether(ctx context.Context, readings []*reading, modules []leanname.Name, alone bool) error {
-	for _, full := range []bool{false, true} {
-		var asked []*reading
-		var queries []decl.Query
-		for _, r := range readings {
-			if query := r.Query; !r.done && (full || r.guarded == nil && r.Text != "") {
-				query.Offer = query.Offer && full
-				asked, queries = append(asked, r), append(queries, query)
-			}
-		}
-		if len(asked) == 0 {
-			continue
-		}
-		reader, err := s.readerFor(ctx, modules, alone, !full)
-		if err != nil {
-			return err
-		}
-		reader.ranPackageCode = reader.ranPackageCode || full
-		answered, done := 0, s.timed("read", len(asked))
-		err = reader.Read(ctx, queries, full, func(i int, statement decl.Statement) {
-			answered++
-			s.project.Progress("reading statements", answered, len(asked))
-			s.accept(asked[i], statement, full)
-		})
-		if done(); err != nil {
+func (s *Session) withReaderForEachModule(ctx context.Context, readings []*reading, work job) error {
+	readings = unfinished(readings)
+	for _, module := range modulesOfReadings(readings) {
+		if err := s.bisect(ctx, lists.Filter(readings, func(r *reading) bool { return r.Module == module }), true, work); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *Session) accept(r *reading, statement decl.Statement, full bool) {
+// bisect halves the readings for as long as the reader fails on them.
+func (s *Session) bisect(ctx context.Context, readings []*reading, alone bool, work job) error {
+	err := work(ctx, readings, alone)
+	if !isReadersFault(err) {
+		return err
+	}
+	left := unfinished(readings)
+	slices.SortStableFunc(left, func(a, b *reading) int { return leanname.Compare(a.Module, b.Module) })
+	modules, half := modulesOfReadings(left), len(left)/2
 	switch {
-	case !full:
-		r.guarded, r.done = &statement, statement.Agrees
-	case r.guarded == nil && r.Text != "":
-	case r.guarded != nil && r.guarded.Form != nil:
-		// The package's code may improve the message, but not change the reading.
-		statement.Form, statement.Reads, statement.Agrees = r.guarded.Form, r.guarded.Reads, false
-		fallthrough
-	default:
-		r.done = true
+	case len(left) == 0:
+		return nil
+	case len(modules) > 1:
+		half = slices.IndexFunc(left, func(r *reading) bool { return r.Module == modules[len(modules)/2] })
+	case !alone:
+		return s.bisect(ctx, left, true, work)
+	case len(left) == 1 || s.reader == nil:
+		// One text, or the import itself, is what the reader cannot survive.
+		for _, r := range left {
+			r.Err, r.done = err, true
+		}
+		return nil
 	}
-	if r.done {
-		r.answer.Statement = statement
-		moduleKey, question := s.queryKey(r.Query)
-		s.statements.put(moduleKey, question, statement)
+	if err := s.bisect(ctx, left[:half], alone, work); err != nil {
+		return err
 	}
+	return s.bisect(ctx, left[half:], alone, work)
 }
 
 // Evaluate runs the code of a native assumption again, in its own module's environment.
@@ -196,7 +154,6 @@ func (s *Session) Evaluate(ctx context.Context, ref decl.Ref) (decl.Evaluation, 
 	}
 	reader, err := s.readerFor(ctx, []leanname.Name{ref.Module}, true, false)
 	if err == nil {
-		reader.ranPackageCode = true
 		result, err = reader.Evaluate(ctx, ref)
 	}
 	if isReadersFault(err) {

@@ -46,6 +46,8 @@ type Session struct {
 	meanings   *inspect.Meanings
 	footprints *inspect.Footprints
 	reader     *importedReader
+	// collected holds what the helper has said in this session that constants rest on.
+	collected map[decl.Ref][]leanname.Name
 
 	constants    memo[decl.Constant]
 	types        memo[decl.Type]
@@ -58,11 +60,13 @@ type Session struct {
 	statements   memo[decl.Statement]
 	landmarks    memo[[]decl.Named]
 	evaluations  memo[decl.Evaluation]
+	confirmed    memo[bool]
 }
 
 // NewSession reads nothing yet. The project must have no other session.
 func NewSession(project *snapshot.Project, snap *snapshot.Snapshot, r Replay) *Session {
 	s := &Session{Snapshot: snap, project: project, replay: r, plans: map[leanname.Name]replay.Plan{}, replayKeys: map[leanname.Name]string{}}
+	s.collected = map[decl.Ref][]leanname.Name{}
 	// Nothing tells when an external kernel has changed, so what it says holds only for this session.
 	external := ""
 	if len(r.Commands) > 0 {
@@ -87,7 +91,7 @@ func (s *Session) memos() map[string]table {
 	return map[string]table{
 		"constants": &s.constants, "types": &s.types, "scans": &s.scans, "definitions": &s.definitions,
 		"declarations": &s.declarations, "hypotheses": &s.hypotheses, "code": &s.code, "groups": &s.groups,
-		"statements": &s.statements, "evaluations": &s.evaluations, "landmarks": &s.landmarks,
+		"statements": &s.statements, "evaluations": &s.evaluations, "landmarks": &s.landmarks, "confirmed": &s.confirmed,
 	}
 }
 

@@ -247,29 +247,6 @@ func (c *Catalog) Twins(modules []leanname.Name) (groups [][]decl.Decl) {
 
 func isStatement(d *term.Declaration) bool { return d.Kind == term.Theorem || d.Kind == term.Axiom }
 
-// interchangeable reports whether Lean's import could take either of two declarations of one name for the other.
-func (c *Catalog) interchangeable(a, b term.Const) (same bool) {
-	x, y := c.declaration(a), c.declaration(b)
-	count := 1
-	if x.Kind == term.Definition && y.Kind == term.Definition {
-		count = 2
-	} else if !isStatement(x) || !isStatement(y) {
-		return false
-	}
-	c.withReader(func(r *library.Reader) error {
-		terms, err := r.Decode(a, 0, count)
-		if terms = slices.Clone(terms); err != nil {
-			return err
-		}
-		others, err := r.Decode(b, 0, count)
-		same = err == nil && slices.EqualFunc(terms, others, func(e, f term.Expr) bool {
-			return r.Store().Equal(e, f, func(p, q term.Const) bool { return c.Name(p) == c.Name(q) })
-		})
-		return err
-	})
-	return same && x.Safety == y.Safety && slices.Equal(x.LevelParams, y.LevelParams)
-}
-
 // equation reports whether a declaration's type is an equation. For the type and each side, it gives the constant that that is, or zero.
 func (c *Catalog) equation(id term.Const) (parts [3]term.Const, ok bool) {
 	c.withReader(func(r *library.Reader) error {

@@ -24,11 +24,9 @@ const (
 	// The kinds from here on are found anew in every run.
 	isRejected
 	isUndecided
-	// isContested is a declaration whose name another, different one has too.
-	isContested
 )
 
-var kindNames = [...]string{decl.CauseAxiom, decl.CauseHole, decl.CauseEvaluates, decl.CauseLeftToLean, decl.CauseRejected, decl.CauseUndecided, decl.CauseRejected}
+var kindNames = [...]string{decl.CauseAxiom, decl.CauseHole, decl.CauseEvaluates, decl.CauseLeftToLean, decl.CauseRejected, decl.CauseUndecided}
 
 func causeOf(id term.Const, kind causeKind) cause { return cause(id)<<3 | cause(kind) }
 func (c cause) id() term.Const                    { return term.Const(c >> 3) }

@@ -109,18 +109,8 @@ func (f *Footprints) storedAxioms(id term.Const) []leanname.Name {
 }
 
 // causesOf returns a footprint, joined with axioms that the walk may not have found.
-// Two different declarations of one name become one refusal, and one alone becomes nothing.
 func (f *Footprints) causesOf(id term.Const, axioms []leanname.Name) []cause {
-	causes := f.sets.members[f.footprint[id]]
-	if len(f.contested) > 0 {
-		all := causes
-		causes = lists.Filter(all, func(a cause) bool {
-			return a.kind() != isContested || slices.ContainsFunc(all, func(b cause) bool {
-				return b < a && b.kind() == isContested && f.Name(a.id()) == f.Name(b.id()) && !f.interchangeable(a.id(), b.id())
-			})
-		})
-	}
-	return f.joined(slices.Clip(causes), id, axioms)
+	return f.joined(slices.Clip(f.sets.members[f.footprint[id]]), id, axioms)
 }
 
 func (f *Footprints) joined(causes []cause, id term.Const, axioms []leanname.Name) []cause {
@@ -155,10 +145,7 @@ func (f *Footprints) explain(ctx context.Context, c cause, from term.Const, quie
 	path, err := f.graph.Path(ctx, from, c.id(), func(id term.Const) bool { return !f.isKnown(id) || f.sets.holds(f.footprint[id], c) })
 	f.note(err)
 	explained.Path = f.describeAll(path)
-	switch c.kind() {
-	case isContested:
-		explained.Reason = "another, different declaration of this name is in reach as well"
-	case isAxiom:
+	if c.kind() == isAxiom {
 		if minter := f.minterOf(c.id()); minter != 0 {
 			explained.Minter = new(f.Describe(minter))
 		}

@@ -32,7 +32,6 @@ type Footprints struct {
 	footprint []setID
 	marks     map[term.Const]causeKind
 	reasons   map[cause]string
-	contested map[term.Const]bool
 	// confers says what using a constant makes of its user.
 	confers map[term.Const]causeKind
 	// equations holds, for some modules, the lemmas that have the shape of a rewrite.
@@ -65,34 +64,8 @@ func NewFootprints(c *Catalog, graph *walk.Graph, kernels *replay.Kernels, store
 			f.confers[id] = evaluates
 		}
 	}
-	// Which names are contested depends on the other modules, so nothing about them can be kept.
-	if f.contested = c.findContested(); len(f.contested) > 0 {
-		store = nil
-	}
 	f.records = newRecords(f, store, place, replayKey)
 	return f
-}
-
-// findContested finds different declarations of one name that some module imports together.
-// Lean refuses to, but the module system can hide one of them.
-func (c *Catalog) findContested() map[term.Const]bool {
-	contested := map[term.Const]bool{}
-	for _, copies := range c.Namesakes() {
-		clash := false
-		for i, a := range copies {
-			clash = clash || slices.ContainsFunc(copies[:i], func(b term.Const) bool {
-				x, y := c.Home(a), c.Home(b)
-				return (!x.InToolchain || !y.InToolchain) && slices.ContainsFunc(c.Modules[x.Index:], func(m *library.Module) bool { return m.Sees(x) && m.Sees(y) }) &&
-					!c.interchangeable(a, b)
-			})
-		}
-		for _, id := range copies {
-			if clash {
-				contested[id] = true
-			}
-		}
-	}
-	return contested
 }
 
 // mark keeps the first reason, unless a rejection follows it.
@@ -162,9 +135,6 @@ func (f *Footprints) conclude(members []term.Const) {
 		}
 		if kind, marked := f.marks[id]; marked {
 			own = append(own, causeOf(id, kind))
-		}
-		if f.contested[id] {
-			own = append(own, causeOf(id, isContested))
 		}
 		for _, used := range node.Edges {
 			// All that confers something rests on an axiom.

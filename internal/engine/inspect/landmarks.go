@@ -16,8 +16,7 @@ import (
 const maxSuggested = 100
 
 // isLandmark marks a member of a set of causes that is no cause, but a landmark that was reached.
-// It shares the number of a kind that is never kept in such a set.
-const isLandmark = isContested
+const isLandmark = isUndecided + 1
 
 // Landmarks describes the declarations of some names in the modules for which inScope is true.
 func (f *Footprints) Landmarks(ctx context.Context, names, quiet []leanname.Name, inScope func(leanname.Name) bool, inRepository func(leanname.Name) bool) ([]decl.Named, error) {
@@ -103,7 +102,7 @@ func (w *landmarkWalk) run(ctx context.Context, chosen []term.Const) error {
 
 func (w *landmarkWalk) reachedBy(id term.Const) setID {
 	isOutside := w.isOutside(id)
-	set := w.sets.of(lists.Filter(w.sets.members[w.footprint[id]], func(c cause) bool { return c.kind() != isContested && (isOutside || c.id() == id) }))
+	set := w.sets.of(lists.Filter(w.sets.members[w.footprint[id]], func(c cause) bool { return isOutside || c.id() == id }))
 	if isOutside {
 		return set
 	}
@@ -118,8 +117,8 @@ func (w *landmarkWalk) reachedBy(id term.Const) setID {
 
 func (w *landmarkWalk) landmark(ctx context.Context, id term.Const, quiet []leanname.Name) decl.Landmark {
 	l := decl.Landmark{Decl: w.Describe(id), Unsafe: w.graph.Node(id).ProvesNothing}
-	// What only the whole footprint shows counts as its own: clashing names, and the word of its module's table.
-	causes := lists.Filter(w.causesOf(id, w.storedAxioms(id)), func(c cause) bool { return c.kind() == isContested || !w.sets.holds(w.footprint[id], c) })
+	// What only the whole footprint shows counts as its own: the word of its module's table.
+	causes := lists.Filter(w.causesOf(id, w.storedAxioms(id)), func(c cause) bool { return !w.sets.holds(w.footprint[id], c) })
 	reached := w.reachedBy(id)
 	for _, c := range w.sets.members[reached] {
 		if c.kind() != isLandmark {

@@ -58,7 +58,7 @@ type writer struct {
 	Context
 	form        decl.Form
 	constants   []term.Const
-	constantIDs map[leanname.Name]int
+	constantIDs map[term.Const]int
 	universes   []term.Level
 	text        strings.Builder
 	lines       map[string]int
@@ -68,7 +68,7 @@ type writer struct {
 }
 
 func newWriter(c Context) *writer {
-	return &writer{Context: c, lines: map[string]int{}, seen: map[occurrence]int{}, constantIDs: map[leanname.Name]int{},
+	return &writer{Context: c, lines: map[string]int{}, seen: map[occurrence]int{}, constantIDs: map[term.Const]int{},
 		auxiliaries: map[instance]int{}, unfolding: map[term.Const]bool{}}
 }
 
@@ -213,10 +213,10 @@ func (w *writer) constant(c term.Const, levels []term.Level, in *scope) int {
 	if d.Kind == term.Definition && d.Safety == term.Safe && len(levels) == len(d.LevelParams) && looksGenerated(d.Name) && !w.IsWritten(c) && !w.unfolding[c] {
 		return w.auxiliary(c, d, levels)
 	}
-	id, known := w.constantIDs[d.Name]
+	id, known := w.constantIDs[c]
 	if !known {
 		id = len(w.constants)
-		w.constantIDs[d.Name], w.constants, w.form.Constants = id, append(w.constants, c), append(w.form.Constants, d.Name)
+		w.constantIDs[c], w.constants, w.form.Constants = id, append(w.constants, c), append(w.form.Constants, d.Name)
 	}
 	if w.Orders != nil && len(levels) > 1 && len(levels) == len(d.LevelParams) {
 		levels = lists.Map(UniverseOrder(w.Context, c), func(name leanname.Name) term.Level { return levels[slices.Index(d.LevelParams, name)] })

@@ -26,8 +26,28 @@ type Module struct {
 	// Index is its place in the library. Its declarations are the constants from First on.
 	Index int
 	First term.Const
-	// visible has a bit for itself, and for each module that it imports, directly or not.
-	visible []uint64
+	// reached holds itself, and each module that it imports, directly or not. Under the module system its source
+	// can name only what inScope declares, and gives its importers only exported.
+	reached, inScope, exported moduleSet
+}
+
+// A moduleSet has a bit for each module, by index.
+type moduleSet []uint64
+
+func only(m *Module) moduleSet {
+	set := make(moduleSet, m.Index/64+1)
+	set[m.Index/64] = 1 << (m.Index % 64)
+	return set
+}
+
+func (s moduleSet) has(m *Module) bool {
+	return m.Index/64 < len(s) && s[m.Index/64]>>(m.Index%64)&1 != 0
+}
+
+func (s moduleSet) add(other moduleSet) {
+	for i, bits := range other {
+		s[i] |= bits
+	}
 }
 
 // End is one past the module's last constant.
@@ -35,7 +55,7 @@ func (m *Module) End() term.Const { return m.First + term.Const(m.NumConstants()
 
 // Sees reports whether m is other, or imports it, directly or not.
 func (m *Module) Sees(other *Module) bool {
-	return other.Index <= m.Index && m.visible[other.Index/64]>>(other.Index%64)&1 != 0
+	return m.reached.has(other)
 }
 
 // A Library is safe for concurrent use, except while modules are added.
@@ -88,15 +108,18 @@ func (l *Library) Add(modules []*Module) error {
 
 func (l *Library) add(m *Module, names []leanname.Name) error {
 	m.Index, m.First = len(l.Modules), term.Const(len(l.names))
-	m.visible = make([]uint64, m.Index/64+1)
-	m.visible[m.Index/64] = 1 << (m.Index % 64)
+	m.reached, m.inScope, m.exported = only(m), only(m), only(m)
 	for _, line := range m.Imports {
 		imported := l.byName[line.Module]
 		if imported == nil {
 			return fmt.Errorf("module %s imports %s, which was not loaded before it", m.Name, line.Module)
 		}
-		for i, bits := range imported.visible {
-			m.visible[i] |= bits
+		m.reached.add(imported.reached)
+		if m.inScope.add(imported.exported); line.All {
+			m.inScope.add(imported.inScope)
+		}
+		if line.Exported {
+			m.exported.add(imported.exported)
 		}
 	}
 	l.Modules, l.byName[m.Name] = append(l.Modules, m), m
@@ -160,9 +183,16 @@ func (l *Library) Namesakes() (groups [][]term.Const) {
 	return groups
 }
 
-// Resolve returns the last constant of a name that a module sees, or zero.
+// Resolve returns the last constant of a name that a module sees, or zero. One that a private import
+// hides from the module counts only if there is no other, since the module system lets such a name be used again.
 func (l *Library) Resolve(from *Module, name leanname.Name) term.Const {
-	return l.seenFrom(from, l.latest[name])
+	last := l.seenFrom(from, l.latest[name])
+	for c := last; c != 0; c = l.Before(from, c) {
+		if from.inScope.has(l.Home(c)) {
+			return c
+		}
+	}
+	return last
 }
 
 // Before returns the constant of the same name that a module sees before c, or zero.

@@ -63,6 +63,9 @@ func hoverOf(f *report.Footprint, at span, provisional bool) *hover {
 	if f.Statement != "" {
 		parts = append(parts, strings.TrimSpace(markdown.Block("lean", f.Statement)))
 	}
+	if f.StatementPlain != "" {
+		parts = append(parts, "Without the package's notation:", strings.TrimSpace(markdown.Block("lean", f.StatementPlain)))
+	}
 	parts = append(parts, "Rests on "+axiomsOf(f, markdown.Code)+".")
 	for _, found := range f.Findings {
 		item := "- " + markdown.Code(string(found.Code)) + " " + markdown.Text(strings.ReplaceAll(found.Message, "`", ""))

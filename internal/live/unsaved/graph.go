@@ -1,6 +1,7 @@
 package unsaved
 
 import (
+	"cmp"
 	"slices"
 
 	"formal/allowlist"
@@ -14,8 +15,7 @@ type node struct {
 	Unsafe bool
 	// Uses are its direct uses. Reaches are axioms that an import rests on by a way that is not shown.
 	Uses, Reaches []leanname.Name
-	// Minter is set for an axiom with the shape of native evaluation.
-	Minter leanname.Name
+	IsEquation    bool
 }
 
 // constantsOf gives each declaration of the module its causes, with a shortest path to each.
@@ -35,8 +35,10 @@ func constantsOf(module leanname.Name, nodes []*node) (constants []decl.Constant
 			hole := decl.Cause{Kind: decl.CauseHole, Decl: n.Decl}
 			spread(module, n, hole, users, causes)
 		}
-		if minter := named[n.Minter]; minter != nil {
-			cause.Minter = &minter.Decl
+		if name, ok := decl.MinterName(n.Name); ok && n.IsEquation {
+			if minter := cmp.Or(named[name], named[name.PrivateTo(n.Module)]); minter != nil {
+				cause.Minter = &minter.Decl
+			}
 		}
 		if n.Kind == "axiom" {
 			spread(module, n, cause, users, causes)

@@ -1,7 +1,7 @@
 // Package unsaved finds what the declarations of a file's unsaved text rest on.
 //
 // Lean's own incremental front end elaborates the text, in a process for each
-// file that Elaborate.lean drives, so an edit costs what it costs Lean's server.
+// file that the helper drives, so an edit costs what it costs Lean's server.
 // That process runs the text's code; what it says is provisional, and is never stored.
 package unsaved
 
@@ -9,7 +9,6 @@ import (
 	"context"
 	"errors"
 	"sync"
-	"time"
 
 	"formal/internal/engine"
 	"formal/internal/live/watch"
@@ -22,9 +21,8 @@ type File struct {
 	watcher *watch.Watcher
 	path    string
 
-	mu      sync.Mutex
-	worker  *worker
-	version int
+	mu     sync.Mutex
+	worker *worker
 }
 
 // Open starts nothing. The engine gives the toolchain and the policy, and is asked to build nothing.
@@ -55,7 +53,7 @@ func (f *File) Footprints(ctx context.Context, text string) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	loaded := f.worker.imports.Load()
+	loaded := f.worker.imports
 	buffer := &engine.Buffer{Module: said.Module, Text: text, Sources: loaded.sources(), Constants: constantsOf(said.Module, said.Nodes)}
 	buffer.Sources[said.Module] = f.path
 	footprints, err := f.engine.Provisional(ctx, buffer)
@@ -76,36 +74,10 @@ func (f *File) elaborate(ctx context.Context, text string) (said *reply, err err
 	if f.worker == nil {
 		f.worker = startWorker(f)
 	}
-	f.version++
-	if said, err = f.await(ctx, text); err != nil && ctx.Err() == nil {
+	if said, err = f.worker.elaborate(ctx, f, text); err != nil && ctx.Err() == nil {
 		f.stop()
 	}
 	return said, err
-}
-
-func (f *File) await(ctx context.Context, text string) (*reply, error) {
-	w := f.worker
-	w.send(f.version, text)
-	for {
-		select {
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
-		case <-w.ended:
-			return nil, w.err
-		case said := <-w.replies:
-			switch {
-			case said.Version != f.version:
-			case said.Error != "":
-				return nil, errors.New(said.Error)
-			case w.imports.Load() == nil || !w.usable():
-				return nil, errOtherImports
-			default:
-				return said, nil
-			}
-		case <-time.After(f.engine.Options().Timeout):
-			return nil, errors.New("the text took too long to elaborate")
-		}
-	}
 }
 
 func (f *File) stop() {

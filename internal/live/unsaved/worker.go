@@ -1,40 +1,27 @@
 package unsaved
 
 import (
-	"bufio"
 	"context"
-	"crypto/rand"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
-	"os/exec"
-	"strings"
-	"sync/atomic"
 	"time"
 
+	"formal/internal/engine"
 	"formal/internal/lean/lake"
 	"formal/internal/lean/leanname"
 	"formal/internal/live/watch"
-	"formal/internal/sys/proc"
 	"formal/internal/sys/stamp"
-)
-
-const (
-	// restartStatus is as in Elaborate.lean.
-	restartStatus = 75
-	maxReplySize  = 256 << 20
+	"formal/leanrpc"
 )
 
 var errOtherImports = errors.New("its imports keep changing")
 
-// A reply is one line from the worker: its imports, or the answer for one version.
+// A reply is the helper's answer for one text.
 type reply struct {
-	Imports []imported
-	Version int
-	Error   string
-	Module  leanname.Name
-	Nodes   []*node
+	// OtherImports says that the text needs another process.
+	OtherImports bool
+	Imports      []imported
+	Module       leanname.Name
+	Nodes        []*node
 }
 
 type imported struct {
@@ -57,124 +44,80 @@ func (i *imports) sources() map[leanname.Name]string {
 	return sources
 }
 
-// A worker is one process.
+// A worker is one process. It starts in the background, so that a text which is overtaken does not end it.
 type worker struct {
 	cancel context.CancelFunc
-	// next holds the newest text that it has not been given.
-	next    chan []any
-	replies chan *reply
-	imports atomic.Pointer[imports]
-	// err is set when ended is closed.
-	ended chan struct{}
-	err   error
+	began  time.Time
+	// The next three are set when started is closed.
+	started chan struct{}
+	helpers leanrpc.Supervisor
+	helper  *leanrpc.Elaborator
+	err     error
+	imports *imports
 }
 
 func startWorker(f *File) *worker {
 	ctx, cancel := context.WithCancel(context.Background())
-	w := &worker{cancel: cancel, next: make(chan []any, 1), replies: make(chan *reply, 1), ended: make(chan struct{})}
+	w := &worker{cancel: cancel, began: time.Now(), started: make(chan struct{})}
 	go func() {
-		defer close(w.ended)
-		defer cancel()
-		w.err = w.run(ctx, f)
+		defer close(w.started)
+		w.err = w.start(ctx, f.engine, f.path)
 	}()
 	return w
 }
 
+func (w *worker) start(ctx context.Context, e *engine.Engine, path string) (err error) {
+	w.helpers.Limits = leanrpc.Limits{Silence: e.Options().Timeout, Memory: e.Options().Memory}
+	if w.helpers.Toolchain, err = e.Toolchain(ctx); err != nil {
+		return err
+	}
+	variables, err := (&lake.Workspace{Root: e.Root(), Toolchain: w.helpers.Toolchain}).Variables(ctx)
+	if err == nil {
+		w.helper, err = w.helpers.Elaborator(ctx, e.Root(), path, variables)
+	}
+	return err
+}
+
 func (w *worker) stop() {
 	w.cancel()
-	<-w.ended
+	if <-w.started; w.helper != nil {
+		w.helper.Close()
+	}
+	w.helpers.Close()
 }
 
 // usable reports whether the process lives, and what it imported is still what is on disk.
 func (w *worker) usable() bool {
 	select {
-	case <-w.ended:
-		return false
+	case <-w.started:
+		return w.err == nil && w.helper.Alive() && (w.imports == nil || w.imports.settled && w.imports.files.Holds())
 	default:
-		loaded := w.imports.Load()
-		return loaded == nil || loaded.settled && loaded.files.Holds()
+		return true
 	}
 }
 
-func (w *worker) send(version int, text string) {
+func (w *worker) elaborate(ctx context.Context, f *File, text string) (*reply, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, f.engine.Options().Timeout, errors.New("the text took too long to elaborate"))
+	defer cancel()
 	select {
-	case <-w.next:
-	default:
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	case <-w.started:
 	}
-	w.next <- []any{version, text}
-}
-
-func (w *worker) run(ctx context.Context, f *File) error {
-	// The tag tells the worker's lines from whatever the text's own code prints.
-	tag := rand.Text()
-	cmd, err := command(ctx, f.engine, f.path, tag)
-	if err != nil {
-		return err
+	if w.err != nil {
+		return nil, w.err
 	}
-	input, err := cmd.StdinPipe()
-	if err != nil {
-		return err
+	said := &reply{}
+	if err := w.helper.Elaborate(ctx, text, w.imports == nil, said); err != nil {
+		return nil, err
 	}
-	output, childOutput := io.Pipe()
-	defer childOutput.Close()
-	var stderr proc.Tail
-	cmd.Stdout, cmd.Stderr = childOutput, &stderr
-	go w.listen(output, tag, f, time.Now())
-	process, err := proc.Start(ctx, cmd)
-	if err != nil {
-		return err
+	if w.imports == nil {
+		w.imports = f.stamped(said.Imports, w.began)
 	}
-	go w.feed(ctx, input)
-	limit := f.engine.Options().Memory
-	for {
-		select {
-		case <-time.After(time.Second):
-			if limit > 0 && process.Allocated() > limit {
-				process.Kill()
-				return fmt.Errorf("elaborating it took more than %d MB", limit>>20)
-			}
-		case <-process.Done():
-			if exit, ok := errors.AsType[*exec.ExitError](process.Wait()); ok && exit.ExitCode() == restartStatus {
-				return errOtherImports
-			}
-			return errors.New(strings.TrimSpace("Lean ended while it elaborated the text\n" + stderr.String()))
-		}
+	if said.OtherImports || !w.usable() {
+		return nil, errOtherImports
 	}
-}
-
-func (w *worker) feed(ctx context.Context, input io.Writer) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case message := <-w.next:
-			_ = json.NewEncoder(input).Encode(message)
-		}
-	}
-}
-
-func (w *worker) listen(output io.ReadCloser, tag string, f *File, began time.Time) {
-	defer w.cancel()
-	defer output.Close()
-	lines := bufio.NewScanner(output)
-	lines.Buffer(nil, maxReplySize)
-	newest := 0
-	for lines.Scan() {
-		said := &reply{}
-		if line, ours := strings.CutPrefix(lines.Text(), tag); !ours || json.Unmarshal([]byte(line), said) != nil {
-			continue
-		}
-		if said.Imports != nil {
-			w.imports.Store(f.stamped(said.Imports, began))
-		} else if said.Version > newest {
-			newest = said.Version
-			select {
-			case <-w.replies:
-			default:
-			}
-			w.replies <- said
-		}
-	}
+	return said, nil
 }
 
 // stamped covers the toolchain's pin and the lakefile too, since a process keeps what they said.

@@ -108,6 +108,9 @@ func (d *pageData) addCheck(r *report.Report) {
 			Name: c.Name, Module: c.Module, Where: c.Location.String(), Verdict: c.Verdict, Evidence: c.Evidence,
 			Statement: cmp.Or(c.StatementElaborated, c.StatementExpected), Negative: c.Negative, Binding: c.Binding,
 		}
+		if c.StatementPlain != "" {
+			row.Statement += "\n-- without the package's notation:\n" + c.StatementPlain
+		}
 		for range c.Findings {
 			d.blame(&row, finding)
 			finding++

@@ -28,6 +28,10 @@ func Why(w io.Writer, e *report.Explanation, o Options) error {
 func (p *printer) explanation(e *report.Explanation) {
 	p.line(p.place(e.Location), inline(e.Kind), " ", p.paint(bold, e.Name), " in ", inline(e.Module))
 	p.block("", e.Statement)
+	if e.StatementPlain != "" {
+		p.line("without the package's notation:")
+		p.block("", e.StatementPlain)
+	}
 	if e.Note != "" {
 		p.block("note", e.Note)
 	}

@@ -72,6 +72,10 @@ func (w *workspace) confine(ctx context.Context, cmd *exec.Cmd, job engine.Job) 
 		if strings.HasPrefix(variable, "LEAN_NUM_THREADS=") || strings.HasPrefix(variable, "LEAN_ABORT_ON_PANIC=") {
 			policy.Env = append(policy.Env, variable)
 		}
+		// Lean interprets the portable helper from this folder.
+		if folder, ok := strings.CutPrefix(variable, "LEAN_PATH="); ok {
+			policy.Env, policy.Read = append(policy.Env, variable), append(policy.Read, folder)
+		}
 	}
 	return w.box.Command(cmd, policy)
 }

@@ -53,7 +53,7 @@ func TestMain(m *testing.M) {
 	formal = filepath.Join(dir, "formal")
 	system("go", "build", "-o", formal, "formal/cmd/formal")
 	toolchain = must(lake.FindToolchain(context.Background(), "."))
-	helper = must(leanrpc.Compile(context.Background(), toolchain, func() {}))
+	helper = must(leanrpc.Compile(context.Background(), toolchain, func(error) {}))
 	defer helper.Release()
 	m.Run()
 }

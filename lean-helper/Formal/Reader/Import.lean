@@ -2,7 +2,8 @@ import Lean.Meta.CoeAttr
 import Lean.Meta.UnificationHint
 import Lean.PrettyPrinter.Delaborator.Basic
 import Lean.Elab.Tactic.Basic
-import Formal.Compat
+import Lean.Compiler.InitAttr
+import Formal.Loader
 /-!
 One import serves the rows of many modules. The extensions that decide how text reads are left
 empty by it, and are filled for each module from that module's own imports, so that no module's
@@ -14,52 +15,67 @@ macros, elaborators or printers; the full one is made only when a text needs the
 namespace Formal.Reader
 open Lean Elab Meta PrettyPrinter Delaborator
 
-/-- Per-module extensions that have no scopes. -/
-def plainViews : List Name := [defaultInstanceExtension.name, aliasExtension.name, classExtension.name]
+/-- Extensions that each module's view fills, and whose entries are only data. -/
+private def dataViews : List Name :=
+  [defaultInstanceExtension.name, aliasExtension.name, instanceExtension.ext.name, unificationHintExtension.ext.name, reducibilityExtraExt.ext.name]
 
-/-- Per-module extensions that hold only data, so that the package's entries are safe to load. -/
-def dataViews : List Name := [instanceExtension.ext.name, unificationHintExtension.ext.name, reducibilityExtraExt.ext.name]
-
-def codeViews : List Name := [Parser.parserExtension.ext.name, macroAttribute.ext.ext.name, Term.termElabAttribute.ext.ext.name,
+/-- Those whose entries are notation: code that parses, expands, elaborates or prints. -/
+def notationViews : List Name := [Parser.parserExtension.ext.name, macroAttribute.ext.ext.name, Term.termElabAttribute.ext.ext.name,
   delabAttribute.ext.ext.name, appUnexpanderAttribute.ext.ext.name, coeExt.ext.name]
+
+/-- Extensions that only describe declarations, so that the guarded environment takes the package's entries too. -/
+private def descriptions : List Name := [classExtension.name, Match.Extension.extension.name]
 
 structure Importer where
   /-- Modules of the package. Those of its dependencies and the toolchain are foreign. -/
   own : NameSet
-  roots : Array Import
-  state : ImportState
+  load : IO Environment
   guarded : IO.Ref Bool
 
 /-- Puts a filter before each extension from `start` on. -/
-private partial def filterExtensions (own : NameSet) (guarded : IO.Ref Bool) (start : Nat) : IO Unit := do
+private partial def filterExtensions (loader : Loader) (own : NameSet) (guarded : IO.Ref Bool) (start : Nat) : IO Unit := do
   let count := (← persistentEnvExtensionsRef.get).size
   let filteredCount ← IO.mkRef count
   persistentEnvExtensionsRef.modify <| Array.mapIdx fun index extension =>
     if index < start then extension else { extension with addImportedFn := fun entries => do
       -- The initializers have run by now, and may have registered more.
       if extension.name == Parser.parserExtension.ext.name then
-        filterExtensions own guarded (← filteredCount.swap (← persistentEnvExtensionsRef.get).size)
-      let short := Compat.shortName extension.name
-      let perModule := (plainViews ++ dataViews ++ codeViews).contains extension.name
+        filterExtensions loader own guarded (← filteredCount.swap (← persistentEnvExtensionsRef.get).size)
+      let perModule := (dataViews ++ notationViews).contains extension.name
       let guarded ← guarded.get
       let modules := (← read).env.header.modules
       let entries :=
-        if perModule || guarded && Compat.tacticExtensions.contains short then entries.map fun _ => #[]
-        else if !guarded || Compat.dataExtensions.contains short then entries
+        if perModule || guarded && loader.isUnneeded extension.name then entries.map fun _ => #[]
+        else if !guarded || descriptions.contains extension.name || loader.isData extension.name then entries
         else entries.mapIdx fun id part => if !part.isEmpty && own.contains modules[id]!.module then #[] else part
       extension.addImportedFn entries }
 
-def Importer.new (own : NameSet) (roots : Array Import) (artifacts : NameMap ImportArtifacts) (preloaded : ImportState) : IO Importer := do
+unsafe def Importer.new (loader : Loader) (own : NameSet) (roots : Array Name) (arts : NameMap ImportArtifacts) (preloaded : ImportState) : IO Importer := do
   let guarded ← IO.mkRef true
-  filterExtensions own guarded 0
-  let (_, state) ← (importModulesCore roots (arts := artifacts)).run preloaded
-  return { own, roots, state, guarded }
+  filterExtensions loader own guarded 0
+  let imports : Array Import := roots.map ({ module := · })
+  let (_, state) ← (importModulesCore imports (arts := arts)).run preloaded
+  let load : IO Environment := do
+    try withImporting (finalizeImport state imports {} (leakEnv := true) (loadExts := true))
+    catch clash =>
+      -- A `module` may reuse a name that a private import hides from it. Then only what it sees can be imported.
+      let [root] := roots.toList | throw clash
+      enableInitializersExecution
+      try importModules #[{ module := root, importAll := true }] {} (leakEnv := true) (loadExts := true) (level := .exported) (arts := arts)
+      catch _ => throw clash
+  return { own, load, guarded }
+
+private def registerPrefixes (env : Environment) : Name → Environment
+  | .str parent _ => if parent.isAnonymous || env.isNamespace parent then env else registerPrefixes (env.registerNamespace parent) parent
+  | _ => env
 
 unsafe def Importer.finish (importer : Importer) (guarded : Bool) : IO Environment := do
   importer.guarded.set guarded
   -- Lean runs no initializer of a module that it believes it has initialized.
   interpretedModInits.modify fun done => importer.own.foldl (if guarded then (·.insert ·) else (·.erase ·)) done
   enableInitializersExecution
-  withImporting (finalizeImport importer.state importer.roots {} (leakEnv := true) (loadExts := true))
+  let env ← importer.load
+  return (env.header.moduleNames.zip env.header.moduleData).foldl (init := env) fun env (module, data) =>
+    if importer.own.contains module then data.constNames.foldl (fun env name => registerPrefixes env (privateToUserName name)) env else env
 
 end Formal.Reader

@@ -40,7 +40,7 @@ where
       let (token, rest) :=
         if c == '"' || c == '\'' && (rest[1]? == some '\'' || rest[0]? == some '\\') then quoted c c.toString rest
         else if c == '«' then quoted '»' "«" rest
-        else if isWordPart c then (String.ofList (c :: rest.takeWhile isWordPart), rest.dropWhile isWordPart)
+        else if isWordPart c then (stringOf (c :: rest.takeWhile isWordPart), rest.dropWhile isWordPart)
         else (c.toString, rest)
       go rest (found.push token)
 
@@ -58,8 +58,7 @@ private def misleads (view : View) (parameter argument : Expr) (later : Array Ex
   if info.isInstImplicit then
     if ← isImmaterialInstance type then return false
     let .some picked ← (try trySynthInstance type catch _ => pure .none) | return true
-    return !(← sameInstance argument (← instantiateMVars picked)) ||
-      (← (pure (argument.getAppFn.constName?.any view.ownInstances.contains)) <&&> overrides view argument)
+    return !(← sameInstance argument (← instantiateMVars picked)) || !(← overridingInstances view argument).isEmpty
   if ← isInferred parameter later result then return false
   forallTelescopeReducing type fun _ sort => return !sort.isSort || sort.isProp
 
@@ -109,21 +108,25 @@ private def styles : List (List (Name × Bool)) :=
    typeAnnotations ++ on [`explicit, `natLit], typeAnnotations ++ on [`explicit, `natLit, `universes] ++ off [`structureInstances],
    on [`all] ++ off [`proofs], on [`all]]
 
-/-- The most readable text that reads back as the statement. -/
-def offer (setting : Setting) (statement : Expr) (form : Form) : MetaM (Option String) := do
-  unless isPrintable statement do return none
+/-- The most readable text, from style number `first` on, that reads and has not been tried, with its style. -/
+def nextOffer (setting : Setting) (statement : Expr) (plain : String) (first : Nat) (tried : Array String) : MetaM (Option (Nat × String × Reading)) := do
   let root := setting.root
-  let explicit := (← attempt (inScope root setting.view.env (hidden setting.view statement))).toOption.getD #[] |>.map (·.1)
-  let mut tried : Std.HashSet String := {}
-  for style in styles do
-    for view in setting.views.reverse do
-      for marks in if explicit.isEmpty then [#[]] else [#[], explicit] do
-        let .ok text ← attempt (inScope root view.env (print statement style marks)) | continue
+  let mut tried := tried
+  let mut explicit : Option (Array Pos) := none
+  for (style, number) in styles.zipIdx.drop first do
+    for (view, index) in setting.views.reverse.zipIdx do
+      for marked in [false, true] do
+        if marked && explicit.isNone then
+          explicit := some ((← attempt (inScope root setting.view.env (hidden setting.view statement))).toOption.getD #[] |>.map (·.1))
+        let marks := if marked then explicit.getD #[] else #[]
+        if marked && marks.isEmpty then continue
+        let printing := if number + index == 0 && !marked then pure plain else inScope root view.env (print statement style marks)
+        let .ok text ← attempt printing | continue
         -- A private name is printed with a dagger outside its module.
         let text := text.replace "✝" ""
         unless tried.contains text do
-          tried := tried.insert text
-          if (← read setting text).toOption.any (·.form == form) then return text
+          tried := tried.push text
+          if let .ok reading ← read setting text then return some (number, text, reading)
   return none
 
 /-- Whether `annotated` is `plain` with nothing added but brackets and `: type`. -/
@@ -145,38 +148,46 @@ where
       else if depth == 0 && (token == ":" && rest.head? == some "=" || token == "/" && rest.head? == some "/" || token == ",") then all
       else skipType depth rest
 
-/-- A word of the text that means one thing at the root namespace and another in `scope`. -/
+/-- A word of the text that means one thing at the root namespace, or in the imports, and another in `scope`. -/
 private def shadowed? (setting : Setting) (view : View) (scope : Scope) (text : String) : MetaM (Option String) :=
   (tokens text).findM? fun token => do
     unless isIdFirst token.front || token.front == '«' do return false
     let atRoot ← inScope setting.root view.env (resolveGlobalName token.toName)
-    return !atRoot.isEmpty && atRoot != (← inScope scope view.env (resolveGlobalName token.toName))
+    let here ← inScope scope view.env (resolveGlobalName token.toName)
+    return [atRoot, importedMeaning view scope token.toName].any fun meant => !meant.isEmpty && !here.all meant.contains
 
-/-- For a text that does not read: nothing if it is not how the statement prints, else whether that printing is faithful, or why not. -/
-def matchPrinted (setting : Setting) (statement : Expr) (form : Form) (text : String) :
-    MetaM (Option (Except String Unit)) := do
-  unless isPrintable statement do return none
+/-- A way in which a statement prints as some text. -/
+structure Printing where
+  /-- Why it may mislead, if it may. -/
+  objection : String := ""
+  /-- Readings of it with types added. One that is the statement answers the objection. -/
+  typed : Array Reading := #[]
+
+/-- The ways in which the statement prints as a text that does not read, up to the first with no objection. -/
+def printingsAs (setting : Setting) (statement : Expr) (text : String) : MetaM (Array Printing) := do
+  unless isPrintable statement do return #[]
   -- A private name is printed with a dagger outside its module.
   let wanted := (tokens text).map (·.replace "✝" "")
-  let mut verdict := none
-  for view in setting.views, index in [:2] do
+  let mut found : Array Printing := #[]
+  for (view, index) in setting.views.zipIdx do
     for scope in setting.scopes do
       let printed (style : List (Name × Bool)) := attempt (inScope scope view.env (print statement style))
       let .ok plain ← printed [] | continue
       unless tokens plain == wanted || tokens plain == tokens text do continue
-      let readsWithTypes := [on [`funBinderTypes], typeAnnotations].anyM fun style => do
-        let .ok annotated ← printed style | return false
-        unless annotates (tokens annotated).toList (tokens plain).toList do return false
-        return (← read setting annotated).toOption.any (·.form == form)
-      let faithful ← attempt do
+      let unlessTyped (objection : String) : MetaM Printing := do
+        let typed ← #[on [`funBinderTypes], typeAnnotations].filterMapM fun style => do
+          let .ok annotated ← printed style | return none
+          unless annotates (tokens annotated).toList (tokens plain).toList do return none
+          return (← read setting annotated).toOption
+        return { objection, typed }
+      let printing : Except String Printing ← attempt do
         if let some (_, part) := (← inScope scope view.env (hidden view statement))[0]? then throwError "its printing hides `{part}`"
-        -- The package's printers and namespaces are believed only if, with types added, what they print reads back.
-        unless ← pure (index == 0) <||> readsWithTypes do throwError "the package's own printer does not show all of it"
-        if let some word ← shadowed? setting view scope plain then
-          unless ← readsWithTypes do throwError "only in the namespace `{scope.namespace}`, where `{word}` means something else"
-      if faithful.isOk then return some faithful
-      verdict := verdict.or (some faithful)
-  return verdict
+        if index > 0 then return ← unlessTyped "the package's own printer does not show all of it"
+        let some word ← shadowed? setting view scope plain | return {}
+        unlessTyped s!"only in the namespace `{scope.namespace}`, where `{word}` means something else"
+      found := found.push (match printing with | .ok printing => printing | .error objection => { objection })
+      if found.any (·.objection.isEmpty) then return found
+  return found
 
 /-- Prints two terms in the plainest way that tells them apart. -/
 def contrast (scope : Scope) (expected : Reading) (env : Environment) (actual : Expr) : MetaM (Option (String × String)) := do

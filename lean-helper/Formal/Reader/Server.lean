@@ -1,124 +1,152 @@
-import Lean.Meta.Native
+import Lean.Util.CollectAxioms
+import Formal.Kernel
+import Formal.Term
 import Formal.Reader.Print
-import Formal.Reader.Sight
-/-! The reader's methods. It loads the package's notation, so nothing that it says decides a footprint. -/
+/-! The reader's methods. It says what texts read as and what `collectAxioms` answers, and compares nothing. -/
 namespace Formal.Reader
 open Lean Meta
 
+/-- What the fast layer may replace. With the defaults, an import must have one root. -/
+structure Layer extends Loader where
+  prepare : Environment → Environment := id
+  /-- Keeps the modules of other roots from some texts about a statement. -/
+  isolate : Setting → Expr → Array String → IO Setting := fun setting _ _ => pure setting
+
 structure Session where
+  layer : Layer
   wire : Wire
   preloaded : IO.Ref ImportState
   importer : IO.Ref (Option Importer)
   /-- The guarded viewer, then the full one. -/
   viewers : IO.Ref (Array Viewer)
 
-private def options : Options :=
-  [`Elab.async, `bootstrap.genMatcherCode, `autoImplicit, `linter.all].foldl (·.set · false) {}
+private def options : Options := [`Elab.async, `autoImplicit, `linter.all].foldl (·.set · false) (Kernel.unlimited.set `maxRecDepth (100000 : Nat))
 
-/-- What reading declares, such as a matcher, is only compared, and the kernel sees no constants there. -/
-private def readingOptions : Options := options.set `debug.skipKernelTC true
+/-- What reading declares, such as a matcher, is only sent, and never checked or run. -/
+private def readingOptions : Options := (options.set `debug.skipKernelTC true).set `bootstrap.genMatcherCode false
 
 /-- Lean's default, in its internal unit. It bounds each attempt to read or print. -/
 private def heartbeats := 200000 * 1000
 
 namespace Session
 
-private unsafe def views (session : Session) (full : Bool) (module : Name) : IO (Option View × View) := do
+private def preload (session : Session) (params : Json) : IO Unit := do
+  searchPathRef.set [⟨← field params "library"⟩]
+  session.preloaded.set (← (importModulesCore #[{ module := `Init }]).run).2
+
+/-- Makes the guarded environment, or after that, the one in which the package's code has run. -/
+private unsafe def finishImport (session : Session) (guarded : Bool) : IO Unit := do
   let some importer ← session.importer.get | throw (.userError "nothing is imported")
-  let count := if full then 2 else 1
-  for stage in [(← session.viewers.get).size:count] do
-    let viewer ← Viewer.new (← importer.finish (stage == 0)) importer.own (stage == 0)
-    session.viewers.modify (·.push viewer)
-  match ← ((← session.viewers.get).extract 0 count).mapM (·.view withReadingRules module) with
+  let viewer ← Viewer.new (← importer.finish guarded) importer.own guarded
+  session.viewers.modify (·.push viewer)
+
+private unsafe def «import» (session : Session) (params : Json) : IO Unit := do
+  if (← session.importer.get).isSome then throw (.userError "a reader imports once")
+  let arts ← session.layer.locate params
+  let own ← (← field params "modules" : Array Json).foldlM (init := ({} : NameSet)) fun own module => do
+    let name ← field module "name"
+    return if (← field module "own" : Bool) then own.insert name else own
+  let preloaded ← if (← field params "usesPreloaded" : Bool) then session.preloaded.swap default else pure default
+  session.importer.set (← Importer.new session.layer.toLoader own (← field params "roots") arts preloaded)
+  session.finishImport (guarded := true)
+
+/-- The module's views: the guarded one, and the last. -/
+private unsafe def views (session : Session) (module : Name) : IO (Option View × View) := do
+  match ← (← session.viewers.get).mapM (·.view (withReadingRules ∘ session.layer.prepare) module) with
   | #[guarded, view] => return (some guarded, view)
   | #[view] => return (none, view)
   | _ => throw (.userError "the import failed")
 
-private def preload (session : Session) (params : Json) : IO Json := do
-  searchPathRef.set [⟨← field params "library"⟩]
-  session.preloaded.set (← (importModulesCore #[{ module := `Init }]).run).2
-  return .null
-
-private unsafe def «import» (session : Session) (params : Json) : IO Json := do
-  if (← session.importer.get).isSome then throw (.userError "a reader imports once")
-  searchPathRef.set [⟨← field params "library"⟩]
-  let modules : Array Json ← field params "modules"
-  let artifacts ← Compat.artifactsOf modules
-  let own ← modules.foldlM (init := ({} : NameSet)) fun own module => do
-    let name ← field module "name"
-    return if (← field module "own" : Bool) then own.insert name else own
-  let roots := (← field params "roots" : Array Name).map ({ module := · })
-  let preloaded ← if (← field params "usesPreloaded" : Bool) then session.preloaded.swap default else pure default
-  session.importer.set (← Importer.new own roots artifacts preloaded)
-  discard (session.views false roots[0]!.module)
-  return .null
-
 /-- The module's own copy of a constant, whichever copy the import kept. -/
-private def declared (env : Environment) (module name : Name) : IO ConstantInfo := do
+private def declared (env : Environment) (ref : Json) : IO ConstantInfo := do
+  let (module, name) : Name × Name := (← field ref "module", ← field ref "name")
   let some data := (env.getModuleIdx? module).bind (env.header.moduleData[·.toNat]?) | throw (.userError s!"module {module} is not imported")
   let some index := data.constNames.idxOf? name <|> data.constNames.idxOf? (mkPrivateNameCore module name)
     | throw (.userError s!"{module} does not declare {name}")
   return data.constants[index]!
 
-private def readRow (guarded : Option View) (view : View) (row : Json) : MetaM (List (String × Json)) := do
-  let info ← declared view.env (← field row "module") (← field row "name")
+private def termOf (reading : Reading) : MetaM Json := ofExcept (encodeTerm reading.env reading.term)
+
+/-- Answers each question that the request asks about one constant. -/
+private def answerRow (layer : Layer) (guarded : Option View) (view : View) (row : Json) : MetaM (List (String × Json)) := do
+  let info ← declared view.env row
+  let asks (question : String) : IO Bool := field row question
+  let mut answer := [("hasNotation", toJson view.hasOwnNotation)]
+  if ← asks "axioms" then answer := ("axioms", toJson (← withEnv view.unprepared (collectAxioms info.name))) :: answer
+  unless ← asks "print" do return answer
   let opens ← field row "open"
   let home := (privateToUserName info.name).getPrefix
   let shared : Setting := { guarded, view, root := { opens }, home := if home.isAnonymous then none else some { «namespace» := home, opens } }
-  let form ← Form.of view.isWritten #[info.type]
   let text : String ← field row "text"
-  let printed := (← attempt (inScope shared.root view.env (print info.type))).toOption
-  let setting ← shared.sightedFor info.type (printed.toArray.push text)
-  let mut answer := [("printed", toJson printed)]
-  let mut agrees := false
+  let printed ← attempt (inScope shared.root view.env (print info.type))
+  let plain := printed.toOption.getD ""
+  answer := ("printed", toJson plain) :: answer
+  if let .error reason := printed then answer := ("unprintable", toJson s!"Lean cannot print it: {reason}") :: answer
+  else unless isPrintable info.type do answer := ("unprintable", toJson s!"it has more than {printLimit} subterms") :: answer
+  if text.isEmpty && !(← asks "offer") then return answer
+  let setting ← layer.isolate shared info.type #[plain, text]
   unless text.isEmpty do
     match ← read setting text with
     | .ok reading =>
-      agrees := reading.form == form
-      answer := ("form", toJson reading.form) :: ("reads", true) :: answer
-      unless agrees do answer := ("contrast", toJson (← contrast setting.root reading view.env info.type)) :: answer
+      answer := ("term", ← termOf reading) :: answer
+      if ← asks "contrast" then answer := ("contrast", toJson (← contrast setting.root reading view.env info.type)) :: answer
     | .error reason =>
-      match ← matchPrinted setting info.type form text with
-      | some (.ok _) => (agrees, answer) := (true, ("form", toJson form) :: answer)
-      | some (.error hidden) => answer := ("hidden", toJson hidden) :: answer
-      | none => answer := ("unread", toJson reason) :: answer
-  if !agrees && (← field row "offer") then answer := ("offer", toJson (← offer setting info.type form)) :: answer
-  return ("agrees", agrees) :: answer
+      let printings ← (← printingsAs setting info.type text).mapM fun printing =>
+        return Json.mkObj [("objection", printing.objection), ("typed", .arr (← printing.typed.mapM termOf))]
+      answer := ("unread", toJson reason) :: ("printings", .arr printings) :: answer
+  if (← asks "offer") && printed.isOk && isPrintable info.type then
+    if let some (style, text, reading) ← nextOffer setting info.type plain (← field row "style") (← field row "tried") then
+      answer := ("offer", .mkObj [("style", style), ("text", text), ("term", ← termOf reading)]) :: answer
+  return answer
 
-private unsafe def read (session : Session) (params : Json) : IO Json := do
-  let full ← field params "full"
-  let rows ← (← field params "rows" : Array Json).mapIdxM fun index row => return (index, row, ← session.views full (← field row "module"))
+private unsafe def read (session : Session) (params : Json) : IO Unit := do
+  let mut rows := #[]
+  let mut last := Name.anonymous
+  for row in (← field params "rows" : Array Json) do
+    let module ← field row "module"
+    rows := rows.push (rows.size, row, ← session.views module)
+    if module != last then session.wire.progress
+    last := module
   let work : Nat × Json × Option View × View → IO _ := fun (_, row, guarded, view) => do
-    try runMeta view.env (readRow guarded view row) readingOptions heartbeats
-    catch error => pure [("unread", toJson (toString error))]
-  inParallel rows 4 work fun (index, _) answer => session.wire.answer "statement" index answer
-  return .null
+    try runMeta view.env (answerRow session.layer guarded view row) readingOptions heartbeats
+    catch error => pure [("unread", toJson (toString error)), ("failed", true)]
+  inParallel rows 4 work fun (index, _) answer => session.wire.answer index answer
 
-/-- Evaluates a native assumption again, or has the kernel check a declaration that makes it run code. -/
+/-- Checks either form of native evaluation again: an axiom `claim = true`, or a declaration that makes the kernel run code. -/
 private unsafe def evaluate (session : Session) (target : Json) : IO Json := do
-  let module ← field target "module"
-  let (_, view) ← session.views true module
-  let env := (Compat.withHeader (Compat.withKernelConstants view.env view.imported.constants) view.imported.header).setMainModule module
-  let info ← declared env module (← field target "name")
-  let outcome ← runMeta env (options := options) <| attempt do
+  let (_, view) ← session.views (← field target "module")
+  let info ← declared view.unprepared target
+  let outcome ← runMeta view.unprepared (options := options) <| attempt do
     if let .axiomInfo _ := info then
       let some (_, claim, _) := info.type.eq? | throwError "it is not an equation"
-      unless (← nativeEqTrue `formal claim) matches .success _ do throwError "it evaluates to `false`"
+      let name := `_formal_claim
+      addAndCompile (.defnDecl { name, levelParams := info.levelParams, type := mkConst ``Bool, value := claim, hints := .abbrev, safety := .safe })
+      unless ← evalConst Bool name do throwError "it evaluates to `false`"
     else
-      let some decl := Compat.asFreshDeclaration info | throwError "it is not a definition or a theorem"
-      discard <| ofExceptKernelException (env.addDeclCore 0 0 decl none)
+      let some decl := Kernel.asFreshDeclaration info | throwError "it is not a definition or a theorem"
+      addDecl decl
   return .mkObj [("holds", outcome.isOk), ("reason", match outcome with | .ok _ => "" | .error reason => reason)]
 
 end Session
 
-unsafe def serve (wire : Wire) : IO Unit := do
-  let session : Session := { wire, preloaded := ← IO.mkRef default, importer := ← IO.mkRef none, viewers := ← IO.mkRef #[] }
-  wire.serve fun method params =>
+unsafe def serve (layer : Layer) (wire : Wire) : IO Unit := do
+  let session : Session := { layer, wire, preloaded := ← IO.mkRef default, importer := ← IO.mkRef none, viewers := ← IO.mkRef #[] }
+  wire.serve fun method params => do
     match method with
     | "preload" => session.preload params
     | "import" => session.import params
+    | "loadNotation" => session.finishImport (guarded := false)
     | "read" => session.read params
-    | "evaluate" => session.evaluate params
+    | "evaluate" => return .now (← session.evaluate params)
     | _ => throw (.userError s!"the reader has no method {method}")
+    return .now .null
+
+/-- The helper streams facts about constants, and judges nothing. -/
+unsafe def run (layer : Layer) (args : List String) : IO UInt32 := do
+  match args with
+  | ["kernel"] => Kernel.serve layer.toLoader (← Wire.standard)
+  | ["reader"] => serve layer (← Wire.standard)
+  | _ => throw (.userError "expected the role: kernel or reader")
+  IO.Process.exit 0
 
 end Formal.Reader

@@ -1,29 +1,59 @@
+import Lean.Elab.SyntheticMVars
+import Lean.Elab.Command
 import Formal.Reader.Import
-import Formal.Wire
 /-! The notation and instances of one module, built over a shared import. -/
 namespace Formal.Reader
 open Lean Elab Meta
 
+/-- Runs `action` on its own, so that nothing it does reaches a later one. -/
+def runMeta {α} (env : Environment) (action : MetaM α) (options : Options := {}) (maxHeartbeats := 0) : IO α := do
+  let context := { fileName := "statement", fileMap := default, options, maxHeartbeats, maxRecDepth := 100000 }
+  return (← (action.run'.toIO context { env })).1
+
+/-- Runs `action`, keeping only its answer or the text of its error. -/
+def attempt {α} (action : MetaM α) : MetaM (Except String α) := do
+  let saved ← Meta.saveState
+  try
+    resetCache
+    withCurrHeartbeats <| tryCatchRuntimeEx (.ok <$> action) fun error => .error <$> error.toMessageData.toString
+  finally saved.restore
+
+/-- Where a text is read. -/
+structure Scope where
+  «namespace» : Name := .anonymous
+  opens : Array Name := #[]
+
+def Scope.openDecls (scope : Scope) : List OpenDecl := scope.opens.toList.map (.simple · [])
+
+/-- The namespace and those around it, the outermost first. -/
+def Scope.enclosing (scope : Scope) : Array Name :=
+  scope.namespace.components.foldl (fun names part => names.push (names.back?.getD .anonymous ++ part)) #[]
+
+def inScope {α} (scope : Scope) (env : Environment) (action : MetaM α) : MetaM α := withEnv env do
+  for name in scope.enclosing ++ scope.opens do activateScoped name
+  withTheReader Core.Context ({ · with currNamespace := scope.namespace, openDecls := scope.openDecls }) action
+
 structure View where
-  /-- With all that the module and its imports give. -/
+  /-- With all that the module and its imports give, made ready for reading. -/
   env : Environment
+  /-- The same, for other work. -/
+  unprepared : Environment
   /-- With only what the foreign imports give. -/
   imported : Environment
-  /-- `env` with ever more of the package's coercions, default instances and unification hints, the last with all. -/
-  attempts : Array Environment
   /-- Whether the package declares this constant. -/
   declares : Name → Bool
   ownInstances : NameSet
-  /-- The package's notations, where they are loaded. -/
+  ownCoercions : Array Name
+  hasOwnHints : Bool
+  /-- Whether the package has notation, loaded or not. -/
+  hasOwnNotation : Bool
+  /-- The package's parsers, where they are loaded. -/
   ownParsers : Array (ScopedEnvExtension.Entry Parser.ParserExtension.Entry)
   /-- By module: whether it is this one, or among its imports. -/
   sees : Array Bool
 
 /-- Whether the constant is from a module that is only imported for other rows. -/
-def View.isOutOfSight (view : View) (name : Name) : Bool := (view.env.getModuleIdxFor? name).any (!view.sees[·.toNat]!)
-
-def View.isWritten (view : View) (name : Name) : Bool :=
-  (view.env.getModuleIdxFor? name).any fun id => Compat.isWritten view.env.header.moduleData[id.toNat]! name
+def View.isUnimported (view : View) (name : Name) : Bool := (view.env.getModuleIdxFor? name).any (!view.sees[·.toNat]!)
 
 /-- Builds views. Modules mostly import the same things in the same order, so each list of imports extends a remembered prefix. -/
 structure Viewer where
@@ -31,8 +61,9 @@ structure Viewer where
   guarded : Bool
   moduleIds : Std.HashMap Name Nat
   own : Array Bool
-  imports : Array (Array Nat)
-  extensions : Array (ScopedEnvExtension EnvExtensionEntry EnvExtensionEntry EnvExtensionState)
+  /-- By module: its imports that are loaded, and whether it is the package's and has notation. -/
+  imports : Array (Array (Nat × Import))
+  hasOwnNotation : Array Bool
   /-- Evaluated entries, by extension and module. -/
   entries : IO.Ref (Std.HashMap (Name × Nat) (Array (ScopedEnvExtension.Entry EnvExtensionEntry)))
   /-- By the number of a prefix and the next modules: the longer prefix's number and environment. -/
@@ -40,10 +71,12 @@ structure Viewer where
   views : IO.Ref (Std.HashMap Name View)
 
 def Viewer.new (base : Environment) (own : NameSet) (guarded : Bool) : IO Viewer :=
-  let moduleIds : Std.HashMap Name Nat := .ofArray (base.header.modules.mapIdx fun id module => (module.module, id))
-  return { base, guarded, moduleIds, own := base.header.modules.map (own.contains ·.module)
-           imports := base.header.moduleData.map (·.imports.map (moduleIds[·.module]!))
-           extensions := (← scopedEnvExtensionsRef.get).filter ((dataViews ++ codeViews).contains ·.ext.name)
+  let moduleIds : Std.HashMap Name Nat := .ofList base.header.moduleNames.toList.zipIdx
+  let own := base.header.moduleNames.map own.contains
+  return { base, guarded, moduleIds, own
+           imports := base.header.moduleData.map (·.imports.filterMap fun line => moduleIds[line.module]?.map (·, line))
+           hasOwnNotation := (own.zip base.header.moduleData).map fun (own, data) =>
+             own && data.entries.any fun (extension, entries) => !entries.isEmpty && notationViews.contains extension
            entries := ← IO.mkRef {}, prefixes := ← IO.mkRef {}, views := ← IO.mkRef {} }
 
 def entryValue {α} : ScopedEnvExtension.Entry α → α
@@ -58,30 +91,50 @@ def isOwn (viewer : Viewer) (id : Nat) : Bool := viewer.own[id]!
 
 def declares (viewer : Viewer) (name : Name) : Bool := (viewer.base.getModuleIdxFor? name).any (viewer.isOwn ·.toNat)
 
-/-- Adds the entries of some modules to `env`. -/
-private unsafe def extend (viewer : Viewer) (env : Environment) (ids : Array Nat) : IO Environment := do
-  let mut env := env
-  for extension in viewer.extensions do
-    let name := extension.ext.name
-    let skipsOwn := viewer.guarded && codeViews.contains name
-    let stored := (extension.ext.toEnvExtension.getState viewer.base).importedEntries
-    let mut stack := extension.ext.getState env
-    for id in ids do
-      if stored[id]!.isEmpty || skipsOwn && viewer.isOwn id then continue
-      if let some entries := (← viewer.entries.get)[(name, id)]? then
-        stack := entries.foldl (ScopedEnvExtension.addEntryFn extension.descr) stack
-        continue
-      let mut entries := #[]
-      for entry in stored[id]! do
-        let top :: _ := stack.stateStack | throw (.userError s!"{name} has no state")
-        let value ← extension.descr.ofOLeanEntry top.state (entryValue entry) { env := viewer.base, opts := {} }
-        let entry := match entry with | .global _ => .global value | .scoped scope _ => .scoped scope value
-        (stack, entries) := (ScopedEnvExtension.addEntryFn extension.descr stack entry, entries.push entry)
-      viewer.entries.modify (·.insert (name, id) entries)
-    env := extension.ext.setState env stack
-  let plain {α σ} (extension : SimplePersistentEnvExtension α σ) [Inhabited σ] (env : Environment) :=
-    (ids.flatMap fun (id : Nat) => extension.getModuleEntries viewer.base id).foldl extension.addEntry env
-  return env |> plain defaultInstanceExtension |> plain aliasExtension |> plain classExtension
+/-- Adds the entries that some modules have for one extension, but of the package's only those that `keeps` allows. -/
+private unsafe def load {α β σ} (viewer : Viewer) (ids : Array Nat) (extension : ScopedEnvExtension α β σ) (keeps : α → Bool) (env : Environment) : IO Environment := do
+  let name := extension.ext.name
+  let mut stack := extension.ext.getState env
+  let all := (extension.ext.toEnvExtension.getState viewer.base).importedEntries
+  for id in ids do
+    let stored := all[id]!
+    let isKept (entry : ScopedEnvExtension.Entry α) := !viewer.isOwn id || keeps (entryValue entry)
+    unless stored.any isKept do continue
+    if let some entries := (← viewer.entries.get)[(name, id)]? then
+      for entry in (unsafeCast entries : Array (ScopedEnvExtension.Entry β)), original in stored do
+        if isKept original then stack := ScopedEnvExtension.addEntryFn extension.descr stack entry
+      continue
+    let mut entries : Array (ScopedEnvExtension.Entry β) := #[]
+    for original in stored do
+      let top :: _ := stack.stateStack | throw (.userError s!"{name} has no state")
+      let value ← extension.descr.ofOLeanEntry top.state (entryValue original) { env := viewer.base, opts := {} }
+      let entry := match original with | .global _ => .global value | .scoped scope _ => .scoped scope value
+      entries := entries.push entry
+      if isKept original then stack := ScopedEnvExtension.addEntryFn extension.descr stack entry
+    viewer.entries.modify (·.insert (name, id) (unsafeCast entries))
+  return extension.ext.setState env stack
+
+/-- Whether the imports lack this instance. The package may not give one of theirs another priority. -/
+private def isNewInstance (imported : Environment) (entry : InstanceEntry) : Bool :=
+  entry.val.isConst && entry.globalName? == entry.val.constName? && !(instanceExtension.getState imported).instanceNames.contains entry.val.constName!
+
+/-- Adds the entries of some modules to `env`. What the package says of the declarations of `imported` is left out, or put last. -/
+private unsafe def extend (viewer : Viewer) (imported env : Environment) (ids : Array Nat) : IO Environment := do
+  let ownNotation {α} (_ : α) := !viewer.guarded
+  let mut env ← viewer.load ids instanceExtension (isNewInstance imported) env
+    >>= viewer.load ids reducibilityExtraExt (viewer.declares ·.1)
+    >>= viewer.load ids unificationHintExtension (fun _ => true)
+    >>= viewer.load ids Parser.parserExtension ownNotation
+    >>= viewer.load ids macroAttribute.ext ownNotation
+    >>= viewer.load ids Term.termElabAttribute.ext ownNotation
+    >>= viewer.load ids PrettyPrinter.Delaborator.delabAttribute.ext ownNotation
+    >>= viewer.load ids PrettyPrinter.Delaborator.appUnexpanderAttribute.ext ownNotation
+    >>= viewer.load ids coeExt ownNotation
+  for id in ids do
+    env := (aliasExtension.getModuleEntries viewer.base id).foldl aliasExtension.addEntry env
+    for entry in defaultInstanceExtension.getModuleEntries viewer.base id do
+      env := defaultInstanceExtension.addEntry env (if viewer.isOwn id then { entry with priority := 0 } else entry)
+  return env
 
 /-- A remembered state has to be copied before it can grow, so only every so many modules are. -/
 private def stride := 64
@@ -89,14 +142,14 @@ private def stride := 64
 private unsafe def extendAll (viewer : Viewer) (start : Nat × Environment) (ids : Array Nat) : IO (Nat × Environment) :=
   (chunksOf stride ids).foldlM (init := start) fun (number, env) chunk => do
     if let some known := (← viewer.prefixes.get)[(number, chunk)]? then return known
-    let env ← viewer.extend env chunk
+    let env ← viewer.extend start.2 env chunk
     viewer.prefixes.modifyGet fun prefixes => let longer := (prefixes.size + 1, env); (longer, prefixes.insert (number, chunk) longer)
 
 /-- Appends a module and its imports, in the order in which Lean loads them, unless they are seen. -/
 private partial def importOrder (viewer : Viewer) (state : Array Bool × Array Nat) (id : Nat) : Array Bool × Array Nat :=
   if state.1[id]! then state else
   let (seen, order) := state
-  let (seen, order) := viewer.imports[id]!.foldl viewer.importOrder (seen.set! id true, order)
+  let (seen, order) := viewer.imports[id]!.foldl (viewer.importOrder · ·.1) (seen.set! id true, order)
   (seen, order.push id)
 
 /-- Where the package gives imported syntax another meaning, the imported meaning is tried first. -/
@@ -111,41 +164,25 @@ private def importedFirst {γ} (viewer : Viewer) (table : KeyedDeclsAttribute γ
     table.ext.modifyState env fun state => { state with table := state.table.insert key (theirs ++ ours) }
 
 private def isCoercion (entry : InstanceEntry) : Bool :=
-  entry.keys[0]?.any fun
-    | DiscrTree.Key.const (.str .anonymous name) _ => name.startsWith "Coe"
-    | _ => false
+  match entry.keys[0]? with
+  | some (DiscrTree.Key.const name _) => name.isAtomic && name.toString.startsWith "Coe"
+  | _ => true
 
-/-- Coercions, default instances and hints leave no mark in the term, so a text is first read without the package's. -/
-private def attemptsOf (viewer : Viewer) (imported env : Environment) (own : Array Nat) (instances : Array InstanceEntry) : Array Environment := Id.run do
-  let coercions := instances.filterMap fun entry => if isCoercion entry then entry.globalName? else none
-  let defaults := own.flatMap fun (id : Nat) => defaultInstanceExtension.getModuleEntries viewer.base id
-  let hinted := own.any fun (id : Nat) => !(unificationHintExtension.ext.getModuleEntries viewer.base id).isEmpty
-  if coercions.isEmpty && defaults.isEmpty && !hinted then return #[env]
-  let keeping (keep : Name → Bool) :=
-    let env := instanceExtension.modifyState env ((coercions.filter (!keep ·)).foldl Instances.eraseCore)
-    let env := defaultInstanceExtension.setState env (defaultInstanceExtension.getState imported)
-    (defaults.filter (keep ·.instanceName)).foldl defaultInstanceExtension.addEntry env
-  let aboutOwnTypes (name : Name) := (env.find? name).any (·.type.getUsedConstants.any viewer.declares)
-  let none := unificationHintExtension.ext.setState (keeping fun _ => false) (unificationHintExtension.ext.getState imported)
-  let all := (coercions ++ defaults.map (·.instanceName)).all aboutOwnTypes
-  return if all then #[none, env] else #[none, keeping aboutOwnTypes, env]
-
-/-- Appends a module, and those whose private names `import all` gives it. -/
-private partial def confidants (viewer : Viewer) (found : Array Nat) (id : Nat) : Array Nat :=
+/-- Adds a module, and all that it reaches through the imports that `follows` picks. -/
+private partial def closure (viewer : Viewer) (follows : Import → Bool) (found : Std.HashSet Nat) (id : Nat) : Std.HashSet Nat :=
   if found.contains id then found else
-  (viewer.base.header.moduleData[id]!.imports.filter (·.importAll) |>.map (viewer.moduleIds[·.module]!)).foldl viewer.confidants (found.push id)
+  (viewer.imports[id]!.filter (follows ·.2)).foldl (viewer.closure follows · ·.1) (found.insert id)
 
-/-- Appends a module, and those that it imports publicly. -/
-private partial def exported (viewer : Viewer) (found : Std.HashSet Nat) (id : Nat) : Std.HashSet Nat :=
-  if found.contains id then found else
-  (viewer.base.header.moduleData[id]!.imports.filter (·.isExported) |>.map (viewer.moduleIds[·.module]!)).foldl viewer.exported (found.insert id)
-
-/-- The package's instances that the module system keeps from a module: private ones, and those behind a private import. -/
-private def unseenInstances (viewer : Viewer) (confidants own : Array Nat) : Array Name :=
-  let visible := (confidants.flatMap (viewer.imports[·]!)).foldl viewer.exported {}
-  (own.filter (!confidants.contains ·)).flatMap fun (id : Nat) =>
+/-- Applies the module system: `import all` gives private names, and a private import or instance of another module gives no instance. -/
+private def asModule (viewer : Viewer) (id : Nat) (own : Array Nat) (env : Environment) : Environment :=
+  let importedAll := viewer.closure (·.importAll) {} id
+  let visible := (importedAll.toArray.flatMap (viewer.imports[·]!)).foldl (viewer.closure (·.isExported) · ·.1) {}
+  let unseen := (own.filter (!importedAll.contains ·)).flatMap fun (id : Nat) =>
     let names := (instanceExtension.ext.getModuleEntries viewer.base id).filterMap (entryValue · |>.globalName?)
-    if visible.contains id then names.filter isPrivateName else names
+    (if visible.contains id then names.filter isPrivateName else names).filter viewer.declares
+  let privateNames := (importedAll.erase id).toArray.flatMap fun id => viewer.base.header.moduleData[id]!.constNames.filter isPrivateName
+  let env := privateNames.foldl (fun env name => if env.contains (privateToUserName name) then env else addAlias env (privateToUserName name) name) env
+  instanceExtension.modifyState env (unseen.foldl Instances.eraseCore)
 
 unsafe def view (viewer : Viewer) (prepare : Environment → Environment) (module : Name) : IO View := do
   if let some view := (← viewer.views.get)[module]? then return view
@@ -153,19 +190,18 @@ unsafe def view (viewer : Viewer) (prepare : Environment → Environment) (modul
   let (sees, order) := viewer.importOrder (.replicate viewer.own.size false, #[]) id
   let (own, foreign) := order.partition viewer.isOwn
   let start@(_, imported) ← viewer.extendAll (0, viewer.base) foreign
-  let mut env := (← viewer.extendAll start own).2
+  let mut env := (← viewer.extendAll start own).2.setMainModule module
   unless viewer.guarded do
     env := viewer.importedFirst macroAttribute imported (viewer.importedFirst Term.termElabAttribute imported env own) own
-  let confidants := viewer.confidants #[] id
-  if viewer.base.header.moduleData[id]!.isModule then
-    let unseen := viewer.unseenInstances confidants own
-    env := instanceExtension.modifyState env (unseen.foldl Instances.eraseCore)
-  env := prepare ((Compat.withPrivateAccess env confidants).setMainModule module)
-  let instances := own.flatMap fun (id : Nat) => (instanceExtension.ext.getModuleEntries viewer.base id).map entryValue
+  if viewer.base.header.moduleData[id]!.isModule then env := viewer.asModule id own env
+  let instances := own.flatMap fun (id : Nat) => ((instanceExtension.ext.getModuleEntries viewer.base id).map entryValue).filter (isNewInstance imported)
   let entries ← viewer.entries.get
   let view ← Runtime.markPersistent {
-    env, imported, sees, declares := viewer.declares, attempts := viewer.attemptsOf imported env own instances
-    ownInstances := instances.foldl (fun names entry => entry.globalName?.elim names names.insert) {}
+    env := prepare env, unprepared := env, imported, sees, declares := viewer.declares
+    ownInstances := instances.foldl (fun names entry => names.insert entry.val.constName!) {}
+    ownCoercions := (instances.filter isCoercion).map (·.val.constName!)
+    hasOwnHints := own.any fun (id : Nat) => !(unificationHintExtension.ext.getModuleEntries viewer.base id).isEmpty
+    hasOwnNotation := own.any (viewer.hasOwnNotation[·]!)
     ownParsers := unsafeCast (own.flatMap fun id => entries.getD (Parser.parserExtension.ext.name, id) #[]) : View }
   viewer.views.modify (·.insert module view)
   return view

@@ -1,21 +1,11 @@
 import Lean
+import Formal.Wire
 /-!
-Elaborates each version of one file that arrives on standard input, as Lean's server does, and
-prints how its declarations reach axioms. The answer is read off the environment. Nothing is
+Elaborates each version of one file that arrives, as Lean's server does, and
+says how its declarations reach axioms. The answer is read off the environment. Nothing is
 added to the text, so there is no query for the text to swallow or redefine.
 -/
-open Lean
-
-/-- Other imports need another process. -/
-def restartStatus : UInt8 := 75
-
-def say (tag : String) (message : Json) : IO Unit := do
-  let out ← IO.getStdout
-  out.putStr s!"\n{tag}{message.compress}\n"
-  out.flush
-
-def nameJson (name : Name) : Json :=
-  .arr <| name.components.toArray.map fun | .num _ n => toJson n | part => .str part.getString!
+open Lean Formal
 
 def rangeJson (r : DeclarationRange) : Json := toJson #[r.pos.line, r.pos.column, r.endPos.line, r.endPos.column]
 
@@ -72,20 +62,20 @@ def kindOf : ConstantInfo → String
   | .thmInfo _ => "theorem" | .axiomInfo _ => "axiom" | .opaqueInfo _ => "opaque" | .inductInfo _ => "inductive"
   | .ctorInfo _ => "constructor" | .recInfo _ => "recursor" | _ => "definition"
 
-def minter? (info : ConstantInfo) : Option Name := do
-  let .str (.str (.str minter "_native") _) _ := info.name | none
-  guard (info matches .axiomInfo _ && info.type.isEq)
-  return minter
+/-- The names that an axiom may have been made for. -/
+def prefixes : Name → Array Name
+  | .str parent _ | .num parent _ => (prefixes parent).push parent
+  | .anonymous => #[]
 
 unsafe def describe (info : ConstantInfo) : M (Json × Array Name) := do
   let env ← read
   let name := info.name
-  let mut fields := #[("name", nameJson name), ("projection", toJson (env.isProjectionFn name)), ("unsafe", toJson info.isUnsafe)]
+  let mut fields := #[("name", toJson name), ("projection", toJson (env.isProjectionFn name)), ("unsafe", toJson info.isUnsafe)]
   let mut kind := kindOf info
   let mut (uses, reaches) := (#[], #[])
   if let some index := env.getModuleIdxFor? name then
     (uses, reaches) ← importedUses info
-    fields := fields.push ("module", nameJson env.header.modules[index.toNat]!.module)
+    fields := fields.push ("module", toJson env.header.modules[index.toNat]!.module)
     -- The module system shows an import whose body it hides as an axiom.
     if kind == "axiom" && !(← importedAxioms name).contains name then kind := "theorem"
   else
@@ -93,14 +83,12 @@ unsafe def describe (info : ConstantInfo) : M (Json × Array Name) := do
     | some (_, known) => uses := known
     | none => uses ← localUses info
     modify fun m => { m with uses := m.uses.insert name (info, uses) }
-    fields := fields.push ("module", nameJson env.mainModule)
+    fields := fields.push ("module", toJson env.mainModule)
   if let some (author, ranges) ← author? name then
     fields := fields ++ #[("range", rangeJson ranges.range), ("selection", rangeJson ranges.selectionRange)]
-    if author != name then fields := fields.push ("author", nameJson author)
-  let minter := minter? info
-  fields := fields ++ #[("kind", .str kind), ("uses", .arr (uses.map nameJson)), ("reaches", .arr (reaches.map nameJson)),
-    ("minter", nameJson (minter.getD .anonymous))]
-  return (.mkObj fields.toList, uses ++ reaches ++ minter.toArray)
+    if author != name then fields := fields.push ("author", toJson author)
+  fields := fields ++ #[("kind", .str kind), ("uses", toJson uses), ("reaches", toJson reaches), ("isEquation", toJson info.type.isEq)]
+  return (.mkObj fields.toList, uses ++ reaches ++ if kind == "axiom" then prefixes name else #[])
 
 unsafe def graph : M (Array Json) := do
   let kernel := (← read).toKernelEnv
@@ -125,11 +113,11 @@ def imports (env : Environment) : IO (Array Json) := do
   env.header.moduleNames.filterMapM fun name => do
     let olean := (← findOLean name).toString
     if olean.startsWith library then return none
-    return some <| .mkObj [("name", nameJson name), ("olean", toJson olean), ("source", toJson (← sources.findModuleWithExt "lean" name))]
+    return some <| .mkObj [("name", toJson name), ("olean", toJson olean), ("source", toJson (← sources.findModuleWithExt "lean" name))]
 
-def setUp (file : String) (imported : IO.Ref Bool) (header : Elab.HeaderSyntax) :
+def setUp (file : String) (headers : IO.Ref Nat) (header : Elab.HeaderSyntax) :
     Language.ProcessingT IO (Except Language.Lean.HeaderProcessedSnapshot Language.Lean.SetupImportsResult) := do
-  if ← imported.swap true then IO.Process.forceExit restartStatus
+  if (← headers.modifyGet fun count => (count, count + 1)) > 0 then throw (.userError "a process imports once")
   let header := header.toModuleHeader
   let document := { (default : Server.DocumentMeta) with uri := System.Uri.pathToUri file, dependencyBuildMode := .never }
   let .success setup ← Server.FileWorker.setupFile document header fun _ => pure ()
@@ -140,27 +128,29 @@ def setUp (file : String) (imported : IO.Ref Bool) (header : Elab.HeaderSyntax) 
     opts := Elab.inServer.set (Elab.async.setIfNotSet setup.options.toOptions true) true
   }
 
+/-- The text's own code may print from any thread, so the answers go to a file of their own. -/
 unsafe def main (args : List String) : IO Unit := do
-  let [file, tag] := args | throw (.userError "expected a file and a tag")
+  let [file, output] := args | throw (.userError "expected a file, and where to answer")
+  let wire : Wire := { input := ← IO.getStdin, output := .ofHandle (← IO.FS.Handle.mk output .append) }
   enableInitializersExecution
-  let process ← Language.mkIncrementalProcessor (Language.Lean.process (setUp file (← IO.mkRef false)))
+  let headers ← IO.mkRef 0
+  let process ← Language.mkIncrementalProcessor (Language.Lean.process (setUp file headers))
   let latest ← IO.mkRef 0
-  let listed ← IO.mkRef false
   let memory ← Std.Mutex.new ({} : Memory)
-  repeat
-    let .ok ((version, text) : Nat × String) := Json.parse (← (← IO.getStdin).getLine) >>= fromJson? | IO.Process.forceExit 0
-    latest.set version
-    let snapshot ← process (Parser.mkInputContext text file)
-    let answer : IO (List (String × Json)) := do
-      let some state := Language.Lean.waitForFinalCmdState? snapshot | throw (.userError "its imports are not built, or do not load")
+  wire.serve fun _ params => do
+    let version ← latest.modifyGet fun version => (version + 1, version + 1)
+    let snapshot ← process (Parser.mkInputContext (← field params "text") file)
+    return .later do
+      let state? := Language.Lean.waitForFinalCmdState? snapshot
+      if state?.isNone && (← headers.get) > 1 then return .mkObj [("otherImports", true)]
+      let some state := state? | throw (.userError "its imports are not built, or do not load")
       let env := state.env.setExporting false
       -- This waits for every proof. A version that was overtaken has a made-up environment.
       discard <| IO.wait env.checked
-      if (← latest.get) != version then return []
+      if (← latest.get) != version then throw (.userError "a later text overtook it")
       memory.atomically do
         let (nodes, learnt) ← (graph.run env).run (← get)
         set learnt
-        unless ← listed.swap true do say tag (.mkObj [("imports", .arr (← imports env))])
-        return [("module", nameJson env.mainModule), ("nodes", .arr nodes)]
-    discard <| IO.asTask (prio := .dedicated) do
-      say tag <| .mkObj <| ("version", toJson version) :: (← try answer catch e => pure [("error", toJson e.toString)])
+        let imports ← if (← field params "listImports" : Bool) then imports env else pure #[]
+        return .mkObj [("module", toJson env.mainModule), ("nodes", .arr nodes), ("imports", .arr imports)]
+  IO.Process.forceExit 0

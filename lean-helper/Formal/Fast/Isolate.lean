@@ -1,3 +1,4 @@
+import Formal.Fast.Internals
 import Formal.Reader.Read
 /-!
 A view still holds the constants of modules that are only imported for other rows. One of those could
@@ -7,31 +8,19 @@ only for a text that could meet one.
 namespace Formal.Reader
 open Lean
 
-private def parentsOf (env : Environment) (name : Name) : Array Name :=
-  (getStructureInfo? env name).elim #[] (·.parentInfo.map (·.structName))
-
-/-- The types in whose namespace Lean may look next for a field of `name`, or of what `name` returns. -/
-private def receiversOf (env : Environment) (name : Name) : Array Name := Id.run do
-  let some info := env.find? name | return #[]
-  let head (e : Expr) := e.getAppFn.constName?.toArray
-  let result := info.type.getForallBody
-  unless result.isSort do return head result
-  let rec body : Expr → Expr | .lam _ _ inner _ => body inner | e => e
-  return info.value?.elim #[] (head ∘ body) ++ parentsOf env name
-
 /-- The runs of characters that could be names, in strings too, since those may interpolate. -/
 private def wordsOf (text : String) : Array String :=
   ((text.replace ".." " ").split fun c => !isIdRest c && c != '.').toStringArray
 
-/-- Whether a name or a field in `texts`, which are about `statement`, could mean a constant that is out of sight. -/
-private def Setting.meetsOthers (setting : Setting) (statement : Expr) (texts : Array String) : Bool := Id.run do
+/-- Whether a name or a field in `texts`, which are about `statement`, could mean a constant that the module does not import. -/
+private def Setting.meetsUnimported (setting : Setting) (statement : Expr) (texts : Array String) : Bool := Id.run do
   let view := setting.view
   let words := (Std.HashSet.ofArray (texts.flatMap wordsOf)).toArray
   let names := (words.map (·.dropWhile (!isIdFirst ·) |>.copy)).filter (!·.isEmpty)
   if names.contains "open" || texts.any (·.contains '«') then return true
   let named := names.flatMap fun word => setting.scopes.flatMap fun scope =>
     (ResolveName.resolveGlobalName view.env {} scope.namespace scope.openDecls ((word.splitOn ".").foldl .str .anonymous)).toArray.map (·.1)
-  if named.any view.isOutOfSight then return true
+  if named.any view.isUnimported then return true
   let fields := (words.toList.flatMap fun word => if word.contains '.' then (word.splitOn ".").drop 1 else []).eraseDups
   if fields.isEmpty then return false
   let members (name : Name) := fields.map (Name.str (privateToUserName name)) |>.filter (view.env.getModuleIdxFor? · |>.isSome)
@@ -47,17 +36,17 @@ private def Setting.meetsOthers (setting : Setting) (statement : Expr) (texts : 
   return seen.toList.any fun name =>
     let parents := (parentsOf view.env name).toList
     let capturing := if !parents.isEmpty || view.env.find? name matches some (.defnInfo _) then name :: parents else []
-    (capturing.flatMap members).any view.isOutOfSight
+    (capturing.flatMap members).any view.isUnimported
 
 /-- The setting in which the texts read as they would if the row's module were imported alone. -/
-def Setting.sightedFor (setting : Setting) (statement : Expr) (texts : Array String) : IO Setting := do
+def Setting.hideUnimported (setting : Setting) (statement : Expr) (texts : Array String) : IO Setting := do
   let { env, sees, .. } := setting.view
-  unless sees.contains false && setting.meetsOthers statement texts do return setting
+  unless sees.contains false && setting.meetsUnimported statement texts do return setting
   let names := (env.header.moduleData.zip sees).flatMap fun (data, seen) => if seen then data.constNames else #[]
   let map₁ := names.foldl (init := .emptyWithCapacity names.size) fun all name => (env.find? name).elim all (all.insert name)
-  let namespaces ← Compat.keepingNamespaces env sees
-  let narrow (env : Environment) := Compat.withNamedConstants (namespaces env) { stage₁ := false, map₁ }
-  let narrowView (view : View) := { view with env := narrow view.env, attempts := view.attempts.map narrow }
+  let namespaces ← Fast.keepingNamespaces env sees
+  let narrow (env : Environment) := Fast.withNamedConstants (namespaces env) { stage₁ := false, map₁ }
+  let narrowView (view : View) := { view with env := narrow view.env }
   return { setting with guarded := setting.guarded.map narrowView, view := narrowView setting.view }
 
 end Formal.Reader

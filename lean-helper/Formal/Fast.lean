@@ -1,0 +1,7 @@
+import Formal.Fast.Isolate
+import Formal.Reader.Server
+/-! The helper as native code, with one import for all modules. -/
+open Formal
+
+unsafe def main (args : List String) : IO UInt32 :=
+  Reader.run { Fast.loader with prepare := Fast.withoutConstantList, isolate := Reader.Setting.hideUnimported } args

@@ -1,0 +1,76 @@
+import Formal.Reader.Names
+/-! A notation means in a text what it means in the imports from outside the repository. -/
+namespace Formal.Reader
+open Lean Elab Meta Term Parser
+
+/-- The category of a notation of the package. -/
+def ownCategory? (view : View) (kind : Name) : Option Name :=
+  view.ownParsers.findSome? fun entry => match entryValue entry with
+    | .parser category name .. => if name == kind then some category else none
+    | _ => none
+
+/-- `env` without some of the package's notations, and without the tokens that only those bring. -/
+private def withoutNotations (view : View) (dropped : Array Name) (env : Environment) : Environment :=
+  if dropped.isEmpty then env else
+  let kept := view.ownParsers.flatMap fun entry =>
+    let like (value : ParserExtension.Entry) : ScopedEnvExtension.Entry _ := match entry with
+      | .global _ => .global value | .scoped scope _ => .scoped scope value
+    match entryValue entry with
+    | .token _ => #[]
+    | .parser _ name _ parser _ =>
+      if dropped.contains name then #[] else ((parser.info.collectTokens []).toArray.map (like <| .token ·)).push entry
+    | _ => #[entry]
+  addEntries parserExtension (parserExtension.ext.setState env (parserExtension.ext.getState view.imported)) kept
+
+private def parseWithout (view : View) (scope : Scope) (text : String) (dropped : Array Name) : MetaM (Except String Syntax) :=
+  inScope scope (withoutNotations view dropped view.env) do return runParserCategory (← getEnv) `term text "statement"
+
+/-- Parses without each of the package's notations that the text can do without, and lists those. -/
+private partial def dropOverloads (view : View) (scope : Scope) (text : String) (stx : Syntax) (dropped needed : Array Name := #[]) : MetaM (Syntax × Array Name) := do
+  let some node := stx.find? fun node => !(dropped ++ needed).contains node.getKind && (ownCategory? view node.getKind).isSome | return (stx, dropped)
+  match ← parseWithout view scope text (dropped.push node.getKind) with
+  | .ok stx => dropOverloads view scope text stx (dropped.push node.getKind) needed
+  | .error _ =>
+    if let some keyword := node.getArgs.find? (·.isAtom) then
+      if ownCategory? view node.getKind == some `term && !(importedMeaning view scope (.mkSimple keyword.getAtomVal)).isEmpty then
+        throwError "the package's notation takes the name `{keyword.getAtomVal}` from the imports"
+    dropOverloads view scope text stx dropped (needed.push node.getKind)
+
+/-- Gives each term in `node` the `overloads` that span the same text, with the operands as `node` has them. -/
+private partial def withOverloads (overloads : Array Syntax) (node : Syntax) : Syntax :=
+  let here := if node.isOfKind nullKind || node.isAtom then #[] else overloads.filter (·.getRange? == node.getRange?)
+  let inner := overloads.filter (·.getRange? != node.getRange?)
+  let operands (overload : Syntax) : Option Syntax := overload.setArgs <$> overload.getArgs.mapM fun part => part.replaceM fun operand =>
+    if operand.isOfKind nullKind || operand.isAtom then some none else
+    (node.find? fun twin => !twin.isOfKind nullKind && twin.getRange? == operand.getRange?).map fun twin => some (withOverloads inner twin)
+  let imported := node.modifyArgs (·.map (withOverloads (if here.isEmpty then overloads else inner)))
+  if here.isEmpty then imported else mkNode overloadKind (#[imported] ++ here.filterMap operands)
+
+/-- The text with only those of the package's notations that it needs, and the same with the others as overloads. -/
+def parse (view : View) (scope : Scope) (text : String) : MetaM (Syntax × Thunk Syntax) := do
+  let whole ← ofExcept (← parseWithout view scope text #[])
+  if view.ownParsers.isEmpty then return (whole, .pure whole)
+  let (plain, dropped) ← dropOverloads view scope text whole
+  let mut overloads := #[]
+  for node in whole.topDown do
+    if dropped.contains node.getKind && ownCategory? view node.getKind == some `term then overloads := overloads.push node
+  return (plain, .mk fun _ => withOverloads overloads plain)
+
+/-- Whether elaborating `stx` here fails for another reason than that its types are not yet known. -/
+private def isMeaningless (stx : Syntax) (expected? : Option Expr) : TermElabM Bool := do
+  let saved ← Term.saveState
+  try
+    modify ({ · with pendingMVars := [] })
+    discard (elabTermEnsuringType stx expected? (catchExPostpone := false))
+    synthesizeSyntheticMVars (postpone := .no) (ignoreStuckTC := true)
+    return false
+  catch
+    | .error .. => return true
+    | postponed => throw postponed
+  finally saved.restore
+
+/-- Elaborates a node of `overloadKind`. -/
+def elabOverload : TermElab := fun stx expected? => do
+  elabTerm ((← stx.getArgs.findM? fun meaning => notM (isMeaningless meaning expected?)).getD stx[0]) expected?
+
+end Formal.Reader
