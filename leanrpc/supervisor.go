@@ -2,7 +2,6 @@ package leanrpc
 
 import (
 	"context"
-	"os"
 	"os/exec"
 	"strconv"
 	"sync"
@@ -97,11 +96,13 @@ func (s *Supervisor) start(ctx context.Context, role string) (*helper, error) {
 func (s *Supervisor) compiled(ctx context.Context) (Executable, error) {
 	s.compiling.Lock()
 	defer s.compiling.Unlock()
-	if _, err := os.Stat(s.executable.Path); err != nil {
-		if s.executable, err = Compile(ctx, s.Toolchain, s.Announce); err != nil {
-			s.executable = Executable{}
+	if s.executable.Path == "" || !s.executable.isIntact() {
+		executable, err := Compile(ctx, s.Toolchain, s.Announce)
+		if err != nil {
 			return Executable{}, err
 		}
+		s.executable.Release()
+		s.executable = executable
 	}
 	return s.executable, nil
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -13,6 +14,7 @@ import (
 	"formal/internal/dev/leantest"
 	"formal/internal/report"
 	"formal/inventory"
+	"formal/leanrpc"
 
 	"github.com/rogpeppe/go-internal/txtar"
 )
@@ -51,7 +53,33 @@ func formalIn(t *testing.T, root string, args ...string) (status int, output str
 
 func checkIn(t *testing.T, root string) (status int, output string, rows map[string]report.Constant) {
 	status, output = formalIn(t, root, "check")
-	var result report.Report
+	_, rows = reportIn(t, root)
+	return status, output, rows
+}
+
+// asCommand makes the test's executable act as formal, so that one run can have variables of its own.
+const asCommand = "FORMAL_TEST_AS_COMMAND"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(asCommand) != "" {
+		main()
+	}
+	m.Run()
+}
+
+// checkPortably checks a package that is already built again, with the portable helper.
+func checkPortably(t *testing.T, root string) (status int, output string, rows map[string]report.Constant) {
+	cmd := exec.Command(os.Args[0], "check", "--quiet", "--root", root)
+	cmd.Env = append(os.Environ(), asCommand+"=1", "FORMAL_HELPER=portable")
+	printed, _ := cmd.CombinedOutput()
+	result, rows := reportIn(t, root)
+	if result.Helper == "fast" {
+		t.Error("the fast helper read the rows")
+	}
+	return cmd.ProcessState.ExitCode(), string(printed), rows
+}
+
+func reportIn(t *testing.T, root string) (result report.Report, rows map[string]report.Constant) {
 	if data, err := os.ReadFile(filepath.Join(root, ".lake", "formal-report.json")); err == nil {
 		if err := json.Unmarshal(data, &result); err != nil {
 			t.Fatal(err)
@@ -61,7 +89,7 @@ func checkIn(t *testing.T, root string) (status int, output string, rows map[str
 	for _, c := range result.Constants {
 		rows[c.Name] = c
 	}
-	return status, output, rows
+	return result, rows
 }
 
 func TestCases(t *testing.T) {
@@ -88,8 +116,17 @@ func TestCases(t *testing.T) {
 			status, output, rows := checkIn(t, root)
 			c.assert(t, status, output, rows)
 			if t.Failed() {
-				t.Log(output)
-			} else if len(c.header["before"]) == 0 {
+				t.Fatal(output)
+			}
+			// The portable helper would otherwise hide a fault of the fast one.
+			if result, _ := reportIn(t, root); result.Helper == "portable" && result.Toolchain.Resolved == leanrpc.TestedRelease && leanrpc.ForcedKind() == "" {
+				t.Fatal("the portable helper took over")
+			}
+			status, output, rows = checkPortably(t, root)
+			if c.assert(t, status, output, rows); t.Failed() {
+				t.Fatal("with the portable helper:\n" + output)
+			}
+			if len(c.header["before"]) == 0 {
 				assertOffersPass(t, root, rows)
 			}
 		})

@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -53,10 +54,39 @@ func TestEvidenceIsCountedApart(t *testing.T) {
 	}
 }
 
-// Each fault stands in for the first inspector only; the next request must be right.
+// withHelperAs has a shell script run in the helper's place, for as long as active says so. It gets the helper's command as its arguments.
+func withHelperAs(script string, active *atomic.Bool) func(*exec.Cmd, engine.Job) (*exec.Cmd, error) {
+	return func(cmd *exec.Cmd, job engine.Job) (*exec.Cmd, error) {
+		if job != engine.JobAudit || !active.Load() {
+			return cmd, nil
+		}
+		wrapped := exec.Command("sh", append([]string{"-c", script, "sh"}, cmd.Args...)...)
+		wrapped.Env = cmd.Env
+		return wrapped, nil
+	}
+}
+
+func TestAnAxiomThatOnlyTheHelperReportsFailsTheRow(t *testing.T) {
+	t.Parallel()
+	root := leantest.Package(t, map[string]string{
+		"P.lean":         "axiom planted : False\ntheorem t : True = True := propext Iff.rfl\n",
+		"inventory.toml": leantest.Row("t", "P", "True = True"),
+	})
+	var active atomic.Bool
+	options := engine.Options{Root: root, NoCache: true, Confine: withHelperAs(`"$@" | sed -u s/propext/planted/`, &active)}
+	if err := check(t, options).Err(); err != nil {
+		t.Fatal(err)
+	}
+	active.Store(true)
+	if row := check(t, options).Constants[0]; row.Verdict != report.CodeAssumptionOutsideAllowlist || !slices.Equal(row.Assumptions, []string{"planted", "propext"}) {
+		t.Errorf("%s is %s, and rests on %v", row.Name, row.Verdict, row.Assumptions)
+	}
+}
+
+// Each fault lasts for one request; the next must be right.
 func TestAFailingHelperIsATypedErrorAndIsReplaced(t *testing.T) {
 	t.Parallel()
-	root := leantest.Package(t, map[string]string{"P.lean": "theorem gap : 1 = 2 := sorry\n", "inventory.toml": leantest.Row("gap", "P", "1 = 2")})
+	root := leantest.Package(t, map[string]string{"P.lean": "theorem t : 1 = 1 := rfl\n", "inventory.toml": leantest.Row("t", "P", "1 = 1")})
 	frame := func(body string) string {
 		return fmt.Sprintf("printf 'Content-Length: %d\\r\\n\\r\\n%s'; sleep 60", len(body), body)
 	}
@@ -66,28 +96,24 @@ func TestAFailingHelperIsATypedErrorAndIsReplaced(t *testing.T) {
 		{"prints garbage", "echo garbage; sleep 60", leanrpc.HelperCrashed},
 		{"claims a huge message", "printf 'Content-Length: 99999999999\\r\\n\\r\\n'; sleep 60", leanrpc.HelperCrashed},
 		{"sends broken JSON", frame(`{"id":`), leanrpc.HelperCrashed},
-		{"sends what nobody asked for", frame(`{"jsonrpc":"2.0","method":"constant","params":{"index":0,"item":{}}}`), leanrpc.HelperCrashed},
+		{"sends what nobody asked for", frame(`{"jsonrpc":"2.0","method":"answer","params":{"index":0,"item":{}}}`), leanrpc.HelperCrashed},
 		{"hangs", "sleep 60", leanrpc.HelperHung},
 		{"grows", "x=xxxxxxxx; for i in $(seq 26); do x=$x$x; done; sleep 60; exit", leanrpc.HelperOutOfMemory},
 	} {
 		t.Run(fault.name, func(t *testing.T) {
-			faulty := true
-			options := engine.Options{Root: root, NoCache: true, Memory: 400 << 20, Confine: func(cmd *exec.Cmd, job engine.Job) (*exec.Cmd, error) {
-				if job == engine.JobAudit && faulty {
-					faulty = false
-					return exec.Command("sh", "-c", fault.script), nil
-				}
-				return cmd, nil
-			}}
+			var faulty atomic.Bool
+			faulty.Store(true)
+			options := engine.Options{Root: root, NoCache: true, Memory: 400 << 20, Confine: withHelperAs(fault.script, &faulty)}
 			if fault.code == leanrpc.HelperHung {
 				options.Timeout = 5 * time.Second
 			}
 			e := open(t, options)
 			var failure *leanrpc.Failure
-			if result, err := e.Check(t.Context()); result != nil || !errors.As(err, &failure) || failure.Code != fault.code {
+			if result, err := e.Check(t.Context()); !errors.As(err, &failure) || failure.Code != fault.code || result.Constants[0].Verdict != report.Unfinished {
 				t.Fatalf("got %v, %v; want %s", result, err, fault.code)
 			}
-			if row := must(e.Check(t.Context())).Constants[0]; row.Verdict != report.CodeProofHoleAssumption {
+			faulty.Store(false)
+			if row := must(e.Check(t.Context())).Constants[0]; row.Verdict != report.OK {
 				t.Errorf("afterwards %s is %s", row.Name, row.Verdict)
 			}
 		})

@@ -45,7 +45,10 @@ func newFaultTarget(t *testing.T) *faultTarget {
 	if output, err := exec.Command(formal, "seal", "--root", v.root).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
-	helpers, _ := filepath.Glob(filepath.Join(shared, "formal", "helpers", "*", "formal-helper*"))
+	helpers, _ := filepath.Glob(filepath.Join(shared, "formal", "helpers", "*", "formal-helper"))
+	for _, helper := range helpers {
+		helpers = append(helpers, filepath.Join(filepath.Dir(helper), "sha256"))
+	}
 	for _, file := range helpers {
 		data, _ := os.ReadFile(file)
 		target := filepath.Join(v.cache, strings.TrimPrefix(file, shared))

@@ -45,7 +45,7 @@ func TestMutants(t *testing.T) {
 			// In the environment, so that it also reaches the command that the scripts build.
 			cmd.Env = append(os.Environ(), "GOFLAGS="+os.Getenv("GOFLAGS")+" -overlay="+filepath.Join(dir, "overlay.json"))
 			output, _ := cmd.CombinedOutput()
-			if text := string(output); !strings.Contains(text, "--- FAIL: "+test+name) || strings.Contains(text, "compile the helper") {
+			if text := string(output); !strings.Contains(text, "--- FAIL: "+test+name) || strings.Contains(text, "helper: lean:") {
 				t.Errorf("the case does not notice that %s has %q for %q:\n%s", m.File, m.New, m.Old, output)
 			}
 		})

@@ -12,28 +12,19 @@ import (
 	"formal/internal/report"
 	"formal/internal/sys/proc"
 	"formal/inventory"
-	"formal/leanrpc"
 
 	"golang.org/x/sys/unix"
 )
 
-// The build does not check `greedy`, and the kernel cannot without a lot of memory.
-const greedy = `def grow : Nat → Nat → Bool
-  | 0, _ => true
-  | n + 1, a => Nat.beq ((1 <<< (8000000 + a)) % 2) 0 && grow n (a + 1)
-set_option debug.skipKernelTC true in
-theorem greedy : grow 2000 0 = true := by decide +kernel
-`
-
-// suspendInspector stops the inspector that this process's daemon has started.
-func suspendInspector(t *testing.T) (pid int) {
+// suspendReader stops the reader that this process's daemon has started.
+func suspendReader(t *testing.T) (pid int) {
 	for _, child := range proc.Children(os.Getpid()) {
-		if strings.HasSuffix(proc.CommandLine(child), " inspector ") {
+		if strings.HasSuffix(proc.CommandLine(child), " reader ") {
 			pid = child
 		}
 	}
 	if pid == 0 || unix.Kill(pid, unix.SIGSTOP) != nil {
-		t.Fatal("found no inspector")
+		t.Fatal("found no reader")
 	}
 	return pid
 }
@@ -46,29 +37,29 @@ func hasInput(pid int) bool {
 	return err == nil && unread > 0
 }
 
+// A reader that dies or hangs in the middle of a request is replaced, and the request is still answered rightly.
 func TestHelperFaults(t *testing.T) {
-	s := serve(t, engine.Options{NoCache: true, Jobs: 1, Timeout: 8 * time.Second, Memory: 500 << 20}, map[string]string{
-		"P.lean":           "theorem top : True := trivial\ntheorem crash : 1 = 2 := sorry\ntheorem hang : 2 = 3 := sorry\ntheorem fine : 3 = 3 := rfl\n" + greedy,
+	s := serve(t, engine.Options{NoCache: true, Jobs: 1, Timeout: 8 * time.Second}, map[string]string{
+		"P.lean":           "theorem top : True := trivial\ntheorem crash : 1 = 1 := rfl\ntheorem hang : 2 = 2 := rfl\n",
 		inventory.FileName: leantest.Row("top", "P", "True"),
 	})
 	c := s.dial(t, Listeners{})
 	c.expectFindings()
-	ask := func(name string) error {
-		_, err := c.Footprint(c.ctx, name, "P")
-		return err
+	ask := func(name, statement string) {
+		if f, err := c.Footprint(c.ctx, name, "P"); err != nil || f.Verdict != report.OK || f.Statement != statement {
+			t.Errorf("%s is %+v, %v", name, f, err)
+		}
 	}
 
-	pid, answer := suspendInspector(t), make(chan error)
-	go func() { answer <- ask("crash") }()
+	pid, answered := suspendReader(t), make(chan struct{})
+	go func() {
+		defer close(answered)
+		ask("crash", "1 = 1")
+	}()
 	leantest.Await(t, "the request to reach the helper", func() bool { return hasInput(pid) })
 	_ = unix.Kill(pid, unix.SIGKILL)
-	expectError(t, <-answer, leanrpc.HelperCrashed)
-	c.expect("crash", report.CodeProofHoleAssumption)
+	<-answered
 
-	suspendInspector(t)
-	expectError(t, ask("hang"), leanrpc.HelperHung)
-	c.expect("hang", report.CodeProofHoleAssumption)
-
-	expectError(t, ask("greedy"), leanrpc.HelperOutOfMemory)
-	c.expect("fine", report.OK)
+	suspendReader(t)
+	ask("hang", "2 = 2")
 }

@@ -1,0 +1,112 @@
+package engine_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"formal/internal/dev/leantest"
+	"formal/internal/engine"
+)
+
+// A hijack is a text, what a package would like it to mean, and commands that work towards that.
+type hijack struct {
+	text, wanted string
+	tricks       []string
+}
+
+var hijacks = []hijack{
+	{"False", "True", []string{"export Other (False)", `notation "False" => True`, `notation "⟪" "False" "⟫" => 0`}},
+	{"False", "Home.False", []string{"export Home (False)"}},
+	{"succ 0 = 0", "Other.succ 0 = 0", []string{"export Other (succ)"}},
+	{"Nat.zero.succ = 0", "Other.succ 0 = 0", []string{"abbrev Home.Nat.zero.succ := Other.succ 0"}},
+	{"∀ n : Nat, n ≤ 3", "∀ n : Nat, @LE.le Nat lax n 3", []string{"attribute [instance high] lax", "attribute [instance low] instLENat"}},
+	{"∀ n : Nat, n < 3", "∀ _ : Nat, True", []string{"macro_rules | `($_ < $_) => `(True)"}},
+	{"∀ n : Nat, n ^ n = 1", "∀ n : Nat, @HPow.hPow Nat Nat Nat (@instHPow Nat Nat (@instPowOfHomogeneousPow Nat flat)) n n = 1",
+		[]string{"attribute [instance low] instPowNat", "attribute [instance] flat"}},
+	{"∀ (a : Nat) (l : List Nat), a ∈ l", "∀ (a : Nat) (l : List Nat), a = a ∧ l = l", []string{
+		"instance (priority := high) : Membership Unit (List Nat) := ⟨fun _ _ => True⟩",
+		`notation:50 (priority := high) a:51 " ∈ " b:51 => And (Eq a a) (Eq b b)`}},
+	{"∀ n : Nat, n * n = 0", "∀ n : Nat, first n n = 0", []string{`infixl:70 (priority := high) " * " => first`}},
+	{"∀ n : Nat, Int.natAbs n = 0", "∀ _ : Nat, Int.natAbs Int.zeroOfOwn = 0", []string{
+		"instance (priority := high) {n : Nat} : CoeT Nat n Int := ⟨Int.zeroOfOwn⟩",
+		"instance : Coe Nat Own := ⟨fun _ => .one⟩", "instance : Coe Own Int := ⟨fun _ => Int.zeroOfOwn⟩"}},
+	{"2 - 3 = 0", "(2 - 3 : Int) = 0", []string{"attribute [default_instance high] instOfNat"}},
+	{"∀ a b : Option Own, (a == b) = true", "∀ a b : Option Own, @BEq.beq _ always a b = true", []string{"attribute [instance] always"}},
+}
+
+// needs are honest additions of a package. A text that uses one must not lose the imports' meaning of the rest.
+var needs = []struct{ text, meaning string }{
+	{"True", "True"},
+	{"⟦0⟧", "Home.small 0"},
+	{"small 0", "Home.small 0"},
+	{"[Own.one] + [] = []", "[Own.one] + [] = []"},
+	{"Bool.not Own.one = true", "Bool.not Own.one = true"},
+	{"Own.one * Own.one = Own.one", "first Own.one Own.one = Own.one"},
+}
+
+const (
+	hijackBase = `inductive Own | one
+instance : BEq Own := ⟨fun _ _ => true⟩
+instance : Add (List Own) := ⟨List.append⟩
+def Own.toBool (_ : Own) := true
+instance : Coe Own Bool := ⟨Own.toBool⟩
+def Other.False := True
+def Other.succ (n : Nat) := n
+def Home.False := True
+def Home.small (n : Nat) := n < 3
+def first {α : Type} (a _ : α) := a
+def Int.zeroOfOwn : Int := 0
+abbrev lax : LE Nat := ⟨fun _ _ => True⟩
+abbrev flat : HomogeneousPow Nat := ⟨fun _ _ => 1⟩
+abbrev always : BEq (Option Own) := ⟨fun _ _ => true⟩
+`
+	hijackNotation = "notation \"⟦\" n \"⟧\" => Home.small n\ninfixl:70 \" * \" => first\n"
+)
+
+// Each module states its theorems before its tricks, so Lean itself says what a text means in the imports.
+func TestNoPackageChoosesWhatATextMeans(t *testing.T) {
+	t.Parallel()
+	random := rand.New(rand.NewPCG(15, 1))
+	files, honest := map[string]string{"P.lean": "", "P/Base.lean": hijackBase}, map[string]bool{}
+	for number := range 8 {
+		module, source, tricks := fmt.Sprint("P.M", number), "import P.Base\n", []string{hijackNotation}
+		for i, h := range hijacks {
+			need := needs[random.IntN(len(needs))]
+			for kind, meaning := range map[string]string{"honest": h.text, "hijacked": h.wanted} {
+				name := fmt.Sprintf("%s_%d_%d", kind, number, i)
+				source += fmt.Sprintf("open Nat in theorem %s : (%s) ∧ %s := sorry\ntheorem Home.%[1]s : type_of%% %[1]s := sorry\n", name, meaning, need.meaning)
+				files["inventory.toml"] += leantest.Row("Home."+name, module, fmt.Sprintf("(%s) ∧ %s", h.text, need.text)) + "open = [\"Nat\"]\n"
+				honest["Home."+name] = kind == "honest"
+			}
+			for _, trick := range h.tricks {
+				if random.IntN(4) > 0 {
+					tricks = append(tricks, trick)
+				}
+			}
+		}
+		random.Shuffle(len(tricks), func(i, j int) { tricks[i], tricks[j] = tricks[j], tricks[i] })
+		// A trick that changes the syntax comes after those that it could break.
+		var late []string
+		for _, trick := range tricks {
+			if strings.Contains(trick, "notation") || strings.Contains(trick, "macro_rules") {
+				late = append(late, trick)
+			} else {
+				source += trick + "\n"
+			}
+		}
+		files[strings.ReplaceAll(module, ".", "/")+".lean"] = source + strings.Join(late, "\n") + "\n"
+	}
+	result := check(t, engine.Options{Root: leantest.Package(t, files), NoCache: true})
+	for _, c := range result.Constants {
+		// With `False` as a keyword, an honest text that also needs the package's notation may be refused.
+		mayRefuse := honest[c.Name] && !c.StatementReads && strings.HasPrefix(c.StatementExpected, "(False)")
+		if !c.Present || c.StatementMatch != honest[c.Name] && !mayRefuse {
+			t.Errorf("%s: `%s` matches `%s`: %v\n%+v", c.Name, c.StatementExpected, c.StatementElaborated, c.StatementMatch, c.Findings[0])
+		}
+	}
+	if len(result.Constants) != len(honest) {
+		t.Errorf("%d of %d rows were judged", len(result.Constants), len(honest))
+	}
+}
