@@ -4,4 +4,4 @@ import Formal.Reader.Server
 open Formal
 
 unsafe def main (args : List String) : IO UInt32 :=
-  Reader.run { Fast.loader with prepare := Fast.withoutConstantList, isolate := Reader.Setting.hideUnimported } args
+  Reader.run { Fast.loader with prepare := fun ids => Fast.withoutConstantList ∘ Fast.withPrivateAccess ids, isolate := Reader.Setting.hideUnimported } args

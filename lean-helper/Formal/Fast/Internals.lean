@@ -28,6 +28,12 @@ def withoutConstantList (env : Environment) : Environment :=
 def withNamedConstants (env : Environment) (constants : ConstMap) : Environment :=
   map_field% env base (fun both => map_field% both «private» (withConstants constants))
 
+/-- Opens the private names and fields of some modules, as `import all` does. -/
+def withPrivateAccess (ids : Array Nat) (env : Environment) : Environment :=
+  let modules := env.header.modules.mapIdx fun id module => { module with importAll := ids.contains id }
+  let header := map_field% (map_field% (map_field% env.header isModule (fun _ => true)) modules (fun _ => modules)) importAllModules (fun _ => ids.map (modules[·]!))
+  map_field% env base (fun both => map_field% both «private» (fun base => map_field% base header (fun _ => header)))
+
 private def shortName (extension : Name) : String := extension.components.getLast?.elim "" toString
 
 /-- Returns what leaves an environment only the namespaces of the modules `seen`. -/
@@ -42,6 +48,7 @@ private def artifactsOf (olean : String) (isModule : Bool) : ImportArtifacts :=
   else .ofArrays #[#[⟨olean⟩], #[]]
 
 def loader : Loader where
+  opensPrivateNames := false
   artifacts modules := modules.foldlM (init := {}) fun all module =>
     return all.insert (← field module "name") (artifactsOf (← field module "path") (← field module "isModule"))
   -- These are slow to load, and serve only tactics and the compiler.

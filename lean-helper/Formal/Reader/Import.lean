@@ -56,7 +56,7 @@ unsafe def Importer.new (loader : Loader) (own : NameSet) (roots : Array Name) (
   let imports : Array Import := roots.map ({ module := · })
   let (_, state) ← (importModulesCore imports (arts := arts)).run preloaded
   let load : IO Environment := do
-    try withImporting (finalizeImport state imports {} (leakEnv := true) (loadExts := true))
+    try withImporting (finalizeImport state imports {} (leakEnv := true) (loadExts := true) (isModule := loader.opensPrivateNames))
     catch clash =>
       -- A `module` may reuse a name that a private import hides from it. Then only what it sees can be imported.
       let [root] := roots.toList | throw clash

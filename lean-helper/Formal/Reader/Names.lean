@@ -47,7 +47,12 @@ where
       let node := Syntax.node info kind (← parts.mapM (go scope))
       let own ← if overloads && kind == ``Parser.Term.app then namesakes scope parts[0]! else pure []
       return if own.isEmpty then node else mkNode overloadKind #[node, node.setArg 0 (resolvedAs own parts[0]!)]
-    | leaf => return if (← namesakes scope leaf).isEmpty then leaf else resolvedAs (importedMeaning view scope leaf.getId) leaf
+    | leaf => do
+      unless (← namesakes scope leaf).isEmpty do return resolvedAs (importedMeaning view scope leaf.getId) leaf
+      -- The portable helper's import opens more private names than the module has.
+      let (closed, usable) := (← if leaf.isIdent then resolveGlobalName leaf.getId else pure []).partition fun (name, _) =>
+        isPrivateName name && (view.env.getModuleIdxFor? name).any (!view.importedAll.contains ·.toNat)
+      return if closed.isEmpty then leaf else resolvedAs usable leaf
 
 def parentsOf (env : Environment) (name : Name) : Array Name :=
   (getStructureInfo? env name).elim #[] (·.parentInfo.map (·.structName))

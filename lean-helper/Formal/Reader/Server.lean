@@ -8,7 +8,8 @@ open Lean Meta
 
 /-- What the fast layer may replace. With the defaults, an import must have one root. -/
 structure Layer extends Loader where
-  prepare : Environment → Environment := id
+  /-- Takes the modules whose private names a text may use. -/
+  prepare : Array Nat → Environment → Environment := fun _ => id
   /-- Keeps the modules of other roots from some texts about a statement. -/
   isolate : Setting → Expr → Array String → IO Setting := fun setting _ _ => pure setting
 
@@ -52,7 +53,7 @@ private unsafe def «import» (session : Session) (params : Json) : IO Unit := d
 
 /-- The module's views: the guarded one, and the last. -/
 private unsafe def views (session : Session) (module : Name) : IO (Option View × View) := do
-  match ← (← session.viewers.get).mapM (·.view (withReadingRules ∘ session.layer.prepare) module) with
+  match ← (← session.viewers.get).mapM (·.view (fun ids => withReadingRules ∘ session.layer.prepare ids) module) with
   | #[guarded, view] => return (some guarded, view)
   | #[view] => return (none, view)
   | _ => throw (.userError "the import failed")
@@ -121,7 +122,7 @@ private unsafe def evaluate (session : Session) (target : Json) : IO Json := do
       let some (_, claim, _) := info.type.eq? | throwError "it is not an equation"
       let name := `_formal_claim
       addAndCompile (.defnDecl { name, levelParams := info.levelParams, type := mkConst ``Bool, value := claim, hints := .abbrev, safety := .safe })
-      unless ← evalConst Bool name do throwError "it evaluates to `false`"
+      unless ← evalConst Bool name (checkMeta := false) do throwError "it evaluates to `false`"
     else
       let some decl := Kernel.asFreshDeclaration info | throwError "it is not a definition or a theorem"
       addDecl decl

@@ -51,6 +51,8 @@ structure View where
   ownParsers : Array (ScopedEnvExtension.Entry Parser.ParserExtension.Entry)
   /-- By module: whether it is this one, or among its imports. -/
   sees : Array Bool
+  /-- This module, and those whose private names `import all` gives it. -/
+  importedAll : Std.HashSet Nat
 
 /-- Whether the constant is from a module that is only imported for other rows. -/
 def View.isUnimported (view : View) (name : Name) : Bool := (view.env.getModuleIdxFor? name).any (!view.sees[·.toNat]!)
@@ -173,18 +175,15 @@ private partial def closure (viewer : Viewer) (follows : Import → Bool) (found
   if found.contains id then found else
   (viewer.imports[id]!.filter (follows ·.2)).foldl (viewer.closure follows · ·.1) (found.insert id)
 
-/-- Applies the module system: `import all` gives private names, and a private import or instance of another module gives no instance. -/
-private def asModule (viewer : Viewer) (id : Nat) (own : Array Nat) (env : Environment) : Environment :=
-  let importedAll := viewer.closure (·.importAll) {} id
+/-- Leaves out the package's instances that the module system keeps from a module: private ones, and those behind a private import. -/
+private def withoutUnseenInstances (viewer : Viewer) (importedAll : Std.HashSet Nat) (own : Array Nat) (env : Environment) : Environment :=
   let visible := (importedAll.toArray.flatMap (viewer.imports[·]!)).foldl (viewer.closure (·.isExported) · ·.1) {}
   let unseen := (own.filter (!importedAll.contains ·)).flatMap fun (id : Nat) =>
     let names := (instanceExtension.ext.getModuleEntries viewer.base id).filterMap (entryValue · |>.globalName?)
     (if visible.contains id then names.filter isPrivateName else names).filter viewer.declares
-  let privateNames := (importedAll.erase id).toArray.flatMap fun id => viewer.base.header.moduleData[id]!.constNames.filter isPrivateName
-  let env := privateNames.foldl (fun env name => if env.contains (privateToUserName name) then env else addAlias env (privateToUserName name) name) env
   instanceExtension.modifyState env (unseen.foldl Instances.eraseCore)
 
-unsafe def view (viewer : Viewer) (prepare : Environment → Environment) (module : Name) : IO View := do
+unsafe def view (viewer : Viewer) (prepare : Array Nat → Environment → Environment) (module : Name) : IO View := do
   if let some view := (← viewer.views.get)[module]? then return view
   let some id := viewer.moduleIds[module]? | throw (.userError s!"module {module} is not imported")
   let (sees, order) := viewer.importOrder (.replicate viewer.own.size false, #[]) id
@@ -193,11 +192,12 @@ unsafe def view (viewer : Viewer) (prepare : Environment → Environment) (modul
   let mut env := (← viewer.extendAll start own).2.setMainModule module
   unless viewer.guarded do
     env := viewer.importedFirst macroAttribute imported (viewer.importedFirst Term.termElabAttribute imported env own) own
-  if viewer.base.header.moduleData[id]!.isModule then env := viewer.asModule id own env
+  let importedAll := viewer.closure (·.importAll) {} id
+  if viewer.base.header.moduleData[id]!.isModule then env := viewer.withoutUnseenInstances importedAll own env
   let instances := own.flatMap fun (id : Nat) => ((instanceExtension.ext.getModuleEntries viewer.base id).map entryValue).filter (isNewInstance imported)
   let entries ← viewer.entries.get
   let view ← Runtime.markPersistent {
-    env := prepare env, unprepared := env, imported, sees, declares := viewer.declares
+    env := prepare importedAll.toArray env, unprepared := env, imported, sees, importedAll, declares := viewer.declares
     ownInstances := instances.foldl (fun names entry => names.insert entry.val.constName!) {}
     ownCoercions := (instances.filter isCoercion).map (·.val.constName!)
     hasOwnHints := own.any fun (id : Nat) => !(unificationHintExtension.ext.getModuleEntries viewer.base id).isEmpty
