@@ -48,18 +48,26 @@ func (s *Session) Gather(ctx context.Context, inv *rules.Inventory, rows []*rule
 	if err := group.Wait(); err != nil {
 		return err
 	}
+	if err := s.collectAxioms(ctx, lists.Filter(rows, func(r *rules.RowFacts) bool { return r.Decl != nil })); err != nil {
+		return err
+	}
 	return s.gatherBeneath(ctx, inv, rows)
+}
+
+// collectAxioms joins the helper's footprints with the walk's.
+func (s *Session) collectAxioms(ctx context.Context, rows []*rules.RowFacts) error {
+	collected, err := s.CollectAxioms(ctx, lists.Map(rows, targetOf), lists.Map(rows, func(r *rules.RowFacts) decl.Constant { return r.Constant }))
+	for i, c := range collected {
+		rows[i].Causes, rows[i].ReadErr = slices.Concat(rows[i].Causes, c.Causes), cmp.Or(rows[i].ReadErr, c.Err)
+	}
+	return err
 }
 
 // gatherBeneath fills in what the constants rest on and mean, once they have been inspected.
 func (s *Session) gatherBeneath(ctx context.Context, inv *rules.Inventory, rows []*rules.RowFacts) error {
 	rows = lists.Filter(rows, func(r *rules.RowFacts) bool { return r.Decl != nil })
-	collected, err := s.CollectAxioms(ctx, lists.Map(rows, targetOf), lists.Map(rows, func(r *rules.RowFacts) decl.Constant { return r.Constant }))
-	if err != nil {
-		return err
-	}
-	for i, r := range rows {
-		r.Causes, r.ReadErr = slices.Concat(r.Causes, collected[i].Causes), cmp.Or(r.ReadErr, collected[i].Err)
+	for _, r := range rows {
+		var err error
 		if r.Assumptions, err = s.assumptions(ctx, r.Causes, r.Policy); err != nil {
 			return err
 		}
