@@ -30,6 +30,7 @@ func sealRows(files *engine.Files, src *rules.SourceMap, isV1 bool, rows []*rule
 func sealRow(src *rules.SourceMap, isV1 bool, r *rules.RowFacts) rowSeal {
 	seal := rowSeal{SealedRow: r.Seal(isV1)}
 	seal.Row, seal.Statement, seal.Source = r.Row.Digest(), r.Statement.Printed, src.Modules[r.Row.Module].File
+	seal.Plain = r.Statement.Plain
 	if !isV1 {
 		direct := lists.Filter(slices.Concat(r.Beneath, r.Evaluated), func(d *rules.Reached) bool { return d.From == nil })
 		seal.V1, seal.Uses = new(r.Seal(true)), lists.SortedSet(lists.Map(direct, func(d *rules.Reached) string { return rules.NameOf(d.Decl) }))
