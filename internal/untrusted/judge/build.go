@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -113,7 +114,29 @@ func (s *site) build(ctx context.Context, p *plan) (built []engine.Built, err er
 	if s.box != nil {
 		err = s.box.WaitForWriters(ctx)
 	}
+	for _, m := range p.modules {
+		err = cmp.Or(err, s.requireOwnOutputs(m))
+	}
 	return built, err
+}
+
+// requireOwnOutputs refuses links and pipes. The judge reads outside the sandbox, where a link could lead to someone else's solution.
+func (s *site) requireOwnOutputs(m source) error {
+	dir, err := filepath.EvalSymlinks(s.dir)
+	if err != nil {
+		return err
+	}
+	for _, extension := range compiledExtensions {
+		file := m.name.File(filepath.Join(dir, filepath.Base(s.outputs())), extension)
+		info, err := os.Lstat(file)
+		if errors.Is(err, fs.ErrNotExist) && extension != ".olean" {
+			continue
+		}
+		if resolved, _ := filepath.EvalSymlinks(file); err != nil || !info.Mode().IsRegular() || resolved != file {
+			return &buildError{message: fmt.Sprintf("the build of %s left no plain file %s", m.file, filepath.Base(file))}
+		}
+	}
+	return nil
 }
 
 func (s *site) compile(ctx context.Context, m source, olean string) (err error) {
