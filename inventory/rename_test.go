@@ -37,7 +37,7 @@ func TestRowsAreAddedInOrder(t *testing.T) {
 }
 
 func TestANearMissOfAKindIsRefused(t *testing.T) {
-	for kind, isRefused := range map[string]bool{"Mediation": true, "meditation": true, "compositon": true, "mediation": false, "composition": false, "safety": false} {
+	for kind, isRefused := range map[string]bool{"Mediation": true, "meditation": true, "compositions": true, "mediation": false, "composition": false, "safety": false} {
 		_, err := Parse(FileName, []byte("[kind.composition]\n[constant.a]\nmodule = 'P'\nstatement = 'T'\noffered_as = '"+kind+"'"))
 		if fault, ok := errors.AsType[*Error](err); ok != isRefused || ok && fault.Line != 5 {
 			t.Errorf("%s: %v", kind, err)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"formal/internal/lean/decl"
 	"formal/internal/report"
@@ -122,6 +123,11 @@ func (x drift) statementFinding(sealed inventory.SealedRow) report.Finding {
 		if reason := x.upgradeOfLean(); reason != "" && x.newlyUsed() == "" {
 			f.Detail, f.Unedited = "the two print alike; "+reason, true
 		}
+	}
+	if !x.lock.IsV1 && sealed.Plain+r.Statement.Plain != "" {
+		was, now := cmp.Or(sealed.Plain, sealed.Statement), cmp.Or(r.Statement.Plain, r.Statement.Printed)
+		f.Detail = strings.TrimSpace(f.Detail + "\nwithout the package's notation it stated: " + was + "\nand now states: " + now)
+		f.Unedited = f.Unedited && textfile.OneLine(was) == textfile.OneLine(now)
 	}
 	return f
 }

@@ -32,6 +32,7 @@ func sealRow(src *rules.SourceMap, isV1 bool, r *rules.RowFacts) rowSeal {
 	seal.Row, seal.Statement, seal.Source = r.Row.Digest(), r.Statement.Printed, src.Modules[r.Row.Module].File
 	seal.Plain = r.Statement.Plain
 	if !isV1 {
+		seal.Plain = r.Statement.Plain
 		direct := lists.Filter(slices.Concat(r.Beneath, r.Evaluated), func(d *rules.Reached) bool { return d.From == nil })
 		seal.V1, seal.Uses = new(r.Seal(true)), lists.SortedSet(lists.Map(direct, func(d *rules.Reached) string { return rules.NameOf(d.Decl) }))
 	}
@@ -71,7 +72,7 @@ func resealed(inv *rules.Inventory, seals map[string]rowSeal, accepts func(name 
 	for name, row := range lock.Rows {
 		was := old.Rows[name]
 		// An unchanged digest keeps its text, so that renaming a variable does not touch the lock.
-		if was.Term == row.Term {
+		if was.Term == row.Term && (was.Plain == "") == (row.Plain == "") {
 			row.Statement, row.Plain = was.Statement, was.Plain
 		}
 		if was.V1 == nil || row.V1 == nil || was.Meaning != row.Meaning || was.V1.Meaning != row.V1.Meaning {

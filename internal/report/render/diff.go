@@ -47,6 +47,7 @@ func Diff(w io.Writer, r *review.Report, o Options) error {
 func (p *printer) entryBody(e review.Entry) {
 	p.block("", e.Text)
 	p.change(e.Change, e.Kind == review.DefinitionChanged, "before: ", "after:  ")
+	p.block("without the package's notation: ", e.Plain)
 	p.block("rows: ", firstNames(e.Rows))
 }
 

@@ -74,6 +74,9 @@ func byName(inv *inventory.Inventory) map[leanname.Name]inventory.Row {
 // add records e with a message that starts with its subject.
 func (c *comparison) add(e Entry, format string, args ...any) {
 	e.Message = "`" + e.Subject + "` " + fmt.Sprintf(format, args...)
+	if e.Kind == PromiseAdded || e.Kind == PromiseReworded || e.Kind == PromiseChanged {
+		e.Plain = c.after.lock.Rows[inventory.CanonicalAssumption(e.Subject)].Plain
+	}
 	if e.Breaks {
 		e.sealed = inventory.Digest(sealedAs(c.locks[0], e.Subject), sealedAs(c.locks[1], e.Subject), c.axiomDigests[e.Subject])
 	}

@@ -47,6 +47,8 @@ type Entry struct {
 	// Text is what was added or removed; Change holds both sides of what was edited.
 	Text   string         `json:"text,omitempty"`
 	Change *report.Change `json:"change,omitempty"`
+	// Plain is the row's sealed statement as printed without the package's notation, if that took part.
+	Plain string `json:"plain,omitempty"`
 	// Rows are the promises of the base that it bears on, if Subject is not one.
 	Rows []string `json:"rows,omitempty"`
 
