@@ -45,6 +45,6 @@ func Example() {
 		fmt.Println(audit.Chain(hole.Path))
 	}
 	// Output:
-	// P.lean:1:8: error(ProofHoleAssumption): `top` rests on a `sorry` in `small`
+	// P.lean:1:25: error(ProofHoleAssumption): `top` rests on a `sorry` in `small`
 	// top → small → sorryAx
 }

@@ -39,7 +39,7 @@ func (s *Session) causeFacts(ctx context.Context, all []rules.Assumption) (map[i
 	for i, a := range all {
 		name := rules.CauseNameOf(a.Decl)
 		statements[name] = lists.SortedSet(append(statements[name], meaning.DeepDigest(types[i].Shape, s.Outside(types[i].Uses))))
-		labels[name] = lists.SortedSet(append(labels[name], a.Labels...))
+		labels[name] = lists.SortedSet(append(labels[name], lists.Map(a.Sites, func(site decl.Site) string { return site.Label })...))
 		causes[name] = rules.CauseFacts{
 			BaselineCause: inventory.BaselineCause{Statement: inventory.Digest(statements[name]...), Sorries: len(labels[name])},
 			InDependency:  s.Module(a.Decl.Module).Origin != snapshot.Package,

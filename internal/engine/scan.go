@@ -51,6 +51,11 @@ func (pkg *Package) Scan(ctx context.Context, options ScanOptions, writes bool) 
 	if err != nil {
 		return nil, err
 	}
+	if f.SelfReport, err = pkg.Files.selfReport(); err != nil {
+		return nil, err
+	} else if f.SelfReport != nil {
+		f.SelfReport.IsPartial = len(options.Modules) > 0 || f.Shard != nil
+	}
 	all, err := pkg.Modules.toScan(ctx, options.Modules)
 	if err != nil {
 		return nil, err
@@ -105,9 +110,12 @@ func (s *Session) gatherScan(ctx context.Context, f *rules.ScanFacts) error {
 		if err != nil {
 			return err
 		}
+		f.Progress = append(f.Progress, report.ModuleProgress{Module: modules[i].String(), Theorems: scan.Theorems})
 		// The last of the examples' assumptions is the axiom itself.
 		f.Declarations, f.Assumptions = f.Declarations+scan.Declarations+max(0, len(examples)-1), append(f.Assumptions, append(all, examples...))
 	}
-	f.Twins, err = s.Twins(ctx, modules)
+	if f.Twins, err = s.Twins(ctx, modules); err == nil && f.SelfReport != nil && !f.SelfReport.IsPartial {
+		err = s.gatherMainResults(ctx, f)
+	}
 	return err
 }

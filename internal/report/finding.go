@@ -28,6 +28,8 @@ type Finding struct {
 	Cause string `json:"cause,omitempty"`
 	// Path leads from the constant to the cause, and on to the axiom.
 	Path []Step `json:"path,omitempty"`
+	// Sites are the `sorry`s of the cause.
+	Sites []Site `json:"sites,omitempty"`
 	// Change holds both sides of a drift.
 	Change *Change `json:"change,omitempty"`
 	// Unedited marks a drift whose source in the repository is unchanged: only Lean's encoding or an import moved.

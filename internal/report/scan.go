@@ -32,6 +32,8 @@ type ScanReport struct {
 	Assumptions []string `json:"assumptions"`
 	// Causes are the root causes, the one that taints most first.
 	Causes []Cause `json:"causes"`
+	// Progress has an entry for each module.
+	Progress []ModuleProgress `json:"progress,omitempty"`
 	// Findings are those that taint no declaration, such as a failed build.
 	Findings []Finding `json:"findings"`
 	Notes    []Note    `json:"notes"`
@@ -45,6 +47,9 @@ type Cause struct {
 	What    string    `json:"what"`
 	Module  string    `json:"module"`
 	Tainted []Tainted `json:"tainted"`
+	// Rows are the tainted declarations that have one, and Completes those of them that no other cause taints.
+	Rows      []string `json:"rows,omitempty"`
+	Completes []string `json:"completes,omitempty"`
 	// Known says that the baseline lists every tainted declaration, so the cause fails nothing.
 	Known bool `json:"known"`
 }
@@ -57,6 +62,7 @@ type Tainted struct {
 	// Author is the written declaration that Lean generated this one for.
 	Author string `json:"author,omitempty"`
 	Known  bool   `json:"known,omitempty"`
+	IsRow  bool   `json:"row,omitempty"`
 }
 
 // AllFindings returns what fails the scan.
@@ -85,6 +91,10 @@ func (r *ScanReport) Conclude() {
 		id := identity{string(c.Code), c.What, c.Module}
 		if at, known := places[id]; known {
 			causes[at].Tainted = append(causes[at].Tainted, c.Tainted...)
+			causes[at].Sites = DistinctSites(slices.Concat(causes[at].Sites, c.Sites))
+			if len(c.Sites) > 0 && c.Location == causes[at].Sites[0].Location {
+				causes[at].Location = c.Location
+			}
 		} else {
 			c.Tainted = slices.Clone(c.Tainted)
 			places[id], causes = len(causes), append(causes, c)
@@ -98,6 +108,7 @@ func (r *ScanReport) Conclude() {
 	})
 	slices.SortFunc(r.Notes, func(a, b Note) int { return strings.Compare(a.Message, b.Message) })
 	r.Causes, r.Findings, r.Notes, r.Assumptions = causes, InOrder(r.Findings), lists.OrEmpty(slices.Compact(r.Notes)), lists.SortedSet(r.Assumptions)
+	r.concludeProgress()
 }
 
 func (c *Cause) conclude() {
@@ -126,4 +137,9 @@ func (c *Cause) conclude() {
 	}
 	c.Message = what + " taints " + strings.Join(parts, " and ")
 	c.Known = !slices.ContainsFunc(c.Tainted, func(t Tainted) bool { return !t.Known })
+}
+
+// HasBuildFailure reports whether some module went unscanned.
+func (r *ScanReport) HasBuildFailure() bool {
+	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Code == CodeModuleBuildFailed })
 }

@@ -108,7 +108,7 @@ func MergeScans(shards []*ScanReport) (*ScanReport, error) {
 	for _, r := range shards[1:] {
 		whole.WorktreeClean = whole.WorktreeClean && r.WorktreeClean
 		whole.Kernels = lists.SortedSet(slices.Concat(whole.Kernels, r.Kernels))
-		whole.Declarations += r.Declarations
+		whole.Declarations, whole.Progress = whole.Declarations+r.Declarations, slices.Concat(whole.Progress, r.Progress)
 		whole.Modules, whole.Assumptions = slices.Concat(whole.Modules, r.Modules), slices.Concat(whole.Assumptions, r.Assumptions)
 		whole.Causes, whole.Findings, whole.Notes = slices.Concat(whole.Causes, r.Causes), slices.Concat(whole.Findings, r.Findings), slices.Concat(whole.Notes, r.Notes)
 	}

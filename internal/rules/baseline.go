@@ -47,7 +47,7 @@ type BaselineDiff struct {
 
 // CompareBaseline takes a baseline, or nil. whole says that the scan chose no modules by name.
 func CompareBaseline(scan *report.ScanReport, causes map[inventory.CauseName]CauseFacts, baseline *inventory.Baseline, whole bool) *BaselineDiff {
-	b := &BaselineDiff{scan: scan, causes: causes, exists: baseline != nil, whole: whole && scan.Shard == nil && len(scan.Findings) == 0,
+	b := &BaselineDiff{scan: scan, causes: causes, exists: baseline != nil, whole: whole && scan.Shard == nil && !scan.HasBuildFailure(),
 		known: map[debt]bool{}, knownCauses: map[inventory.CauseName]inventory.BaselineCause{}}
 	baseline = cmp.Or(baseline, &inventory.Baseline{})
 	b.isV1 = baseline.IsV1

@@ -25,6 +25,7 @@ func faultOf(src *SourceMap, a Assumption, policy allowlist.Policy, trusted []st
 	case a.Kind == decl.CauseHole:
 		f.Code, f.Assumption = report.CodeProofHoleAssumption, allowlist.Hole
 		f.Path = append(f.Path, report.Step{Name: allowlist.Hole})
+		f.Sites, f.Location = src.sites(a.Cause)
 		f.Message = fmt.Sprintf("a `sorry` in `%s`", f.Cause)
 		f.Hint = fmt.Sprintf("finish the proof in `%s`; nothing admits a `sorry`", f.Cause)
 	case len(untrusted(a.Replaced, trusted)) > 0:

@@ -67,6 +67,15 @@ def prefixes : Name → Array Name
   | .str parent _ | .num parent _ => (prefixes parent).push parent
   | .anonymous => #[]
 
+/-- Where each `sorry` of a declaration is written. -/
+def sites (info : ConstantInfo) : IO (Array Json) := do
+  let found ← IO.mkRef #[]
+  for term in info.type :: (info.value? (allowOpaque := true)).toList do
+    term.forEach fun e => do
+      if let some { module? := some place } := Meta.isLabeledSorry? e then
+        found.modify (·.push (.mkObj [("module", toJson place.module), ("range", rangeJson place.range)]))
+  found.get
+
 unsafe def describe (info : ConstantInfo) : M (Json × Array Name) := do
   let env ← read
   let name := info.name
@@ -87,6 +96,7 @@ unsafe def describe (info : ConstantInfo) : M (Json × Array Name) := do
   if let some (author, ranges) ← author? name then
     fields := fields ++ #[("range", rangeJson ranges.range), ("selection", rangeJson ranges.selectionRange)]
     if author != name then fields := fields.push ("author", toJson author)
+  if uses.contains ``sorryAx then fields := fields.push ("sites", .arr (← sites info))
   fields := fields ++ #[("kind", .str kind), ("uses", toJson uses), ("reaches", toJson reaches), ("isEquation", toJson info.type.isEq)]
   return (.mkObj fields.toList, uses ++ reaches ++ if kind == "axiom" then prefixes name else #[])
 

@@ -73,6 +73,9 @@ func (f *Footprints) scanModule(ctx context.Context, ids []term.Const, quiet []l
 		if !isCode || len(causes) > 0 {
 			scan.Declarations++
 		}
+		if f.graph.Node(id).Kind == term.Theorem && f.has(id, olean.Ranges) {
+			scan.Theorems++
+		}
 		for _, c := range causes {
 			if f.isQuiet(c, quiet) {
 				tainted[c] = nil
@@ -89,9 +92,6 @@ func (f *Footprints) scanModule(ctx context.Context, ids []term.Const, quiet []l
 		}
 		explained := f.explain(ctx, c, from, quiet)
 		explained.Tainted = f.describeAll(tainted[c])
-		if c.kind() == hasHole {
-			explained.Labels = f.holeLabels(c.id())
-		}
 		scan.Causes = append(scan.Causes, explained)
 	}
 	return scan
@@ -145,6 +145,9 @@ func (f *Footprints) explain(ctx context.Context, c cause, from term.Const, quie
 	path, err := f.graph.Path(ctx, from, c.id(), func(id term.Const) bool { return !f.isKnown(id) || f.sets.holds(f.footprint[id], c) })
 	f.note(err)
 	explained.Path = f.describeAll(path)
+	if c.kind() == hasHole {
+		explained.Sites = f.sitesOf(c.id())
+	}
 	if c.kind() == isAxiom {
 		if minter := f.minterOf(c.id()); minter != 0 {
 			explained.Minter = new(f.Describe(minter))

@@ -8,6 +8,7 @@ import (
 
 	"formal/internal/engine/cache"
 	"formal/internal/engine/replay"
+	"formal/internal/lean/decl"
 	"formal/internal/lean/leanname"
 	"formal/internal/lean/library"
 	"formal/internal/lean/term"
@@ -36,6 +37,9 @@ type Footprints struct {
 	confers map[term.Const]causeKind
 	// equations holds, for some modules, the lemmas that have the shape of a rewrite.
 	equations map[*library.Module][]rewrite
+	// sites holds the holes that were asked about, and siteReader reads them with the names of their variables.
+	sites      map[term.Const][]decl.Site
+	siteReader *library.Reader
 }
 
 // Names that Lean's kernel gives a meaning of its own. Another declaration of one would make that kernel unsound.

@@ -66,7 +66,8 @@ type Cause struct {
 	Reason string
 	// Tainted is set by Scan, and so is Labels, which tells apart the `sorry`s of a hole.
 	Tainted []Decl
-	Labels  []string
+	// Sites are those of a hole.
+	Sites []Site
 }
 
 // A Target is a constant to inspect.
@@ -109,7 +110,9 @@ type Constant struct {
 // A ModuleScan holds what the usable declarations of one module rest on.
 type ModuleScan struct {
 	Declarations int
-	Causes       []Cause
+	// Theorems counts those that have a place in the source.
+	Theorems int
+	Causes   []Cause
 }
 
 // A Definition is what a definition, an inductive type or an axiom says.

@@ -41,6 +41,8 @@ type printer struct {
 	bound []variable
 	out   strings.Builder
 	err   error
+	// isBrief leaves out implicit arguments, and stops at the length of a goal's line.
+	isBrief bool
 }
 
 type variable struct {
@@ -84,7 +86,7 @@ func (p *printer) parenthesize(needed bool) (end func()) {
 }
 
 func (p *printer) term(e term.Expr, at position) {
-	if p.out.Len() > MaxLength || p.err != nil {
+	if p.out.Len() > MaxLength || p.isBrief && p.out.Len() > goalLineLength || p.err != nil {
 		return
 	}
 	switch n := p.store.Nodes[e]; n.Kind {
@@ -116,6 +118,9 @@ func (p *printer) application(e term.Expr, at position) {
 	for ; p.store.Nodes[e].Kind == term.App; e = term.Expr(p.store.Nodes[e].A) {
 		args = append(args, term.Expr(p.store.Nodes[e].B))
 	}
+	if p.isBrief {
+		args = p.explicitOnly(p.store.Nodes[e], args)
+	}
 	defer p.parenthesize(at == argument && len(args) > 0)()
 	switch head := p.store.Nodes[e]; {
 	case head.Kind == term.Constant:
@@ -141,7 +146,7 @@ func (p *printer) application(e term.Expr, at position) {
 
 // head writes a name, after an `@` if Lean would otherwise fill in one of its arguments, or the next.
 func (p *printer) head(name string, typ term.Expr, args int) {
-	for n := p.store.Nodes[typ]; args >= 0 && n.Kind == term.Pi; n, args = p.store.Nodes[n.B], args-1 {
+	for n := p.store.Nodes[typ]; !p.isBrief && args >= 0 && n.Kind == term.Pi; n, args = p.store.Nodes[n.B], args-1 {
 		if n.Info != term.Explicit {
 			p.write("@")
 			break

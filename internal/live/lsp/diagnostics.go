@@ -80,13 +80,22 @@ func (s *diagnosticSet) collect() map[string]publication {
 	subjects := s.subjects()
 	for _, subject := range subjects {
 		for _, f := range subject.findings {
-			s.add(subject, f, diagnosticEntry{subject.at, f.Code, f.Cause, cmp.Or(f.Assumption, f.Message)})
+			// A declaration's own `sorry` is shown where it stands, and not at the name too.
+			places := []report.Location{subject.at}
+			if len(f.Sites) > 0 && f.Cause == subject.name {
+				places = f.Places()
+			}
+			for _, at := range places {
+				s.add(subject, f, diagnosticEntry{at, f.Code, f.Cause, cmp.Or(f.Assumption, f.Message)})
+			}
 		}
 	}
 	for _, subject := range subjects {
 		for _, f := range subject.findings {
-			if f.Location != subject.at && s.pathOf(f.Location) != s.inventoryPath() {
-				s.add(subject, f, diagnosticEntry{f.Location, f.Code, f.Cause, f.Assumption})
+			for _, at := range f.Places() {
+				if at != subject.at && s.pathOf(at) != s.inventoryPath() && (len(f.Sites) == 0 || f.Cause != subject.name) {
+					s.add(subject, f, diagnosticEntry{at, f.Code, f.Cause, f.Assumption})
+				}
 			}
 		}
 	}
@@ -212,6 +221,9 @@ func (s *diagnosticSet) add(of subject, f report.Finding, m diagnosticEntry) {
 		return
 	}
 	d := &diagnostic{Range: where, Severity: severity, Code: string(f.Code), Source: source, Message: explain(f)}
+	if at := slices.IndexFunc(f.Sites, func(site report.Site) bool { return site.Location == m.at && site.Goal != "" }); at >= 0 {
+		d.Message += "\n" + f.Sites[at].Goal
+	}
 	if of.draft != "" {
 		d.Source = provisionalSource
 	} else {

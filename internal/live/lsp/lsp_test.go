@@ -134,8 +134,9 @@ func (w workspace) inventory(t *testing.T) {
 func (w workspace) unsaved(t *testing.T) {
 	holed := "\n" + strings.Replace(main, "Nat.lt_trans base (by decide)", "sorry", 1) + "theorem secretDraft : 2 < 3 := by native_decide\ndef last := 1\n/- open"
 	w.main.Change(w.main.path, holed)
-	if top := w.main.await("3"+provisional, "4"+provisional, "8 NativeEvaluationAssumption formal (provisional)")[1]; top.Range != find(holed, "«top𝔽»") || !strings.Contains(top.Message, "top𝔽 → mid → sorryAx") {
-		t.Errorf("got %+v", top)
+	found := w.main.await("3"+provisional, "4"+provisional, "8 NativeEvaluationAssumption formal (provisional)")
+	if top := found[1]; found[0].Range != find(holed, "«sorry»") || top.Range != find(holed, "«top𝔽»") || !strings.Contains(top.Message, "top𝔽 → mid → sorryAx") {
+		t.Errorf("got %+v", found)
 	}
 	w.main.expectHover(find(holed, "«top𝔽»"), "ProofHoleAssumption (provisional)", "`sorryAx`")
 	w.main.expectHover(find(holed, "theorem «told»"), "`told`: provisional\n")
@@ -193,8 +194,8 @@ func (w workspace) savedHole(t *testing.T) {
 	if found[0].Severity != 2 || found[1].Severity != 1 {
 		t.Errorf("only a promise is an error, but got %+v", found)
 	}
-	if cause := w.base.await("2" + hole)[0]; cause.Range != baseName {
-		t.Errorf("the root cause is at %v", cause.Range)
+	if cause := w.base.await("2" + hole)[0]; cause.Range != find(strings.Replace(base, "by decide", "sorry", 1), "«sorry»") || !strings.Contains(cause.Message, "⊢ LT.lt limit") {
+		t.Errorf("the root cause is %+v", cause)
 	}
 	w.rows.await("1" + hole)
 

@@ -16,6 +16,7 @@ type node struct {
 	// Uses are its direct uses. Reaches are axioms that an import rests on by a way that is not shown.
 	Uses, Reaches []leanname.Name
 	IsEquation    bool
+	Sites         []decl.Site
 }
 
 // constantsOf gives each declaration of the module its causes, with a shortest path to each.
@@ -32,7 +33,7 @@ func constantsOf(module leanname.Name, nodes []*node) (constants []decl.Constant
 	for _, n := range nodes {
 		cause := decl.Cause{Kind: decl.CauseAxiom, Decl: n.Decl}
 		if slices.Contains(n.Uses, leanname.Of(allowlist.Hole)) {
-			hole := decl.Cause{Kind: decl.CauseHole, Decl: n.Decl}
+			hole := decl.Cause{Kind: decl.CauseHole, Decl: n.Decl, Sites: n.Sites}
 			spread(module, n, hole, users, causes)
 		}
 		if name, ok := decl.MinterName(n.Name); ok && n.IsEquation {

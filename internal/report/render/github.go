@@ -20,6 +20,7 @@ func writeGitHub(w io.Writer, v *view, o Options) error {
 	causes := rootCauses(v.failures())
 	size := func(it item) int { return max(len(it.Tainted), len(it.Rows), 1) }
 	slices.SortStableFunc(causes, func(a, b item) int { return size(b) - size(a) })
+	causes = withOtherSites(causes)
 	for _, it := range causes[:min(len(causes), maxAnnotations)] {
 		out.WriteString(annotation("error", string(it.Code), it.Message+"\n"+details(it), it.Location, o))
 	}

@@ -34,20 +34,26 @@ func sarifLog(v *view, o Options) object {
 		return r
 	}
 	// GitHub ignores suppressions, so a cause in the baseline is no result at all.
-	items, notes, left, level := v.failures(), v.Notes, 0, "note"
+	items, notes, left, level := withOtherSites(v.failures()), v.Notes, 0, "note"
 	if room := maxSARIFResults - 1; len(items)+len(notes) > maxSARIFResults {
 		if left = len(items) + len(notes) - room; len(items) > room {
 			items, level = items[:room], "error"
 		}
 		notes = notes[:room-len(items)]
 	}
+	copies := map[string]int{}
 	for _, it := range items {
 		summary := ""
 		if i := it.Code.Rank(); i >= 0 {
 			summary = report.Codes[i].Summary
 		}
 		r := result(string(it.Code), summary, "error", it.Message+"\n"+details(it), it.Location)
-		r["partialFingerprints"] = object{"formalFinding/v1": fingerprint(v, it)}
+		// The further sites of one hole are told apart by their order.
+		id := fingerprint(v, it)
+		if copies[id]++; copies[id] > 1 {
+			id += fmt.Sprint(":", copies[id])
+		}
+		r["partialFingerprints"] = object{"formalFinding/v1": id}
 		if len(it.Path) > 1 {
 			r["codeFlows"] = []object{sarifFlow(it.Path, cmp.Or(it.Location, v.home), o)}
 		}

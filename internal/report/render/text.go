@@ -104,6 +104,7 @@ func (p *printer) body(it item) {
 	if len(it.Path) > 1 {
 		p.block("", shortChain(it.Path))
 	}
+	p.sites(it)
 	p.block("taints: ", firstNames(it.Tainted))
 	p.block("fails:  ", someNames(it.Rows, mostRowsListed))
 	p.change(it.Change, it.Code == report.CodeDefinitionDrift, "expected: ", "actual:   ")

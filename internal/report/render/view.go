@@ -135,6 +135,7 @@ func scanView(r *report.ScanReport) *view {
 	}
 	v.addFacts(r.Origin, r.Replay, r.Kernels, r.Shard, r.Allowlist)
 	v.addFact("axioms reached", list(r.Assumptions))
+	v.addProgress(r)
 
 	v.Passed = len(r.Findings) == 0 && known == len(r.Causes)
 	parts := []string{fmt.Sprintf("scanned %s in %s", report.Count(r.Declarations, "declaration"), report.Count(len(r.Modules), "module"))}

@@ -39,7 +39,7 @@ func compare(before, after snapshot) *comparison {
 	}
 	c.followRenames()
 	c.oldRows = byName(c.before.inventory)
-	if before.inventory == nil {
+	if before.inventory == nil && after.inventory != nil {
 		c.add(Entry{Kind: InventoryAdded, Subject: inventory.FileName}, "is new in this folder, so no earlier promise was compared")
 	}
 	if before.lock != nil && after.lock == nil {
@@ -53,6 +53,7 @@ func compare(before, after snapshot) *comparison {
 	c.axioms()
 	c.assumptions()
 	c.tables()
+	c.holes(before.baseline, after.baseline)
 	if after.lock != nil {
 		c.seal()
 	}
@@ -60,7 +61,7 @@ func compare(before, after snapshot) *comparison {
 }
 
 func (s snapshot) filled() snapshot {
-	return snapshot{cmp.Or(s.inventory, &inventory.Inventory{}), cmp.Or(s.lock, &inventory.Lock{})}
+	return snapshot{cmp.Or(s.inventory, &inventory.Inventory{}), cmp.Or(s.lock, &inventory.Lock{}), s.baseline}
 }
 
 func byName(inv *inventory.Inventory) map[leanname.Name]inventory.Row {

@@ -91,6 +91,7 @@ func isBreaking(e Entry) bool { return e.Breaks }
 type snapshot struct {
 	inventory *inventory.Inventory
 	lock      *inventory.Lock
+	baseline  *inventory.Baseline
 }
 
 // A source returns a file of the package, or fs.ErrNotExist, and its name for messages.
@@ -109,6 +110,9 @@ func read[T any](from source, file string, parse func(string, []byte) (*T, error
 func readSnapshot(from source) (s snapshot, err error) {
 	if s.inventory, err = read(from, inventory.FileName, inventory.ParseDraft); err == nil {
 		s.lock, err = read(from, inventory.LockFileName, inventory.ParseLock)
+	}
+	if err == nil {
+		s.baseline, err = read(from, inventory.BaselineFileName, inventory.ParseBaseline)
 	}
 	return s, err
 }
@@ -178,7 +182,7 @@ func (r *repository) diff(ctx context.Context, base string, now source) ([]Entry
 	if err != nil {
 		return nil, err
 	}
-	if before.inventory == nil && after.inventory == nil {
+	if before.inventory == nil && after.inventory == nil && before.baseline == nil && after.baseline == nil {
 		return nil, errNoInventory
 	}
 	c := compare(before, after)

@@ -116,6 +116,9 @@ func (w *workspace) reportWithUserPaths(result *report.Report) {
 			f := &findings[i]
 			f.Message, f.Detail, f.Hint = w.toUserPaths(f.Message), w.toUserPaths(f.Detail), w.toUserPaths(f.Hint)
 			place(&f.Location)
+			for j := range f.Sites {
+				place(&f.Sites[j].Location)
+			}
 			for j := range f.Path {
 				place(&f.Path[j].Location)
 			}

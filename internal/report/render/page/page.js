@@ -50,6 +50,7 @@ function drawFinding(finding) {
     el("dl", "", terms([
       ["where", pre(place(finding.location))],
       ["path", path?.length > 1 && pre(path.map(step => step.name).join(" → "))],
+      ...(finding.sites ?? []).map(site => ["sorry", pre([place(site.location), site.goal].join("\n"))]),
       ["expected", pre(change?.expected)],
       ["actual", pre(change?.actual)],
       ["diff", words?.length && el("pre", "", words)],
