@@ -36,7 +36,7 @@ func (p *printer) change(c *report.Change, isSource bool, before, after string) 
 		case report.Added:
 			diff.WriteString(p.paint(green, "{+"+span.Text+"+}"))
 		default:
-			diff.WriteString(inline(string(context([]rune(span.Text), contextCharacters, '…', i > 0, i < len(c.Diff)-1))))
+			diff.WriteString(inline(string(inContext([]rune(span.Text), contextCharacters, '…', i > 0, i < len(c.Diff)-1))))
 		}
 	}
 	p.line("  ", p.paint(dim, fmt.Sprintf("%-*s", len(before), "diff:")), diff.String())
@@ -46,7 +46,7 @@ func (p *printer) lineDiff(spans []report.Span) {
 	for i, span := range spans {
 		all := lines(strings.TrimSuffix(span.Text, "\n"))
 		if span.Op == report.Kept {
-			all = context(all, contextLines, "…", i > 0, i < len(spans)-1)
+			all = inContext(all, contextLines, "…", i > 0, i < len(spans)-1)
 		}
 		mark := map[report.Op]string{report.Kept: " ", report.Removed: p.paint(red, "-"), report.Added: p.paint(green, "+")}[span.Op]
 		for _, line := range all {
@@ -55,8 +55,8 @@ func (p *printer) lineDiff(spans []report.Span) {
 	}
 }
 
-// context puts gap in the place of what is further than size from the changes before and after some unchanged items.
-func context[T any](items []T, size int, gap T, afterChange, beforeChange bool) []T {
+// inContext puts gap in the place of what is further than size from the changes before and after some unchanged items.
+func inContext[T any](items []T, size int, gap T, afterChange, beforeChange bool) []T {
 	head, tail := 0, len(items)
 	if afterChange {
 		head = size
