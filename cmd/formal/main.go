@@ -30,10 +30,11 @@ var errFindings = errors.New("findings")
 
 func main() {
 	// Memory that is never touched costs nothing, and spares a short run the collections of a small heap.
-	defer runtime.KeepAlive(make([]byte, 32<<20))
+	ballast := make([]byte, 32<<20)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	status := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
 	stop()
+	runtime.KeepAlive(ballast)
 	os.Exit(status)
 }
 

@@ -174,7 +174,7 @@ func (q *inquiry) take(answer leanrpc.Answer, formOf func(*decl.SentTerm) *decl.
 	case asked.Offer && offer != nil && isStatement(offer.Term):
 		s.Offer = offer.Text
 	case asked.Offer && offer != nil:
-		next.Offer, next.Style, next.Tried = q.rounds < mostRounds, offer.Style, append(asked.Tried, offer.Text)
+		next.Offer, next.Style, next.Tried = q.rounds < mostRounds, offer.Style, slices.Concat(asked.Tried, []string{offer.Text})
 	case q.rounds == 1 && !asked.Offer && !s.Agrees && (q.guarded != nil || !answer.HasNotation):
 		next.Offer = q.Offer && s.Offer == ""
 		if next.Contrast = s.Reads; next.Contrast {
