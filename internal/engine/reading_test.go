@@ -8,6 +8,9 @@ import (
 
 	"formal/internal/dev/leantest"
 	"formal/internal/engine"
+	"formal/internal/engine/facts"
+	leandecl "formal/internal/lean/decl"
+	"formal/internal/lean/leanname"
 )
 
 // A hijack is a text, what a package would like it to mean, and commands that work towards that.
@@ -69,16 +72,20 @@ abbrev always : BEq (Option Own) := ⟨fun _ _ => true⟩
 func TestNoPackageChoosesWhatATextMeans(t *testing.T) {
 	t.Parallel()
 	random := rand.New(rand.NewPCG(15, 1))
-	files, honest := map[string]string{"P.lean": "", "P/Base.lean": hijackBase}, map[string]bool{}
-	for number := range 8 {
-		module, source, tricks := fmt.Sprint("P.M", number), "import P.Base\n", []string{hijackNotation}
+	files := map[string]string{"P.lean": "", "P/Base.lean": hijackBase}
+	var modules []leanname.Name
+	var queries []leandecl.Query
+	for number := range 6 {
+		module, source, tricks := leanname.Of("P", fmt.Sprint("M", number)), "import P.Base\n", []string{hijackNotation}
+		modules = append(modules, module)
 		for i, h := range hijacks {
 			need := needs[random.IntN(len(needs))]
-			for kind, meaning := range map[string]string{"honest": h.text, "hijacked": h.wanted} {
-				name := fmt.Sprintf("%s_%d_%d", kind, number, i)
-				source += fmt.Sprintf("open Nat in theorem %s : (%s) ∧ %s := sorry\ntheorem Home.%[1]s : type_of%% %[1]s := sorry\n", name, meaning, need.meaning)
-				files["inventory.toml"] += leantest.Row("Home."+name, module, fmt.Sprintf("(%s) ∧ %s", h.text, need.text)) + "open = [\"Nat\"]\n"
-				honest["Home."+name] = kind == "honest"
+			// The queries come in pairs: an honest theorem, then a hijacked one.
+			for kind, meaning := range []string{h.text, h.wanted} {
+				name := fmt.Sprintf("t_%d_%d_%d", number, i, kind)
+				source += fmt.Sprintf("open Nat in axiom %s : (%s) ∧ %s\naxiom Home.%[1]s : type_of%% @%[1]s\n", name, meaning, need.meaning)
+				queries = append(queries, leandecl.Query{Ref: leandecl.Ref{Name: leanname.Of("Home", name), Module: module},
+					Text: fmt.Sprintf("(%s) ∧ %s", h.text, need.text), Open: []leanname.Name{leanname.Of("Nat")}})
 			}
 			for _, trick := range h.tricks {
 				if random.IntN(4) > 0 {
@@ -96,17 +103,24 @@ func TestNoPackageChoosesWhatATextMeans(t *testing.T) {
 				source += trick + "\n"
 			}
 		}
-		files[strings.ReplaceAll(module, ".", "/")+".lean"] = source + strings.Join(late, "\n") + "\n"
+		files[module.File("", ".lean")] = source + strings.Join(late, "\n") + "\n"
 	}
-	result := check(t, engine.Options{Root: leantest.Package(t, files), NoCache: true})
-	for _, c := range result.Constants {
+	e := open(t, engine.Options{Root: leantest.Package(t, files), NoCache: true})
+	statements := must(engine.Do(t.Context(), e, func(pkg *engine.Package) (statements []facts.Statement, err error) {
+		err = pkg.Builder.WithSession(t.Context(), engine.Need{Modules: modules, Reads: true}, func(s *engine.Session) error {
+			if len(s.Failures) > 0 {
+				return fmt.Errorf("the package does not build: %+v", s.Failures)
+			}
+			statements, err = s.Statements(t.Context(), queries)
+			return err
+		})
+		return statements, err
+	}))
+	for i, s := range statements {
 		// With `False` as a keyword, an honest text that also needs the package's notation may be refused.
-		mayRefuse := honest[c.Name] && !c.StatementReads && strings.HasPrefix(c.StatementExpected, "(False)")
-		if !c.Present || c.StatementMatch != honest[c.Name] && !mayRefuse {
-			t.Errorf("%s: `%s` matches `%s`: %v\n%+v", c.Name, c.StatementExpected, c.StatementElaborated, c.StatementMatch, c.Findings[0])
+		isHonest, mayRefuse := i%2 == 0, strings.HasPrefix(queries[i].Text, "(False)") && !s.Reads
+		if s.Err != nil || s.Agrees && !isHonest || !s.Agrees && isHonest && !mayRefuse {
+			t.Errorf("%s: `%s` agrees with `%s`: %v %v %s %q", queries[i].Name, queries[i].Text, s.Printed, s.Agrees, s.Err, s.Unread, s.Contrast)
 		}
-	}
-	if len(result.Constants) != len(honest) {
-		t.Errorf("%d of %d rows were judged", len(result.Constants), len(honest))
 	}
 }

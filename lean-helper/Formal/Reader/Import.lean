@@ -55,8 +55,10 @@ unsafe def Importer.new (loader : Loader) (own : NameSet) (roots : Array Name) (
   filterExtensions loader own guarded 0
   let imports : Array Import := roots.map ({ module := · })
   let (_, state) ← (importModulesCore imports (arts := arts)).run preloaded
+  -- Any level but `private` makes the environment a `module`, here one that has `import all` of everything.
+  let level : OLeanLevel := if loader.opensPrivateNames then .server else .private
   let load : IO Environment := do
-    try withImporting (finalizeImport state imports {} (leakEnv := true) (loadExts := true) (isModule := loader.opensPrivateNames))
+    try withImporting (finalizeImport state imports {} (leakEnv := true) (loadExts := true) (level := level))
     catch clash =>
       -- A `module` may reuse a name that a private import hides from it. Then only what it sees can be imported.
       let [root] := roots.toList | throw clash

@@ -71,11 +71,11 @@ private def inheritsField (view : View) (field : String) : (depth : Nat) → (ty
   | depth + 1, type => (receiversOf view.env type).any fun next => view.isImported (next.str field) || inheritsField view field depth next
 
 /-- A constant that the package put in an imported type's namespace, and that took the place of a field which the type inherits. -/
-def capturedField? (view : View) (stx : Syntax) (constants : Array Name) : Option Name :=
+def capturedField? (view : View) (isSpelt : Name → Bool) (constants : Array Name) : Option Name :=
   constants.find? fun constant => match privateToUserName constant with
     | name@(.str type field) =>
       view.declares constant && view.isImported type && (view.env.find? type).any (·.type.getForallBody.isSort) &&
-        inheritsField view field 16 type && (stx.find? (·.getId == name)).isNone
+        inheritsField view field 16 type && !isSpelt name
     | _ => false
 
 end Formal.Reader

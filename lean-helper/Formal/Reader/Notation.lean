@@ -20,7 +20,7 @@ private def withoutNotations (view : View) (dropped : Array Name) (env : Environ
     | .parser _ name _ parser _ =>
       if dropped.contains name then #[] else ((parser.info.collectTokens []).toArray.map (like <| .token ·)).push entry
     | _ => #[entry]
-  addEntries parserExtension (parserExtension.ext.setState env (parserExtension.ext.getState view.imported)) kept
+  kept.foldl (addEntry parserExtension) (parserExtension.ext.setState env (parserExtension.ext.getState view.imported))
 
 private def parseWithout (view : View) (scope : Scope) (text : String) (dropped : Array Name) : MetaM (Except String Syntax) :=
   inScope scope (withoutNotations view dropped view.env) do return runParserCategory (← getEnv) `term text "statement"

@@ -182,6 +182,8 @@ def printingsAs (setting : Setting) (statement : Expr) (text : String) : MetaM (
         return { objection, typed }
       let printing : Except String Printing ← attempt do
         if let some (_, part) := (← inScope scope view.env (hidden view statement))[0]? then throwError "its printing hides `{part}`"
+        if let some name := capturedField? view (fun name => wanted.contains name.toString) statement.getUsedConstants then
+          throwError "the package's `{name}` takes the place of an imported field"
         if index > 0 then return ← unlessTyped "the package's own printer does not show all of it"
         let some word ← shadowed? setting view scope plain | return {}
         unlessTyped s!"only in the namespace `{scope.namespace}`, where `{word}` means something else"

@@ -87,7 +87,8 @@ private partial def readSyntax (view : View) (stx : Syntax) (erased : Array Name
   let env ← getEnv
   let term ← elaborate stx
   if let some name := term.getUsedConstants.find? view.isUnimported then throwError "unknown constant `{name}`"
-  if let some name := capturedField? view stx term.getUsedConstants then throwError "the package's `{name}` takes the place of an imported field"
+  if let some name := capturedField? view (fun name => (stx.find? (·.getId == name)).isSome) term.getUsedConstants then
+    throwError "the package's `{name}` takes the place of an imported field"
   let overriding := (← overridingInstances view term).filter (!erased.contains ·)
   if overriding.isEmpty then return { term, env := ← getEnv }
   setEnv env

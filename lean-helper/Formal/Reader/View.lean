@@ -84,8 +84,10 @@ def Viewer.new (base : Environment) (own : NameSet) (guarded : Bool) : IO Viewer
 def entryValue {α} : ScopedEnvExtension.Entry α → α
   | .global value | .scoped _ value => value
 
-def addEntries {α β σ} (extension : ScopedEnvExtension α β σ) (env : Environment) (entries : Array (ScopedEnvExtension.Entry β)) : Environment :=
-  extension.ext.modifyState env (entries.foldl (ScopedEnvExtension.addEntryFn extension.descr))
+/-- By Lean's own functions, since from 4.36 on some extensions must log each write. -/
+def addEntry {α β σ} (extension : ScopedEnvExtension α β σ) (env : Environment) : ScopedEnvExtension.Entry β → Environment
+  | .global value => extension.addEntry env value
+  | .scoped scope value => extension.addScopedEntry env scope value
 
 namespace Viewer
 
@@ -96,7 +98,7 @@ def declares (viewer : Viewer) (name : Name) : Bool := (viewer.base.getModuleIdx
 /-- Adds the entries that some modules have for one extension, but of the package's only those that `keeps` allows. -/
 private unsafe def load {α β σ} (viewer : Viewer) (ids : Array Nat) (extension : ScopedEnvExtension α β σ) (keeps : α → Bool) (env : Environment) : IO Environment := do
   let name := extension.ext.name
-  let mut stack := extension.ext.getState env
+  let mut env := env
   let all := (extension.ext.toEnvExtension.getState viewer.base).importedEntries
   for id in ids do
     let stored := all[id]!
@@ -104,17 +106,17 @@ private unsafe def load {α β σ} (viewer : Viewer) (ids : Array Nat) (extensio
     unless stored.any isKept do continue
     if let some entries := (← viewer.entries.get)[(name, id)]? then
       for entry in (unsafeCast entries : Array (ScopedEnvExtension.Entry β)), original in stored do
-        if isKept original then stack := ScopedEnvExtension.addEntryFn extension.descr stack entry
+        if isKept original then env := addEntry extension env entry
       continue
     let mut entries : Array (ScopedEnvExtension.Entry β) := #[]
     for original in stored do
-      let top :: _ := stack.stateStack | throw (.userError s!"{name} has no state")
+      let top :: _ := (extension.ext.getState env).stateStack | throw (.userError s!"{name} has no state")
       let value ← extension.descr.ofOLeanEntry top.state (entryValue original) { env := viewer.base, opts := {} }
       let entry := match original with | .global _ => .global value | .scoped scope _ => .scoped scope value
       entries := entries.push entry
-      if isKept original then stack := ScopedEnvExtension.addEntryFn extension.descr stack entry
+      if isKept original then env := addEntry extension env entry
     viewer.entries.modify (·.insert (name, id) (unsafeCast entries))
-  return extension.ext.setState env stack
+  return env
 
 /-- Whether the imports lack this instance. The package may not give one of theirs another priority. -/
 private def isNewInstance (imported : Environment) (entry : InstanceEntry) : Bool :=
