@@ -23,7 +23,10 @@ def print (e : Expr) (style : List (Name × Bool) := []) (explicit : Array Pos :
   let limits (options : Options) := if isPrintable e then (options.set `pp.maxSteps (10 * printLimit)).set `pp.deepTerms true else options
   withOptions (fun options => style.foldl (fun options (name, value) => options.set name value) (limits options)) do
     let stx ← delab e (explicit.foldl (fun marks pos => marks.insertAt pos `pp.explicit true) {})
-    return (← ppTerm stx).pretty 100
+    let format ← ppTerm stx
+    let text := format.pretty 100
+    -- Indentation grows with the square of the nesting.
+    return if text.utf8ByteSize > 100000 then format.pretty (10 * text.utf8ByteSize) else text
 
 /-- Words, literals and symbols, without the white space between them. -/
 partial def tokens (text : String) : Array String := go text.toList #[]
