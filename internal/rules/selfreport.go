@@ -107,7 +107,7 @@ func (j selfReportJudge) count(reported *selfreport.Count, least, most int, wher
 	case reported.Value < least:
 		j.contradict(reported.Line, "%s reported, but %d found %s", sorries(reported.Value), least, where)
 	case reported.Value > most:
-		j.note("SelfReportOutOfDate", reported.Line, "%s reported, but only %d found %s", sorries(reported.Value), most, where)
+		j.note("SelfReportOutOfDate", reported.Line, "%s reported, but %d found %s", sorries(reported.Value), most, where)
 	}
 }
 

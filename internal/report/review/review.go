@@ -1,5 +1,5 @@
 // Package review says what a change does to a package's promises. It reads
-// only the inventory and the lock, in git and in the working tree: no build, no Lean.
+// only the inventory, the lock and the baseline, in git and in the working tree: no build, no Lean.
 package review
 
 import (
