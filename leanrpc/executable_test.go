@@ -25,7 +25,7 @@ func TestAHelperThatDoesNotWorkIsPassedOverAndSaysWhy(t *testing.T) {
 	for says, text := range map[string]string{
 		"noSuchName":          "def main : IO Unit := noSuchName",
 		"no_such_symbol":      "@[extern \"no_such_symbol\"] opaque missing : IO Unit\ndef main := missing",
-		"fails its self-test": "def main : IO Unit := pure ()",
+		"fails its self-test": "def main : IO UInt32 := pure 0",
 	} {
 		broken := programOf(text, true)
 		broken.test = selfTest
