@@ -40,7 +40,8 @@ formal blueprint --format html > graph.html`,
 // bindBlueprint declares add's --blueprint, whose value may be left out.
 func bindBlueprint(flags *pflag.FlagSet, options *edit.AddOptions) {
 	const usualPlace = "blueprint/src/web.tex"
-	flags.Func("blueprint", "add all that the blueprint at `FILE` names, as pending where unproved", func(file string) error {
+	// The empty quotes keep the help from showing a value that follows a space.
+	flags.Func("blueprint", "``add all that the blueprint names, as pending where unproved", func(file string) error {
 		if options.Blueprint = true; file != usualPlace {
 			options.BlueprintFile = file
 		}

@@ -36,7 +36,7 @@ func TestHelpShowsSwitchesWithoutAValue(t *testing.T) {
 	for _, cmd := range rootCommand(new(session)).Commands() {
 		var out strings.Builder
 		status := run(t.Context(), []string{cmd.Name(), "--help"}, &out, &out)
-		if text := out.String(); status != exitClean || !strings.Contains(text, "--quiet ") || strings.Contains(text, "[=") {
+		if text := out.String(); status != exitClean || !strings.Contains(text, "--quiet ") || strings.Contains(text, "[=true") {
 			t.Errorf("formal %s --help: exit %d:\n%s", cmd.Name(), status, text)
 		}
 	}

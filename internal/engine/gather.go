@@ -199,7 +199,7 @@ func (s *Session) reach(meaning facts.Meaning, roots ...decl.Ref) []*rules.Reach
 	found := s.Reach(meaning, roots)
 	converted := make(map[*facts.Reached]*rules.Reached, len(found))
 	return lists.Map(found, func(d *facts.Reached) *rules.Reached {
-		converted[d] = &rules.Reached{Definition: (*rules.Definition)(d.Definition), From: converted[d.From]}
+		converted[d] = &rules.Reached{Definition: d.Definition, From: converted[d.From]}
 		return converted[d]
 	})
 }

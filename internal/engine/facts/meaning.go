@@ -10,26 +10,14 @@ import (
 	"formal/internal/engine/snapshot"
 	"formal/internal/lean/decl"
 	"formal/internal/lean/leanname"
+	"formal/internal/rules"
 	"formal/internal/sys/lists"
 	"formal/inventory"
 )
 
 // A Definition is something outside the toolchain that gives statements their meaning.
 // Its digests are stored in locks, so how they are made is part of the lock's format.
-type Definition struct {
-	decl.Decl
-	// Mentions are the constants in its terms, and Uses the definitions behind them.
-	Mentions []leanname.Name
-	Uses     []decl.Ref
-	Family   []decl.Ref
-	decl.Digests
-	// V1 are the digests of version 1 of the lock, in which every name counts.
-	V1 decl.Digests
-	// Hole is a definition, this one or one beneath it, that has a `sorry` outside its proofs. It is zero if none has.
-	Hole decl.Ref
-	// IsAbsurd says that it is an axiom, and plainly false.
-	IsAbsurd bool
-}
+type Definition = rules.Definition
 
 // A Meaning holds the definitions beneath some terms: all of the repository's,
 // and those of dependencies that they use directly.
