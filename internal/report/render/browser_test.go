@@ -85,6 +85,7 @@ func TestPageInChromium(t *testing.T) {
 	b.expect(shown, "50")
 	b.expect(`document.querySelectorAll("*").length < 2000`, "true")
 	b.expect(`document.querySelector("ins").textContent.trim()`, "3 → n <")
+	b.expect(`[...document.querySelectorAll("#findings .finding")].filter(f => f.textContent.includes("List.lemma_1 ")).map(f => /fails.* and 5 more/.test(f.textContent))`, "true")
 	b.shoot("large")
 	b.do(chromedp.Click(chromedp.CSS("#list > .more")))
 	b.expect(shown, "100")

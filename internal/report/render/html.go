@@ -32,7 +32,7 @@ var (
 // pageData is all that the page shows. Its script writes it only as text nodes.
 type pageData struct {
 	*view
-	// Findings are the items; the first Loose of them belong to no one row.
+	// Findings are the items; the first Loose of them are listed above the rows.
 	Findings []item `json:"findings"`
 	Loose    int    `json:"loose"`
 	// Supports are the holes and axioms that rows rest on.
@@ -101,7 +101,8 @@ func (d *pageData) blame(row *pageRow, finding int) {
 }
 
 func (d *pageData) addCheck(r *report.Report) {
-	d.Loose = len(r.Findings)
+	causes := rootCauses(d.Findings)
+	d.Loose, d.Findings = len(causes), append(causes, d.Findings[len(r.Findings):]...)
 	finding := d.Loose
 	for _, c := range r.Constants {
 		row := pageRow{

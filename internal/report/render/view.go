@@ -46,7 +46,7 @@ type item struct {
 	// Tainted names the declarations that rest on it, those new since the baseline first.
 	Tainted []string `json:"-"`
 	// Rows are those that fail for this reason, if several do.
-	Rows []string `json:"-"`
+	Rows []string `json:"rows,omitempty"`
 	// Known says that the baseline excuses it.
 	Known bool `json:"known,omitempty"`
 }

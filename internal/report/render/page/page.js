@@ -56,6 +56,7 @@ function drawFinding(finding) {
       ["diff", words?.length && el("pre", "", words)],
       ["write", pre(finding.offer)],
       ["detail", pre(finding.detail)],
+      ["fails", pre(finding.rows && finding.rows.slice(0, 20).join(", ") + (finding.rows.length > 20 ? ` and ${finding.rows.length - 20} more` : ""))],
       ["hint", prose(finding.hint)],
     ])));
 }
@@ -63,7 +64,7 @@ function drawFinding(finding) {
 const supportNames = row => (row.supports ?? []).map(i => data.supports[i].name);
 const findingsOf = row => (row.findings ?? []).map(i => data.findings[i]);
 
-function drawRow(row, position) {
+function drawRow(row) {
   const node = el("details", "",
     el("summary", "", el("span", "name", row.name), el("code", "quiet", row.statement ?? row.lean ?? row.where ?? row.module), badge(row.verdict)));
   let filled = false;
@@ -77,11 +78,6 @@ function drawRow(row, position) {
       ["negative", row.negative], ["binding", pre(row.binding)],
     ])), paged(el("div"), findingsOf(row), drawFinding, 10));
   };
-  const openAtOnce = 3;
-  if (data.command === "check" && row.findings && position < openAtOnce) {
-    node.open = true;
-    node.ontoggle();
-  }
   return node;
 }
 
@@ -115,7 +111,7 @@ if (data.claim) {
 }
 if (data.loose > 0) {
   const loose = data.findings.slice(0, data.loose).sort((a, b) => !!a.known - !!b.known);
-  show("findings", { scan: "Root causes", blueprint: "Findings" }[data.command] ?? "Findings on the whole package", paged(el("div"), loose, drawFinding, 5));
+  show("findings", data.command === "blueprint" ? "Findings" : "Root causes", paged(el("div"), loose, drawFinding, 5));
 }
 if (data.states) {
   const legend = data.states.map(state => [state, rows.filter(row => row.verdict === state).length]).filter(([, n]) => n).map(([state, n]) => [badge(state), ` ${n} `]);
