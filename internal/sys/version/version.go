@@ -14,7 +14,7 @@ import (
 )
 
 // Release is the program's version.
-const Release = "0.1.0"
+const Release = "0.2.0"
 
 // The linker puts the build ID this near to the start of the file.
 const headSize = 32 << 10
