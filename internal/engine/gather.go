@@ -48,7 +48,7 @@ func (s *Session) Gather(ctx context.Context, inv *rules.Inventory, rows []*rule
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	if err := s.collectAxioms(ctx, lists.Filter(rows, func(r *rules.RowFacts) bool { return r.Decl != nil })); err != nil {
+	if err := s.collectAxioms(ctx, lists.Filter(rows, func(r *rules.RowFacts) bool { return r.Decl != nil && r.ReadErr == nil })); err != nil {
 		return err
 	}
 	return s.gatherBeneath(ctx, inv, rows)
