@@ -15,9 +15,13 @@ build:
 demo: build
 	@$(WITH_LEAN) .ci/demo
 
+# These packages test verdicts by the hundred, which the race detector would slow too much.
+VERDICT_TESTS = formal/cmd/formal formal/examples formal/internal/dev/e2e formal/internal/dev/kernelcompare
+
 # Some tests start themselves many times, and each exit would wait a second for the race detector.
 test:
-	$(WITH_LEAN) GORACE=atexit_sleep_ms=0 go test -race -timeout 30m -tags '$(TAGS)' ./...
+	$(WITH_LEAN) go test -timeout 30m -tags '$(TAGS)' $(VERDICT_TESTS)
+	$(WITH_LEAN) GORACE=atexit_sleep_ms=0 go test -race -timeout 30m -tags '$(TAGS)' $(filter-out $(VERDICT_TESTS),$(shell go list ./...))
 
 # The linter's cache holds paths, so it stays with the checkout.
 lint:
