@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
 )
@@ -26,6 +27,7 @@ type bench struct {
 	rows       int
 	candidates int
 	runs       int
+	long       time.Duration
 	peers      map[string]string
 	scratch    string
 }
@@ -79,6 +81,7 @@ func run(ctx context.Context) (err error) {
 	pflag.IntVar(&b.rows, "rows", 1000, "promise `N` of the package's theorems")
 	pflag.IntVar(&b.candidates, "candidates", 100, "judge a batch of `N`")
 	pflag.IntVar(&b.runs, "runs", 5, "take the median of `N` runs")
+	pflag.DurationVar(&b.long, "long", 0, "run a command only once, and without measuring its memory, if it takes longer than `TIME`")
 	only := pflag.StringSlice("only", names, "the `SUITES` to run")
 	peers := pflag.StringArray("peer", nil, "`JOB=COMMAND`: a built peer for the job \"scan\", \"compare\" or \"export\", run by sh in the package;\n{module} is the module to scan, and {config} a comparator configuration for the rows")
 	pflag.Parse()

@@ -62,14 +62,19 @@ func (c contender) once(ctx context.Context, watch bool) (took time.Duration, pe
 func (b *bench) race(ctx context.Context, job string, contenders ...contender) error {
 	contenders = slices.DeleteFunc(contenders, func(c contender) bool { return c.command == "" })
 	times, peaks := make([][]time.Duration, len(contenders)), make([]int64, len(contenders))
-	// The first round measures memory, and warms the file cache for the others.
-	for round := range b.runs + 1 {
+	// The first round warms the file cache, and the last measures memory.
+	isLong := make([]bool, len(contenders))
+	for round := range b.runs + 2 {
 		for i, c := range contenders {
-			took, peak, err := c.once(ctx, round == 0)
+			if isLong[i] {
+				continue
+			}
+			took, peak, err := c.once(ctx, round > b.runs)
 			if err != nil {
 				return err
 			}
-			if peaks[i] = max(peaks[i], peak); round > 0 {
+			isLong[i] = round == 0 && b.long > 0 && took > b.long
+			if peaks[i] = peak; isLong[i] || round > 0 && round <= b.runs {
 				times[i] = append(times[i], took)
 			}
 		}
