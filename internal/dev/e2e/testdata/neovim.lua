@@ -42,9 +42,9 @@ await("hover", hover, "**formal** `top`: ok")
 vim.cmd.fclose()
 
 vim.cmd("1substitute/by decide/sorry/")
-await("unsaved", diagnostics, "base ProofHoleAssumption formal (provisional); top ProofHoleAssumption formal (provisional)")
+await("unsaved", diagnostics, "sorry ProofHoleAssumption formal (provisional); top ProofHoleAssumption formal (provisional)")
 vim.cmd.write()
-await("saved", diagnostics, "base ProofHoleAssumption formal; top ProofHoleAssumption formal")
+await("saved", diagnostics, "sorry ProofHoleAssumption formal; top ProofHoleAssumption formal")
 
 vim.cmd.edit("inventory.toml")
 await("the row", diagnostics, '[constant."top"] ProofHoleAssumption formal')
