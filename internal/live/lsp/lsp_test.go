@@ -231,7 +231,7 @@ func (w workspace) actions(t *testing.T) {
 	w.rows.open()
 	text, _, _ := strings.Cut(w.rows.saved(), `[constant."untold"]`)
 	w.rows.save(strings.Replace(text, "a = b → a = b\"", "a = b → a = b\"\nopen = [\"Nat\"]", 1))
-	broken := w.rows.await("6 InventorySealBroken formal")[0]
+	broken := w.rows.await("1 InventorySealBroken formal")[0]
 	w.rows.must(w.rows.act(broken.Range, "Seal the change to `told`"))
 	w.rows.await()
 }
