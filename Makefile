@@ -16,7 +16,8 @@ demo: build
 	@$(WITH_LEAN) .ci/demo
 
 # These packages test verdicts by the hundred, which the race detector would slow too much.
-VERDICT_TESTS = formal/cmd/formal formal/examples formal/internal/dev/e2e formal/internal/dev/kernelcompare
+VERDICT_TESTS = formal/cmd/formal formal/examples formal/internal/dev/e2e formal/internal/dev/kernelcompare \
+  formal/internal/dev/released formal/internal/lean/kernel formal/internal/lean/olean
 
 # Some tests start themselves many times, and each exit would wait a second for the race detector.
 test:

@@ -167,7 +167,8 @@ func assertOffersPass(t *testing.T, root string, rows map[string]report.Constant
 	var edits []inventory.Edit
 	for name, row := range rows {
 		if row.Verdict == report.CodeTheoremStatementDrift {
-			if strings.Contains(row.Findings[0].Detail, "than the one that its module sees") {
+			// No text states these, until the package renames something.
+			if regexp.MustCompile("than the one that its module sees|could name a constant of the package").MatchString(row.Findings[0].Detail) {
 				continue
 			}
 			if row.Findings[0].Offer == "" {

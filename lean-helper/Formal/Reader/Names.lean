@@ -57,25 +57,71 @@ where
 def parentsOf (env : Environment) (name : Name) : Array Name :=
   (getStructureInfo? env name).elim #[] (·.parentInfo.map (·.structName))
 
+private def lambdaBody : Expr → Expr | .lam _ _ inner _ => lambdaBody inner | e => e
+
 /-- The types in whose namespace Lean may look next for a field of `name`, or of what `name` returns. -/
 def receiversOf (env : Environment) (name : Name) : Array Name := Id.run do
   let some info := env.find? name | return #[]
   let head (e : Expr) := e.getAppFn.constName?.toArray
   let result := info.type.getForallBody
   unless result.isSort do return head result
-  let rec body : Expr → Expr | .lam _ _ inner _ => body inner | e => e
-  return info.value?.elim #[] (head ∘ body) ++ parentsOf env name
+  return (info.value?.map lambdaBody).elim #[] (fun body => if body.isForall then #[`Function] else head body) ++ parentsOf env name
 
 private def inheritsField (view : View) (field : String) : (depth : Nat) → (type : Name) → Bool
   | 0, _ => false
-  | depth + 1, type => (receiversOf view.env type).any fun next => view.isImported (next.str field) || inheritsField view field depth next
+  | depth + 1, type =>
+    -- A type such as `Id` unfolds to its argument, and so may inherit any field.
+    ((view.env.find? type).bind (·.value?)).any (fun value => (lambdaBody value).getAppFn matches .bvar _ | .proj .. | .letE ..) ||
+    (receiversOf view.env type).any fun next => view.isImported (next.str field) || inheritsField view field depth next
 
-/-- A constant that the package put in an imported type's namespace, and that took the place of a field which the type inherits. -/
+/-- Whether the name is in an imported type's namespace, in the place of a field which the type inherits. -/
+private def hidesField (view : View) : Name → Bool
+  | .str type field => view.isImported type && (view.env.find? type).any (·.type.getForallBody.isSort) && inheritsField view field 16 type
+  | _ => false
+
+/-- A constant that the package declared or exported under a name which hides a field. -/
 def capturedField? (view : View) (isSpelt : Name → Bool) (constants : Array Name) : Option Name :=
-  constants.find? fun constant => match privateToUserName constant with
-    | name@(.str type field) =>
-      view.declares constant && view.isImported type && (view.env.find? type).any (·.type.getForallBody.isSort) &&
-        inheritsField view field 16 type && !isSpelt name
-    | _ => false
+  constants.find? fun constant =>
+    let name := privateToUserName constant
+    let names := (if view.declares constant then [name] else []) ++ view.ownAliases.getD constant []
+    names.any (hidesField view) && !names.any isSpelt && !isSpelt name
+
+/-- Words, literals and symbols, without the white space between them. -/
+partial def tokens (text : String) : Array String := go text.toList #[]
+where
+  isWordPart (c : Char) := isIdRest c || c == '.' || c == '✝'
+  quoted (close : Char) (token : String) : List Char → String × List Char
+    | '\\' :: c :: rest => quoted close ((token.push '\\').push c) rest
+    | c :: rest => if c == close then (token.push c, rest) else quoted close (token.push c) rest
+    | [] => (token, [])
+  go : List Char → Array String → Array String
+    | [], found => found
+    | c :: rest, found =>
+      if c.isWhitespace then go rest found else
+      let (token, rest) :=
+        if c == '"' || c == '\'' && (rest[1]? == some '\'' || rest[0]? == some '\\') then quoted c c.toString rest
+        else if c == '«' then quoted '»' "«" rest
+        else if isWordPart c then (stringOf (c :: rest.takeWhile isWordPart), rest.dropWhile isWordPart)
+        else (c.toString, rest)
+      go rest (found.push token)
+
+/--
+A word that the package can turn into a pattern of its own, where the imports make it a variable or an inherited constructor.
+A pattern leaves no name in the term, so any such word counts if the term has a `match`.
+-/
+def capturedPattern? (view : View) (text : String) (term : Expr) : MetaM (Option String) := do
+  let isMatcher : Name → Bool | .str _ last => last.startsWith "match_" | _ => false
+  if view.ownPatterns.isEmpty || !term.getUsedConstants.any (isMatcher ·.eraseMacroScopes) then return none
+  let words := tokens text
+  let scope : Scope := { «namespace» := ← getCurrNamespace }
+  words.findM? fun word => do
+    let name := (stringOf (word.toList.dropWhile (· == '.'))).toName
+    let patterns := view.ownPatterns.filter fun pattern => name.isAtomic && pattern.components.getLast? == some name
+    if word.startsWith "." || word.startsWith "«" && words.contains "." then
+      if patterns.any (hidesField view) then return true
+    if word.startsWith "." || patterns.isEmpty || !(importedMeaning view scope name).isEmpty then return false
+    return words.contains "open" || !(← resolveGlobalName name).isEmpty
+
+def patternObjection (word : String) : String := s!"in a pattern, `{word}` could name a constant of the package; rename the variable, or write the constant in full"
 
 end Formal.Reader

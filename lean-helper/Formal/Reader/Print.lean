@@ -28,25 +28,6 @@ def print (e : Expr) (style : List (Name × Bool) := []) (explicit : Array Pos :
     -- Indentation grows with the square of the nesting.
     return if text.utf8ByteSize > 100000 then format.pretty (10 * text.utf8ByteSize) else text
 
-/-- Words, literals and symbols, without the white space between them. -/
-partial def tokens (text : String) : Array String := go text.toList #[]
-where
-  isWordPart (c : Char) := isIdRest c || c == '.' || c == '✝'
-  quoted (close : Char) (token : String) : List Char → String × List Char
-    | '\\' :: c :: rest => quoted close ((token.push '\\').push c) rest
-    | c :: rest => if c == close then (token.push c, rest) else quoted close (token.push c) rest
-    | [] => (token, [])
-  go : List Char → Array String → Array String
-    | [], found => found
-    | c :: rest, found =>
-      if c.isWhitespace then go rest found else
-      let (token, rest) :=
-        if c == '"' || c == '\'' && (rest[1]? == some '\'' || rest[0]? == some '\\') then quoted c c.toString rest
-        else if c == '«' then quoted '»' "«" rest
-        else if isWordPart c then (stringOf (c :: rest.takeWhile isWordPart), rest.dropWhile isWordPart)
-        else (c.toString, rest)
-      go rest (found.push token)
-
 /-- Whether the last of `xs` before `later` shows in the type of an explicit argument, of an instance, or of the result. -/
 private def isInferred (x : Expr) (later : Array Expr) (result : Expr) : MetaM Bool :=
   pure (result.containsFVar x.fvarId!) <||> later.anyM fun y => do
@@ -187,6 +168,7 @@ def printingsAs (setting : Setting) (statement : Expr) (text : String) : MetaM (
         if let some (_, part) := (← inScope scope view.env (hidden view statement))[0]? then throwError "its printing hides `{part}`"
         if let some name := capturedField? view (fun name => wanted.contains name.toString) statement.getUsedConstants then
           throwError "the package's `{name}` takes the place of an imported field"
+        if let some word ← inScope scope view.env (capturedPattern? view text statement) then throwError patternObjection word
         if index > 0 then return ← unlessTyped "the package's own printer does not show all of it"
         let some word ← shadowed? setting view scope plain | return {}
         unlessTyped s!"only in the namespace `{scope.namespace}`, where `{word}` means something else"

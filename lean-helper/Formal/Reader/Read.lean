@@ -121,7 +121,9 @@ def read (setting : Setting) (text : String) : MetaM (Except String Reading) := 
     errors := #[]
     for scope in setting.scopes do
       match ← readIn view scope text with
-      | .ok reading => return .ok reading
+      | .ok reading =>
+        let some word ← inScope scope view.env (capturedPattern? view text reading.term) | return .ok reading
+        return .error (patternObjection word)
       | .error reason => errors := errors.push reason
   return .error errors[0]!
 

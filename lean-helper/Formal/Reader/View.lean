@@ -1,5 +1,6 @@
 import Lean.Elab.SyntheticMVars
 import Lean.Elab.Command
+import Lean.Meta.Match.MatchPatternAttr
 import Formal.Reader.Import
 /-! The notation and instances of one module, built over a shared import. -/
 namespace Formal.Reader
@@ -45,6 +46,10 @@ structure View where
   ownInstances : NameSet
   ownCoercions : Array Name
   hasOwnHints : Bool
+  /-- By constant, the names under which the package exports it. -/
+  ownAliases : Std.HashMap Name (List Name)
+  /-- The names that the package lets stand in a pattern, apart from the constructors of its own types. -/
+  ownPatterns : Array Name
   /-- Whether the package has notation, loaded or not. -/
   hasOwnNotation : Bool
   /-- The package's parsers, where they are loaded. -/
@@ -198,11 +203,16 @@ unsafe def view (viewer : Viewer) (prepare : Array Nat → Environment → Envir
   if viewer.base.header.moduleData[id]!.isModule then env := viewer.withoutUnseenInstances importedAll own env
   let instances := own.flatMap fun (id : Nat) => ((instanceExtension.ext.getModuleEntries viewer.base id).map entryValue).filter (isNewInstance imported)
   let entries ← viewer.entries.get
+  let aliases := own.flatMap (aliasExtension.getModuleEntries viewer.base ·)
+  let tagged := own.flatMap (matchPatternAttr.ext.getModuleEntries viewer.base ·)
+  let isPattern (name : Name) := hasMatchPatternAttribute env name || !viewer.declares name && (env.find? name matches some (.ctorInfo _))
   let view ← Runtime.markPersistent {
     env := prepare importedAll.toArray env, unprepared := env, imported, sees, importedAll, declares := viewer.declares
     ownInstances := instances.foldl (fun names entry => names.insert entry.val.constName!) {}
     ownCoercions := (instances.filter isCoercion).map (·.val.constName!)
     hasOwnHints := own.any fun (id : Nat) => !(unificationHintExtension.ext.getModuleEntries viewer.base id).isEmpty
+    ownAliases := aliases.foldl (fun all (name, constant) => all.insert constant (name :: all.getD constant [])) {}
+    ownPatterns := tagged.map privateToUserName ++ (aliases.filter (isPattern ·.2)).map (·.1)
     hasOwnNotation := own.any (viewer.hasOwnNotation[·]!)
     ownParsers := unsafeCast (own.flatMap fun id => entries.getD (Parser.parserExtension.ext.name, id) #[]) : View }
   viewer.views.modify (·.insert module view)
