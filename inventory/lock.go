@@ -105,12 +105,17 @@ func LoadLock(path string) (*Lock, error) { return load(path, ParseLock) }
 func ParseLock(name string, data []byte) (*Lock, error) {
 	lock := &Lock{Rows: map[string]SealedRow{}, Tables: map[string]string{}, Records: map[string]string{}}
 	if err := parseGenerated(name, data, "formal seal --accept", &lock.IsV1, lock.fields); err != nil {
-		return nil, err
+		return nil, withResolveHint(err, data)
 	}
 	// Two branches may each have added one definition.
-	slices.SortStableFunc(lock.Definitions, compareDefinitions)
-	lock.Definitions = slices.CompactFunc(lock.Definitions, func(a, b SealedDefinition) bool { return compareDefinitions(a, b) == 0 })
+	lock.Definitions = sortedDefinitions(lock.Definitions)
 	return lock, nil
+}
+
+// sortedDefinitions sorts a list in place, and keeps the first of each version.
+func sortedDefinitions(all []SealedDefinition) []SealedDefinition {
+	slices.SortStableFunc(all, compareDefinitions)
+	return slices.CompactFunc(all, func(a, b SealedDefinition) bool { return compareDefinitions(a, b) == 0 })
 }
 
 // parseGenerated reads a versioned file that command writes.

@@ -36,7 +36,7 @@ func ParseDraft(name string, data []byte) (*Inventory, error) {
 func parseTree(name string, data []byte) (*Inventory, *node, error) {
 	r, root, err := open(name, data)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, withResolveHint(err, data)
 	}
 	inv := &Inventory{Kinds: map[string]Kind{}, tableLines: map[string]int{}}
 	r.Read(root.Children, "at the top of the inventory", r.inventoryFields(inv))

@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -34,6 +35,14 @@ func open(file string, data []byte) (*reader, *node, error) {
 	}
 	r, root, err := tomlform.Open(file, data)
 	return &reader{r}, root, err
+}
+
+// withResolveHint names the command that mends an inventory or a lock with a merge conflict.
+func withResolveHint(err error, data []byte) error {
+	if fault, ok := errors.AsType[*Error](err); ok && tomldoc.HasConflict(data) {
+		fault.Hint = "while git's merge is under way, run `formal resolve`; otherwise " + fault.Hint
+	}
+	return err
 }
 
 // A namedTable is a table whose key may be dotted, as in [constant.Ns.name].

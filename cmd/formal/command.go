@@ -16,11 +16,13 @@ import (
 
 // A command is one verb of the command line.
 type command struct {
-	name     string
-	args     string   // as in the usage line; empty if it takes none
-	choices  []string // the values of its argument, if they are fixed
-	summary  string
-	examples string
+	name    string
+	args    string   // as in the usage line; empty if it takes none
+	choices []string // the values of its argument, if they are fixed
+	// hiddenArgs says that it takes arguments which the usage line does not show.
+	hiddenArgs bool
+	summary    string
+	examples   string
 	// bind declares the command's flags and returns what to do once they are parsed.
 	bind func(s *session, flags *pflag.FlagSet) action
 }
@@ -58,7 +60,7 @@ Exit status: 0 clean, 1 findings, 2 could not audit.`,
 	}
 	group("Audit a package:", scanCommand(), initCommand(), addCommand(), checkCommand(), sealCommand(), renameCommand(), removeCommand(), whyCommand(), blueprintCommand())
 	group("Judge solutions:", judgeCommand())
-	group("Review and release:", diffCommand(), mergeCommand(), recheckCommand(), verifyCommand())
+	group("Review and release:", diffCommand(), resolveCommand(), mergeCommand(), recheckCommand(), verifyCommand())
 	group("Test a model and its code:", exploreCommand(), differentialCommand(), gateCommand())
 	group("Work with other kernels:", exportCommand(), kernelCommand())
 	group("Serve editors, scripts and agents:", serveCommand(), lspCommand(), mcpCommand())
@@ -97,7 +99,7 @@ func (c command) build(s *session, group string) *cobra.Command {
 	cmd.Flags().SortFlags = false
 	action := c.bind(s, cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if c.args == "" && len(args) > 0 {
+		if c.args == "" && !c.hiddenArgs && len(args) > 0 {
 			return fmt.Errorf("`formal %s` takes no argument, but got %q\n  see `formal %[1]s --help`", c.name, args[0])
 		}
 		return action(cmd.Context(), args)

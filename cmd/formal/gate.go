@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 
 	"formal/internal/engine"
 	"formal/internal/lean/lake"
@@ -58,10 +56,7 @@ func (s *session) gatedPackages() (top string, roots []string, err error) {
 		top, err = lake.FindRoot(s.root)
 		return top, []string{top}, err
 	}
-	if top, err = os.Getwd(); err == nil {
-		top, err = filepath.EvalSymlinks(top)
-	}
-	if err != nil {
+	if top, err = realPath("."); err != nil {
 		return "", nil, err
 	}
 	// Outside a repository, a package's own folder is the top.

@@ -3,9 +3,12 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 
 	"formal/internal/engine"
 	"formal/internal/engine/edit"
+	"formal/internal/engine/resolve"
 	"formal/internal/report"
 	"formal/internal/report/render"
 
@@ -24,6 +27,13 @@ formal init --workflow OWNER/formal@COMMIT    # also a GitHub workflow`,
 				result, err := edit.Init(ctx, e, *workflow)
 				if err != nil {
 					return err
+				}
+				if _, err := os.Stat(filepath.Join(e.Top(), ".git")); err == nil && len(result.Findings) == 0 {
+					if err := resolve.Install(ctx, e.Top()); err != nil {
+						_ = s.say(render.Plain("Git's merge driver was not set up: " + err.Error()))
+					} else {
+						_ = s.say(installedNote)
+					}
 				}
 				return s.printInit(result, s.rendering("text", e.Root(), e.Top()))
 			})

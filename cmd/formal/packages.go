@@ -4,8 +4,12 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
+	"sync"
 
+	"formal/internal/lean/lake"
 	"formal/internal/model/gate"
+	"formal/internal/report"
 	"formal/internal/sys/lists"
 	"formal/inventory"
 )
@@ -23,4 +27,39 @@ func (s *session) promisingPackages() (top string, roots []string, err error) {
 		_, err := os.Lstat(filepath.Join(root, inventory.FileName))
 		return err == nil
 	}), err
+}
+
+// pasteable returns a function that adds --root to a hint's commands, unless from
+// the working folder they would reach the package at root, and no other.
+func pasteable(root string) func(hint string) string {
+	needsRoot := sync.OnceValue(func() bool {
+		found, err := lake.FindRoot("")
+		_, roots, _ := (&session{}).promisingPackages()
+		return err != nil || found != root || slices.ContainsFunc(roots, func(other string) bool { return other != root })
+	})
+	return func(hint string) string {
+		if rooted := report.HintIn(fromHere(root), hint); root != "" && rooted != hint && needsRoot() {
+			return rooted
+		}
+		return hint
+	}
+}
+
+// realPath returns a folder's absolute path, links followed.
+func realPath(dir string) (string, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(dir)
+}
+
+// fromHere returns an absolute path as the user would type it in the working folder.
+func fromHere(path string) string {
+	if here, err := realPath("."); err == nil {
+		if relative, err := filepath.Rel(here, path); err == nil {
+			return filepath.ToSlash(relative)
+		}
+	}
+	return path
 }

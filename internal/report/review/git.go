@@ -1,11 +1,9 @@
 package review
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io/fs"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
@@ -14,7 +12,7 @@ import (
 
 	"formal/internal/lean/lake"
 	"formal/internal/lean/leanname"
-	"formal/internal/sys/proc"
+	"formal/internal/sys/git"
 	"formal/internal/text/textfile"
 	"formal/inventory"
 )
@@ -67,13 +65,7 @@ func (r *repository) pin(ctx context.Context, commit string) string {
 }
 
 func (r *repository) git(ctx context.Context, args ...string) (string, error) {
-	var stdout, stderr bytes.Buffer
-	cmd := exec.Command("git", append([]string{"--no-optional-locks", "-c", "core.fsmonitor=false"}, args...)...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = r.top, &stdout, &stderr
-	if err := proc.Run(ctx, cmd); err != nil {
-		return "", fmt.Errorf("git %s: %s (%w)", args[0], textfile.OneLine(stderr.String()), err)
-	}
-	return stdout.String(), nil
+	return git.Run(ctx, r.top, args...)
 }
 
 const fetchHint = "a shallow clone may lack it: fetch the history (in GitHub's checkout step, `fetch-depth: 0`)"

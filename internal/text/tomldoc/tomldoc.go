@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"unicode/utf8"
 
 	"formal/internal/text/textfile"
@@ -114,6 +115,11 @@ func checkText(data []byte) *Error {
 		}
 	}
 	return nil
+}
+
+// HasConflict reports whether data holds the markers of a merge conflict.
+func HasConflict(data []byte) bool {
+	return slices.ContainsFunc(bytes.Split(data, []byte("\n")), isConflictMarker)
 }
 
 func isConflictMarker(line []byte) bool {
