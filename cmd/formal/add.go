@@ -86,7 +86,7 @@ func (s *session) printAdd(result *edit.AddResult, rendering render.Options) err
 		fmt.Fprintf(s.stdout, "Rows: %s.\n", strings.Join(parts, ", "))
 	}
 	if result.NarrowedScan {
-		fmt.Fprintln(s.stdout, narrowedScanNote)
+		fmt.Fprintln(s.stdout, narrowedScanNote+render.Plain(rendering.Hint(admitChoiceHint)))
 	}
 	return nil
 }

@@ -33,7 +33,11 @@ formal diff --merge-base origin/main --format markdown > comment.md`,
 					return err
 				}
 				report.Approve(*approved)
-				if err := render.Diff(s.stdout, report, render.Options{Format: *format, Color: s.color()}); err != nil || report.Passed() {
+				options := render.Options{Format: *format, Color: s.color()}
+				if root, err := lake.FindRoot(s.root); err == nil && s.root != "" {
+					options.Hint = pasteable(root)
+				}
+				if err := render.Diff(s.stdout, report, options); err != nil || report.Passed() {
 					return err
 				}
 				return errFindings

@@ -57,7 +57,7 @@ func (f *engineFlags) withEngine(s *session, run func(context.Context, *engine.E
 			return err
 		}
 		defer e.Close()
-		return run(ctx, e, args)
+		return withPasteableHints(run(ctx, e, args), e.Root())
 	}
 }
 
@@ -89,7 +89,7 @@ func bindFormat(flags *pflag.FlagSet, choices ...string) *string {
 // rendering ends the progress display, and says how to print results about the package at root.
 func (s *session) rendering(format, root, top string) render.Options {
 	s.endProgress()
-	return render.Options{Format: format, Color: s.color(), Root: root, Top: top, StepSummary: os.Getenv("GITHUB_STEP_SUMMARY")}
+	return render.Options{Format: format, Color: s.color(), Root: root, Top: top, StepSummary: os.Getenv("GITHUB_STEP_SUMMARY"), Hint: pasteable(root)}
 }
 
 // verdict is a command's error once it has printed its results.

@@ -109,9 +109,11 @@ func (s *session) runSteps(ctx context.Context, top string, plan []gate.Step, fo
 	if err != nil {
 		return err
 	}
-	steps := render.Steps{Result: result, Findings: result.Findings(), Rows: result.Rows(), Passed: result.Passed, Summary: result.Summary(), Unfinished: result.Err() != nil}
-	err = render.Gate(s.stdout, steps, s.rendering(format, top, lake.RepositoryTop(top)))
-	return verdict(errors.Join(err, result.Err()), result.Findings())
+	findings, unfinished := result.Findings(pasteable), result.Err(withPasteableHints)
+	steps := render.Steps{Result: result, Findings: findings, Rows: result.Rows(), Passed: result.Passed, Summary: result.Summary(), Unfinished: unfinished != nil}
+	rendering := s.rendering(format, top, lake.RepositoryTop(top))
+	rendering.Hint = nil // each finding has its own package
+	return verdict(errors.Join(render.Gate(s.stdout, steps, rendering), unfinished), findings)
 }
 
 func exploreCommand() command {

@@ -54,15 +54,17 @@ func (s *session) printInit(result *edit.InitResult, rendering render.Options) e
 		fmt.Fprintf(s.stdout, "Kept %s, which exists.\n", render.Plain(file))
 	}
 	if result.Tolerated > 0 {
-		fmt.Fprintf(s.stdout, "The baseline tolerates %s; `formal scan` fails on new ones.\n", report.Count(result.Tolerated, "root cause"))
+		fmt.Fprintf(s.stdout, "The baseline tolerates %s; a scan fails on new ones.\n", report.Count(result.Tolerated, "root cause"))
 	}
 	what := "--pending NAME"
 	if result.HasBlueprint {
 		what = "--blueprint"
 	}
-	_, err := fmt.Fprintf(s.stdout, "Next, promise theorems, proved or not: `formal add %s --negative TEXT`\n", what)
+	_, err := fmt.Fprintln(s.stdout, render.Plain(rendering.Hint("Next, promise theorems, proved or not: `formal add "+what+" --negative TEXT`")))
 	return err
 }
 
-const narrowedScanNote = "`formal scan` allowed `Classical.choice` until now. From here on it allows only what the inventory admits, so classical proofs fail.\n" +
-	"To admit it: `formal add --admit Classical.choice --reason TEXT`"
+const (
+	narrowedScanNote = "A scan allowed `Classical.choice` until now. From here on it allows only what the inventory admits, so classical proofs fail.\n"
+	admitChoiceHint  = "To admit it: `formal add --admit Classical.choice --reason TEXT`"
+)

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"formal/internal/lean/lake"
@@ -37,12 +38,34 @@ func pasteable(root string) func(hint string) string {
 		_, roots, _ := (&session{}).promisingPackages()
 		return err != nil || found != root || slices.ContainsFunc(roots, func(other string) bool { return other != root })
 	})
+	typed := sync.OnceValue(func() string { return fromHere(root) })
 	return func(hint string) string {
-		if rooted := report.HintIn(fromHere(root), hint); root != "" && rooted != hint && needsRoot() {
-			return rooted
+		if root == "" || !strings.Contains(hint, "`formal ") || !needsRoot() {
+			return hint
 		}
-		return hint
+		return report.HintIn(typed(), hint)
 	}
+}
+
+// A hintedError is an error with other words.
+type hintedError struct {
+	error
+	text string
+}
+
+func (e hintedError) Error() string { return e.text }
+func (e hintedError) Unwrap() error { return e.error }
+
+// withPasteableHints applies pasteable to the hints of an error, which follow its first line.
+func withPasteableHints(err error, root string) error {
+	if err == nil {
+		return nil
+	}
+	first, hints, hasHints := strings.Cut(err.Error(), "\n")
+	if !hasHints || strings.HasSuffix(hints, "--help`") {
+		return err
+	}
+	return hintedError{err, first + "\n" + pasteable(root)(hints)}
 }
 
 // realPath returns a folder's absolute path, links followed.

@@ -8,6 +8,7 @@ import (
 	"formal/internal/engine"
 	"formal/internal/engine/edit"
 	"formal/internal/report"
+	"formal/internal/report/render"
 
 	"github.com/spf13/pflag"
 )
@@ -26,7 +27,7 @@ func renameCommand() command {
 				if err := edit.Rename(ctx, e, names[0], names[1]); err != nil {
 					return err
 				}
-				return s.say("Renamed the row. `formal check` holds the theorem to the same seal.")
+				return s.say(render.Plain(pasteable(e.Root())("Renamed the row. `formal check` holds the theorem to the same seal.")))
 			})
 		},
 	}
@@ -46,7 +47,7 @@ func removeCommand() command {
 				if err := edit.Remove(ctx, e, names); err != nil {
 					return err
 				}
-				return s.say("Removed. `formal diff` shows a reviewer what was withdrawn.")
+				return s.say(render.Plain(pasteable(e.Root())("Removed. `formal diff HEAD` shows what was withdrawn.")))
 			})
 		},
 	}

@@ -68,7 +68,7 @@ func (s *session) resolve(ctx context.Context) error {
 		case f.Err != nil:
 			line, err = fmt.Sprintf("Left %s alone: %v\n  settle it by hand, then run %s", place, f.Err, stage), errFindings
 		case len(f.Contested) > 0:
-			hint := pasteable(filepath.Dir(filepath.Join(top, f.Path)))("review what `formal seal` shows, then run `formal seal --accept` and "+stage)
+			hint := pasteable(filepath.Dir(filepath.Join(top, f.Path)))("review what `formal seal` shows, then run `formal seal --accept` and " + stage)
 			line, err = fmt.Sprintf("Merged %s, but both branches changed its %s.\n  %s", place, "entry for `"+strings.Join(f.Contested, "`, `")+"`", hint), errFindings
 		}
 		fmt.Fprintln(s.stdout, render.Plain(line))

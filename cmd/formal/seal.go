@@ -47,14 +47,14 @@ func (s *session) sealAll(ctx context.Context, flags *engineFlags, options edit.
 		return err
 	}
 	if len(roots) < 2 {
-		return s.seal(ctx, flags, append(roots, s.root)[0], "", options)
+		return s.seal(ctx, flags, append(roots, s.root)[0], options)
 	}
 	var failures, unknown []error
 	hasFindings := false
 	for _, root := range roots {
 		name, _ := filepath.Rel(top, root)
 		fmt.Fprintf(s.stdout, "In %s:\n", render.Plain(name))
-		err := s.seal(ctx, flags, root, name, options)
+		err := s.seal(ctx, flags, root, options)
 		if _, lacks := errors.AsType[*report.UnknownName](err); lacks {
 			fmt.Fprintln(s.stdout, "Left alone, since it lacks a name that was given.")
 			unknown = append(unknown, fmt.Errorf("in %s: %w", name, err))
@@ -73,8 +73,7 @@ func (s *session) sealAll(ctx context.Context, flags *engineFlags, options edit.
 	return errors.Join(failures...)
 }
 
-// seal takes the name by which hints must tell the package from others, if any.
-func (s *session) seal(ctx context.Context, flags *engineFlags, root, name string, options edit.SealOptions) error {
+func (s *session) seal(ctx context.Context, flags *engineFlags, root string, options edit.SealOptions) error {
 	e, err := flags.open(s, root)
 	if err != nil {
 		return err
@@ -82,17 +81,14 @@ func (s *session) seal(ctx context.Context, flags *engineFlags, root, name strin
 	defer e.Close()
 	result, err := edit.Seal(ctx, e, options)
 	if err != nil {
-		return err
-	}
-	for i := 0; name != "" && i < len(result.Pending); i++ {
-		result.Pending[i].Hint = report.HintIn(name, result.Pending[i].Hint)
+		return withPasteableHints(err, e.Root())
 	}
 	return s.printSeal(result, options.Accept, s.rendering("text", e.Root(), e.Top()))
 }
 
 func (s *session) printSeal(result *edit.SealResult, accept bool, rendering render.Options) error {
 	if failures := result.Report.AllFindings(); len(failures) > 0 {
-		err := render.Check(s.stdout, result.Report, rendering)
+		err := render.Findings(s.stdout, failures, rendering)
 		fmt.Fprintln(s.stdout, "Nothing was sealed: the check must pass first.")
 		return verdict(err, failures)
 	}
@@ -104,7 +100,7 @@ func (s *session) printSeal(result *edit.SealResult, accept bool, rendering rend
 	}
 	switch {
 	case len(result.Pending) > 0 && !accept:
-		fmt.Fprintf(s.stdout, "%s was not changed. Accept the changes above with `formal seal --accept [NAME…]`.\n", inventory.LockFileName)
+		fmt.Fprintf(s.stdout, "%s was not changed. %s\n", inventory.LockFileName, render.Plain(rendering.Hint("To accept all the changes above, run `formal seal --accept`.")))
 		return errFindings
 	case len(result.Pending) > 0:
 		fmt.Fprintf(s.stdout, "Changes accepted: %d. Not accepted, so `formal check` still fails: %d.\n", len(result.Accepted), len(result.Pending))

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"formal/internal/dev/leantest"
@@ -41,8 +42,8 @@ func TestEveryPackageIsCheckedWhateverBecomesOfTheOthers(t *testing.T) {
 		t.Fatal(err)
 	}
 	statuses := lists.Map(result.Steps, func(s StepResult) Status { return s.Status })
-	if result.Passed || !slices.Equal(statuses, []Status{Unfinished, Failed, Passed}) || result.Findings()[0].Location.File != "fails/lean-toolchain" ||
-		fmt.Sprint(result.Err()) != "broken: check: no toolchain" {
+	if result.Passed || !slices.Equal(statuses, []Status{Unfinished, Failed, Passed}) || result.Findings(func(string) func(string) string { return strings.Clone })[0].Location.File != "fails/lean-toolchain" ||
+		fmt.Sprint(result.Err(func(err error, _ string) error { return err })) != "broken: check: no toolchain" {
 		t.Errorf("got %+v", result)
 	}
 }

@@ -100,17 +100,17 @@ func (d *StepResult) recordCheck(result *report.Report) {
 	}
 }
 
-// Findings returns those of every step, with their files and commands relative to where the gate looks.
-func (r *Report) Findings() (findings []report.Finding) {
+// Findings returns those of every step, with their files relative to where the gate looks.
+// hintsFor says how to rewrite the hints of the package in a folder.
+func (r *Report) Findings(hintsFor func(root string) func(hint string) string) (findings []report.Finding) {
 	for _, done := range r.Steps {
+		rewrite := hintsFor(done.root)
 		for _, f := range done.findings {
 			f.Location, f.Path = done.fromTop(f.Location), lists.Map(f.Path, func(step report.Step) report.Step {
 				step.Location = done.fromTop(step.Location)
 				return step
 			})
-			if done.Package != "." {
-				f.Hint = report.HintIn(done.Package, f.Hint)
-			}
+			f.Hint = rewrite(f.Hint)
 			findings = append(findings, f)
 		}
 	}
@@ -124,12 +124,12 @@ func (s Step) fromTop(at report.Location) report.Location {
 	return at
 }
 
-// Err says why each unfinished step is so, or is nil if there is none.
-func (r *Report) Err() error {
+// Err says why each unfinished step is so, or is nil if there is none. withHints rewrites each reason.
+func (r *Report) Err(withHints func(err error, root string) error) error {
 	var errs []error
 	for _, done := range r.Steps {
 		if done.Status == Unfinished {
-			errs = append(errs, fmt.Errorf("%s: %s", done.label(), done.Error))
+			errs = append(errs, withHints(fmt.Errorf("%s: %s", done.label(), done.Error), done.root))
 		}
 	}
 	return errors.Join(errs...)

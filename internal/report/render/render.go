@@ -5,6 +5,7 @@ package render
 import (
 	"io"
 	"path/filepath"
+	"slices"
 
 	"formal/internal/report"
 )
@@ -26,6 +27,23 @@ type Options struct {
 	Root, Top string
 	// StepSummary is the file that the github format appends its summary to, if any.
 	StepSummary string
+	// Hint, if set, rewrites the commands in a hint or a note for the folder in which they will be pasted.
+	Hint func(string) string
+}
+
+func (o Options) items(items []item) []item {
+	for i := 0; o.Hint != nil && i < len(items); i++ {
+		items[i].Hint = o.Hint(items[i].Hint)
+	}
+	return items
+}
+
+func (o Options) notes(notes []report.Note) []report.Note {
+	notes = slices.Clone(notes)
+	for i := 0; o.Hint != nil && i < len(notes); i++ {
+		notes[i].Message = o.Hint(notes[i].Message)
+	}
+	return notes
 }
 
 // Check writes the report of a check.
@@ -37,7 +55,7 @@ func Scan(w io.Writer, r *report.ScanReport, o Options) error { return write(w, 
 // Findings writes findings as text, with no summary.
 func Findings(w io.Writer, findings []report.Finding, o Options) error {
 	p := &printer{color: o.Color}
-	for _, it := range rootCauses(itemsOf(findings)) {
+	for _, it := range rootCauses(o.items(itemsOf(findings))) {
 		p.item(it)
 	}
 	return p.flush(w)
@@ -46,11 +64,12 @@ func Findings(w io.Writer, findings []report.Finding, o Options) error {
 // Notes writes notes as text.
 func Notes(w io.Writer, notes []report.Note, o Options) error {
 	p := &printer{color: o.Color}
-	p.notes(notes)
+	p.notes(o.notes(notes))
 	return p.flush(w)
 }
 
 func write(w io.Writer, result any, v *view, o Options) error {
+	v.Items, v.Notes = o.items(v.Items), o.notes(v.Notes)
 	switch o.Format {
 	case "json":
 		return WriteJSON(w, result)
