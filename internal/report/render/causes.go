@@ -17,57 +17,92 @@ type reason struct {
 }
 
 func reasonOf(it item) reason {
-	switch command, _, _ := strings.Cut(it.Hint, acceptFlag); {
+	switch {
 	case it.Unedited:
-		// The command names the package, where there are several.
-		return reason{text: command}
+		return reason{text: acceptCommand(it)}
 	case it.Constant != "" && (it.Cause != "" || it.Assumption != ""):
-		return reason{code: it.Code, at: it.Location, cause: it.Cause, assumption: it.Assumption}
+		return reason{it.Code, it.Location, it.Cause, it.Assumption, acceptCommand(it)}
 	case it.Code == report.CodeTheoremConstantMissing && it.Detail != "":
 		return reason{code: it.Code, at: it.Location, text: it.Detail}
 	}
 	return reason{it.Code, it.Location, it.Cause, it.Assumption, it.Message}
 }
 
+const acceptFlag = " --accept "
+
+// acceptCommand returns a hint up to its --accept, if it has one. That tells apart the packages, and what was just accepted.
+func acceptCommand(it item) string {
+	if command, _, isAcceptable := strings.Cut(it.Hint, acceptFlag); isAcceptable {
+		return command
+	}
+	return ""
+}
+
+// A rowKey is a row's acceptCommand and its name.
+type rowKey struct{ command, name string }
+
 // rootCauses makes one item of the rows that fail for one reason, and puts last what only follows from the others.
 func rootCauses(items []item) []item {
 	var groups [][]item
-	index, changes := map[reason]int{}, map[string]int{}
+	index, changes := map[reason]int{}, map[rowKey][]report.Finding{}
 	for _, it := range items {
-		key := reasonOf(it)
+		key, row := reasonOf(it), rowKey{acceptCommand(it), it.Constant}
 		if _, seen := index[key]; !seen {
 			index[key], groups = len(groups), append(groups, nil)
 		}
-		if groups[index[key]] = append(groups[index[key]], it); !it.Left {
-			changes[it.Constant]++
-		}
+		groups[index[key]], changes[row] = append(groups[index[key]], it), append(changes[row], it.Finding)
 	}
 	causes := lists.Map(groups, func(group []item) item { return joined(group, changes) })
 	follows := func(it item) bool { return it.Code == report.CodeCriterionUncovered }
 	return append(slices.DeleteFunc(slices.Clone(causes), follows), lists.Filter(causes, follows)...)
 }
 
-const acceptFlag = " --accept "
-
-// joined tells a group's cause by its first row. changes counts each row's findings.
-func joined(group []item, changes map[string]int) item {
-	first := group[0]
+// joined tells a group's cause by its first row. changes holds each row's findings.
+func joined(group []item, changes map[rowKey][]report.Finding) item {
+	first, command := group[0], acceptCommand(group[0])
 	if len(group) == 1 {
 		return first
 	}
 	first.Rows = lists.SortedSet(lists.Map(group, func(it item) string { return it.Constant }))
-	command, _, isAcceptable := strings.Cut(first.Hint, acceptFlag)
-	if !isAcceptable {
-		return first
-	}
-	names := lists.Map(first.Rows, report.ShellWord)
 	if first.Unedited {
-		names = []string{"--unedited"}
 		moved := lists.SortedSet(lists.Map(group, func(it item) string { return cmp.Or(it.Cause, it.Constant) }))
 		first.Detail += "\nno source was edited for any of these: " + firstNames(moved)
-	} else if !first.Left && !slices.ContainsFunc(first.Rows, func(row string) bool { return changes[row] > 1 }) {
-		names = []string{report.ShellWord(first.Cause)}
 	}
-	first.Hint = command + acceptFlag + strings.Join(names, " ") + "`"
+	if command == "" {
+		return first
+	}
+	words := []string{uneditedFlag}
+	if !first.Unedited {
+		words = nil
+		for _, row := range first.Rows {
+			words = append(words, acceptWords(row, changes[rowKey{command, row}])...)
+		}
+	}
+	first.Hint = command + acceptFlag + strings.Join(lists.SortedSet(words), " ") + "`"
 	return first
+}
+
+const (
+	uneditedFlag = "--unedited"
+	// Past this many changed definitions, a row's own name is shorter; a check may also not have named them all.
+	mostDefinitionsInHint = 5
+)
+
+// acceptWords returns what --accept needs to accept a row: its changed definitions if those are all, since other rows share them.
+func acceptWords(row string, changes []report.Finding) (words []string) {
+	for _, f := range changes {
+		switch {
+		case f.Left:
+		case f.Unedited:
+			words = append(words, uneditedFlag)
+		case f.Code == report.CodeDefinitionDrift && f.Cause != "":
+			words = append(words, report.ShellWord(f.Cause))
+		default:
+			return []string{report.ShellWord(row)}
+		}
+	}
+	if words = lists.SortedSet(words); len(words) == 0 || len(words) > mostDefinitionsInHint {
+		return []string{report.ShellWord(row)}
+	}
+	return words
 }

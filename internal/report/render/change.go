@@ -14,7 +14,7 @@ const (
 	contextCharacters = 60
 )
 
-// change writes both sides of a change and a diff by words. Source text of several lines gets only a diff by lines.
+// change writes both sides of a change and a diff by words. Source text gets only the diff, by lines if it has several.
 func (p *printer) change(c *report.Change, isSource bool, before, after string) {
 	if c == nil {
 		return
@@ -23,9 +23,12 @@ func (p *printer) change(c *report.Change, isSource bool, before, after string) 
 		p.lineDiff(report.LineDiff(c.Expected, c.Actual))
 		return
 	}
-	p.block(before, c.Expected)
-	p.block(after, c.Actual)
-	if !slices.ContainsFunc(c.Diff, func(s report.Span) bool { return s.Op != report.Kept }) {
+	differs := slices.ContainsFunc(c.Diff, func(s report.Span) bool { return s.Op != report.Kept })
+	if !isSource || !differs {
+		p.block(before, c.Expected)
+		p.block(after, c.Actual)
+	}
+	if !differs {
 		return
 	}
 	var diff strings.Builder

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"slices"
 
 	"formal/internal/report"
 	"formal/internal/report/review"
@@ -24,13 +25,16 @@ func Diff(w io.Writer, r *review.Report, o Options) error {
 		return err
 	}
 	p := &printer{color: o.Color}
-	for _, e := range r.Entries {
+	for _, e := range causesFirst(r.Entries) {
 		at, label := report.Location{}, p.paint(yellow, "note("+string(e.Kind)+"):")
 		if e.Line > 0 || e.Package != "" {
 			at = report.Location{File: path.Join(e.Package, inventory.FileName), Line: e.Line}
 		}
 		if e.Breaks {
 			label = p.paint(red, "error("+string(e.Kind)+"):")
+		}
+		if o.Hint != nil {
+			e.Message = o.Hint(e.Message)
 		}
 		p.line(p.place(at), label, " ", inline(e.Message))
 		p.entryBody(e)
@@ -44,11 +48,35 @@ func Diff(w io.Writer, r *review.Report, o Options) error {
 	return p.flush(w)
 }
 
+// causesFirst starts with the changed definitions, and makes one entry of a package's rows that only follow from those.
+func causesFirst(entries []review.Entry) []review.Entry {
+	var definitions, breaking, consequences, others []review.Entry
+	for _, e := range entries {
+		switch last := len(consequences) - 1; {
+		case !e.Breaks:
+			others = append(others, e)
+		case e.Kind == review.DefinitionChanged:
+			definitions = append(definitions, e)
+		case !e.IsConsequence:
+			breaking = append(breaking, e)
+		case last < 0 || consequences[last].Package != e.Package:
+			consequences = append(consequences, e)
+		default:
+			first := &consequences[last]
+			if first.Rows == nil {
+				first.Rows = []string{first.Subject}
+			}
+			first.Rows = append(first.Rows, e.Subject)
+		}
+	}
+	return slices.Concat(definitions, breaking, consequences, others)
+}
+
 func (p *printer) entryBody(e review.Entry) {
 	p.block("", e.Text)
 	p.change(e.Change, e.Kind == review.DefinitionChanged, "before: ", "after:  ")
 	p.block("without the package's notation: ", e.Plain)
-	p.block("rows: ", firstNames(e.Rows))
+	p.block("rows: ", someNames(e.Rows, mostRowsListed))
 }
 
 func diffSummary(r *review.Report) string {
@@ -70,10 +98,11 @@ func diffPage(r *review.Report) string {
 	if r.Digest != "" {
 		fmt.Fprintf(&p.out, "\n**Digest of these changes:** `%s`\n", r.Digest)
 	}
-	for i, e := range r.Entries {
+	entries := causesFirst(r.Entries)
+	for i, e := range entries {
 		if i == 0 && e.Breaks {
 			p.heading("### Promises removed or changed")
-		} else if !e.Breaks && (i == 0 || r.Entries[i-1].Breaks) {
+		} else if !e.Breaks && (i == 0 || entries[i-1].Breaks) {
 			p.heading("### Other differences")
 		}
 		body := &printer{}

@@ -149,6 +149,7 @@ func (c *comparison) row(old, row inventory.Row) {
 		e.Change = report.NewChange(oldSeal.Statement, seal.Statement)
 		c.add(e, "reads as before, but was sealed as another term")
 	case oldSeal.Meaning != seal.Meaning:
+		e.IsConsequence = true
 		c.add(e, "reads as before, but a definition or an axiom under it changed")
 	}
 }
@@ -219,7 +220,7 @@ func (c *comparison) seal() {
 		e := Entry{Kind: SealOutOfDate, Subject: row.Key, Line: row.Line}
 		if seal, isSealed := c.after.lock.Rows[row.Name.String()]; !isSealed {
 			e.Breaks = wasSealed
-			c.add(e, "is not in the lock; `formal seal` adds it")
+			c.add(e, "is not in the lock; `formal seal` shows how to add it")
 		} else if !row.IsSealedBy(seal.Row) {
 			c.add(e, "was edited after it was sealed; `formal seal` shows how")
 		}

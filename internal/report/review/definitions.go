@@ -54,9 +54,14 @@ func (c *comparison) resealed() bool {
 	return false
 }
 
-// definitions reports those that changed, and shows those that a changed promise newly reaches.
+// definitions reports those that changed, and shows those that entered or left a promise's reach.
 func (c *comparison) definitions() {
-	resealed := c.resealed()
+	resealed, hasUses := c.resealed(), !c.acrossVersions && !c.after.lock.IsV1
+	var reach reachChanges
+	if hasUses {
+		reach = c.reachChanges()
+		defer c.showReach(reach)
+	}
 	// From version 2 on a name may pass to another definition, as an instance's does, and no promise be touched.
 	if !resealed && (c.acrossVersions || !c.after.lock.IsV1) {
 		return
@@ -66,10 +71,10 @@ func (c *comparison) definitions() {
 	first := len(c.entries)
 	for _, name := range lists.KeysOf(old, now) {
 		gone, come := onlyIn(old[name], now[name]), onlyIn(now[name], old[name])
-		if len(old[name]) == 0 && resealed && now[name][0].Text != "" && onlyIn(now[name], c.before.lock.Definitions) >= 0 {
+		if !hasUses && len(old[name]) == 0 && resealed && now[name][0].Text != "" && onlyIn(now[name], c.before.lock.Definitions) >= 0 {
 			c.add(Entry{Kind: DefinitionAdded, Subject: name, Text: now[name][0].Text}, "is newly under a promise")
 		}
-		if len(now[name]) == 0 && resealed && old[name][0].Text != "" && onlyIn(old[name], c.after.lock.Definitions) >= 0 {
+		if !hasUses && len(now[name]) == 0 && resealed && old[name][0].Text != "" && onlyIn(old[name], c.after.lock.Definitions) >= 0 {
 			c.add(Entry{Kind: DefinitionRemoved, Subject: name, Text: old[name][0].Text}, "is no longer under any promise")
 		}
 		// Rows accept a change one by one, so a version may come before the other goes. If none did, it is a namesake.
@@ -77,7 +82,7 @@ func (c *comparison) definitions() {
 		if (gone < 0 || come < 0) && !halfway {
 			continue
 		}
-		e, before, after := Entry{Kind: DefinitionChanged, Subject: name, Breaks: true}, old[name][max(gone, 0)], now[name][max(come, 0)]
+		e, before, after := Entry{Kind: DefinitionChanged, Subject: name, Breaks: true, Rows: reach.kept[name]}, old[name][max(gone, 0)], now[name][max(come, 0)]
 		if before.ReadsAs(after) {
 			consequences = append(consequences, e)
 			continue
@@ -87,7 +92,7 @@ func (c *comparison) definitions() {
 		}
 		c.add(e, "is a sealed %s, and changed", after.Kind)
 	}
-	if len(c.entries) == first {
+	if len(c.entries) == first && len(reach.entered)+len(reach.left) == 0 {
 		for _, e := range consequences {
 			c.add(e, "reads as before, but a name in it means something else")
 		}

@@ -51,6 +51,8 @@ type Entry struct {
 	Plain string `json:"plain,omitempty"`
 	// Rows are the promises of the base that it bears on, if Subject is not one.
 	Rows []string `json:"rows,omitempty"`
+	// IsConsequence marks a row that changed only by the definitions under it.
+	IsConsequence bool `json:"-"`
 
 	// sealed covers what both locks hold for Subject, which the texts may not show.
 	sealed string
