@@ -6,11 +6,14 @@ import (
 	"encoding/gob"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"time"
 
+	"formal/internal/engine/cache"
 	"formal/internal/lean/lake"
 	"formal/internal/lean/leanname"
 	"formal/internal/sys/atomicfile"
@@ -26,6 +29,7 @@ type provenance struct {
 	// Outputs holds their hashes, and InputHash is what Lake files them under.
 	Outputs, InputHash string
 	Fetched            bool
+	CompiledFrom       string
 	Source             fileDigest
 	Use                fileUse
 	Files              map[string]fileDigest
@@ -33,6 +37,22 @@ type provenance struct {
 	Doubtful bool
 	// Settled says that the stamps will show any later change, so that the files need not be read again.
 	Settled bool
+}
+
+func (p provenance) hasOutputsOf(other provenance) bool {
+	return p.Outputs == other.Outputs && p.InputHash == other.InputHash
+}
+
+func (p provenance) fileDigests() (digests []string) {
+	for _, name := range slices.Sorted(maps.Keys(p.Files)) {
+		digests = append(digests, name, p.Files[name].SHA256)
+	}
+	return digests
+}
+
+// key names the fact that these outputs come from these inputs, in whichever folder.
+func (p provenance) key(module leanname.Name) string {
+	return cache.Key(append(p.fileDigests(), "provenance", module.String(), p.Outputs, p.InputHash, p.Source.SHA256)...)
 }
 
 // A ledger holds the provenance of each module that has been audited, by name. A damaged one is empty.
@@ -66,7 +86,7 @@ func (l *ledger) observe(module Module) provenance {
 	if trace := stamp.Of(lake.TraceFile(module.Olean)); !now.Settled || trace != now.Trace {
 		read := lake.ReadTrace(module.Olean)
 		now.Trace, now.Fetched, now.InputHash, now.Outputs = trace, read.Fetched, read.InputHash, fmt.Sprint(read.Outputs)
-		if len(read.Outputs) == 0 {
+		if now.CompiledFrom = read.Source; len(read.Outputs) == 0 {
 			now.Outputs = fmt.Sprint(trace)
 		}
 	}

@@ -61,7 +61,9 @@ func (t *taking) examineOutputs(ctx context.Context, known digestMemo) (fresh []
 				continue
 			}
 			trace, written := readTrace()
-			isSuspect := t.Confine == nil && written.Exists() && (file.Changed >= written.Changed || trace.Fetched)
+			// A copy of the build folder hides which came last.
+			isLater := file.Changed >= written.Changed || file.Modified > written.Modified
+			isSuspect := t.Confine == nil && written.Exists() && (isLater || trace.Fetched || module.IsEdited())
 			if !isSuspect && t.Store == nil {
 				continue
 			}

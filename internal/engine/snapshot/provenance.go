@@ -4,20 +4,17 @@ package snapshot
 // later, so after an edit in between, its trace vouches for the wrong text. And it knows of no file that Lean
 // reads for include_str.
 //
-// So an output is believed only if the ledger says that it came from today's files, or else if they have
-// not changed since Lean began to compile it. The second rule covers builds that we did not run or finish.
+// So an output of the user's modules is believed only on evidence, of which there are two kinds. Either Lean compiled it
+// where it lies, and nothing that it read has changed since it started; or an earlier audit found that, and noted the
+// digests of what it read. Any other is compiled again. A git dependency's outputs are mostly downloaded, and take
+// hours to compile, so they are believed unless there is evidence against them.
 
 import (
 	"context"
 	"fmt"
-	"maps"
-	"path/filepath"
 	"slices"
-	"time"
 
-	"formal/internal/lean/lake"
 	"formal/internal/sys/parallel"
-	"formal/internal/sys/stamp"
 )
 
 // A standing says how far a module's outputs can be believed.
@@ -44,9 +41,21 @@ func (t *taking) findStale(ctx context.Context, firstRound bool) (oleans []strin
 	}
 	t.addReadFiles(book, modules, entries)
 	t.doubts = false
+	// built holds, by place, when a module or any of its imports was last built.
+	built := make([]int64, len(t.snapshot.Modules))
 	for i, module := range modules {
-		now := entries[i]
-		s := t.standingOf(module, book.entries[module.Name.String()], now)
+		was, now, importsBuilt := book.entries[module.Name.String()], entries[i], int64(0)
+		for _, at := range module.Imports {
+			importsBuilt = max(importsBuilt, built[at])
+		}
+		built[t.snapshot.places[module.Name]] = max(importsBuilt, now.Trace.Modified)
+		s, isNew := standingByLedger(was, now), !was.hasOutputsOf(now) || t.build.Compiled[module.Name.String()]
+		if isNew {
+			s = t.standingOfNew(module, now, importsBuilt)
+		}
+		if isNew && s == current && module.IsEdited() {
+			t.Store.Put(now.key(module.Name), true)
+		}
 		// Compiling a module with a computed path a second time would lift no doubt.
 		mayServe := t.compiledNow[module.Name] && (!firstRound || now.Use.Computed && !t.changedSinceBegan(module, now.Source.Stamp))
 		if now.Doubtful = s != current; s == stale || s == doubtful && !mayServe {
@@ -58,70 +67,30 @@ func (t *taking) findStale(ctx context.Context, firstRound bool) (oleans []strin
 	return oleans, book.write()
 }
 
-func (t *taking) standingOf(module Module, was, now provenance) standing {
-	computed := now.Use.Computed && module.IsEdited()
-	// After a build that raced with an edit, the artifact cache hands out the outputs of one text for another.
-	if now.Fetched && was.Outputs == now.Outputs && was.Source.SHA256 != now.Source.SHA256 && module.IsEdited() {
-		return stale
-	}
-	if was.Outputs != now.Outputs || was.InputHash != now.InputHash || t.build.Compiled[module.Name.String()] {
-		if s := t.standingByTime(module, now); s != current || !computed {
-			return s
-		}
-		return doubtful
-	}
+// standingByLedger judges outputs that the last audit of this build folder saw.
+func standingByLedger(was, now provenance) standing {
 	switch {
 	case was.Source.SHA256 != now.Source.SHA256:
 		return stale
-	case was.Doubtful || !maps.EqualFunc(was.Files, now.Files, func(a, b fileDigest) bool { return a.SHA256 == b.SHA256 }):
+	case was.Doubtful || !slices.Equal(was.fileDigests(), now.fileDigests()):
 		return doubtful
 	}
 	return current
 }
 
-// standingByTime judges outputs that the ledger does not know.
-func (t *taking) standingByTime(module Module, now provenance) standing {
-	start := stamp.Of(lake.SetupFile(module.Name, module.Olean))
-	if !start.Exists() || start.Modified > now.Trace.Modified || now.Fetched {
-		start = now.Trace
-	}
-	// In a copy of a build folder, only the modification times tell what came first, and in a fresh clone nothing does.
-	copied := start.Changed-start.Modified > int64(10*time.Millisecond)
-	changedSinceStart := func(file stamp.Stamp) bool {
-		return t.lastChange(module, file) >= start.Changed && (!copied || file.Modified >= start.Modified)
-	}
-	justCompiled, justChanged := t.build.Compiled[module.Name.String()], t.changedSinceBegan(module, now.Source.Stamp)
+// standingOfNew judges outputs that the ledger does not know.
+func (t *taking) standingOfNew(module Module, now provenance, importsBuilt int64) standing {
+	s := t.standingByTime(module, now, importsBuilt)
 	switch {
-	// A dependency's sources are rewritten whenever Lake moves its checkout, and compiling Mathlib again takes hours.
-	case !now.Fetched && (module.IsEdited() || justChanged) && changedSinceStart(now.Source.Stamp):
-		return stale
-	// The outputs are those of today's text, but the trace and the artifact cache may file them under the earlier one.
-	case justCompiled && justChanged:
-		return doubtful
+	case !module.IsEdited():
+		return s
+	case now.Use.Computed:
+		return max(s, doubtful)
+	// The store outlives the build folder, which CI may have saved before the audit.
+	case s != current && !t.build.Compiled[module.Name.String()] && t.Store.Get(now.key(module.Name), new(bool)):
+		return current
 	}
-	for _, file := range now.Files {
-		if changedSinceStart(file.Stamp) || module.IsEdited() && !justCompiled && (copied || now.Fetched || !file.Stamp.Exists()) {
-			return doubtful
-		}
-	}
-	return current
-}
-
-func (t *taking) changedSinceBegan(module Module, file stamp.Stamp) bool {
-	return t.lastChange(module, file) >= t.buildBegan.UnixNano()
-}
-
-// lastChange returns when a module's input last changed, or came to be at its path: a link may
-// have been pointed at an old file, or a folder of old files moved into place.
-func (t *taking) lastChange(module Module, file stamp.Stamp) int64 {
-	last := file.Changed
-	for path := file.Path; module.IsEdited() && !lake.Within(path, module.Olean) && path != filepath.Dir(path); path = filepath.Dir(path) {
-		if _, known := t.moved[path]; !known {
-			t.moved[path] = stamp.Placed(path)
-		}
-		last = max(last, t.moved[path])
-	}
-	return last
+	return s
 }
 
 func keepsChanging(olean string) error {

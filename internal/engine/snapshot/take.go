@@ -25,7 +25,7 @@ import (
 // A build can fail by accident, so a failure is believed only for this long.
 const failureLife = 30 * time.Second
 
-// maxRebuilds bounds how often one snapshot has outputs compiled again.
+// maxRebuilds bounds how often one snapshot has a module compiled again.
 const maxRebuilds = 2
 
 // nativeJob matches Lake's own jobs that compile or link modules, and so have no input besides.
@@ -96,9 +96,9 @@ type taking struct {
 	// alsoRead lists the files that Lean may have read beside sources. doubts says that some outputs serve for this run only.
 	alsoRead []string
 	doubts   bool
-	// kinds and moved remember what was seen at paths since Lake last ran.
-	kinds map[string]fs.FileMode
-	moved map[string]int64
+	// kinds and routes remember what was seen at paths since Lake last ran.
+	kinds  map[string]fs.FileMode
+	routes map[string]route
 }
 
 func (t *taking) run(ctx context.Context) error {
@@ -110,19 +110,22 @@ func (t *taking) run(ctx context.Context) error {
 		return err
 	}
 	t.Log.Debug("built", zap.Duration("after", time.Since(t.began)))
+	rebuilds := map[string]int{}
 	for round := 0; ; round++ {
 		unusable, err := t.read(ctx, digests, round == 0)
 		if err != nil {
 			return err
 		}
-		if len(unusable) == 0 {
+		if unusable = lists.SortedSet(unusable); len(unusable) == 0 {
 			break
 		}
 		if err := t.Discard(ctx, unusable); err != nil {
 			return err
 		}
-		if round == maxRebuilds {
-			return keepsChanging(unusable[0])
+		for _, olean := range unusable {
+			if rebuilds[olean]++; rebuilds[olean] > maxRebuilds {
+				return keepsChanging(olean)
+			}
 		}
 		t.Log.Debug("compiling again", zap.Strings("outputs", unusable))
 		if err := t.runLake(ctx); err != nil {
@@ -170,7 +173,7 @@ func (t *taking) read(ctx context.Context, digests digestMemo, firstRound bool) 
 func (t *taking) runLake(ctx context.Context) (err error) {
 	// A folder that was missing may have been made since.
 	clear(t.folders)
-	t.buildBegan, t.kinds, t.moved = time.Now(), map[string]fs.FileMode{}, map[string]int64{}
+	t.buildBegan, t.kinds, t.routes = time.Now(), map[string]fs.FileMode{}, map[string]route{}
 	failures := map[leanname.Name]lake.Failure{}
 	var targets []leanname.Name
 	for _, module := range t.requested {

@@ -3,6 +3,7 @@ package lake
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -21,12 +22,15 @@ type Trace struct {
 	Outputs map[string]string
 	// Fetched says that the outputs came from the artifact cache.
 	Fetched bool
+	// Source is where the source was when Lean compiled it.
+	Source string
 }
 
 // A trace is mostly the build's log, so it is searched and not decoded. In the log, quotes are escaped.
 var (
 	traceInputHash = regexp.MustCompile(`"depHash":\s*"(\w+)"`)
 	traceOutput    = regexp.MustCompile(`"(\w+)(\.(?:olean|ilean|ir)[.a-z]*)"`)
+	traceSource    = regexp.MustCompile(`\[("(?:[^"\\]|\\.)+\.lean"),\s*"\w+"\]`)
 	traceFetched   = regexp.MustCompile(`"synthetic":\s*true`)
 )
 
@@ -47,6 +51,12 @@ func ParseTrace(data []byte) Trace {
 	if match := traceInputHash.FindSubmatch(data); match != nil {
 		trace.InputHash = string(match[1])
 	}
+	if at := bytes.Index(data, []byte(`"inputs":`)); at >= 0 {
+		// A module's own source comes after any that it needs.
+		for _, match := range traceSource.FindAllSubmatch(data[at:], -1) {
+			_ = json.Unmarshal(match[1], &trace.Source)
+		}
+	}
 	_, outputs, _ := bytes.Cut(data, []byte(`"outputs":`))
 	outputs, _, _ = bytes.Cut(outputs, []byte("}"))
 	for _, match := range traceOutput.FindAllSubmatch(outputs, -1) {
@@ -64,6 +74,20 @@ func (t Trace) Records(extension string, content []byte) bool {
 func SetupFile(module leanname.Name, olean string) string {
 	library := strings.TrimSuffix(olean, module.File("", ".olean"))
 	return module.File(filepath.Join(library, "..", "..", "ir"), ".setup.json")
+}
+
+// ModulesOf builds a target, and returns the sorted names of the jobs that may be modules. A failure is left for the caller's own build to report.
+func (w *Workspace) ModulesOf(ctx context.Context, target string) (modules []leanname.Name, err error) {
+	log, _, err := w.runBuild(ctx, nil, func(int, int) {}, "--verbose", "--log-level=error", target)
+	if err != nil {
+		return nil, err
+	}
+	for _, job := range log.jobs {
+		if name, err := leanname.Parse(job); err == nil && !strings.Contains(job, ":") {
+			modules = append(modules, name)
+		}
+	}
+	return SortedSet(modules), nil
 }
 
 func (w *Workspace) artifactCache(ctx context.Context) (dir string, err error) {

@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 
+	"formal/internal/engine/snapshot"
 	"formal/internal/lean/lake"
 	"formal/internal/model/config"
 	"formal/internal/model/differential/decider"
@@ -16,25 +17,18 @@ import (
 
 // build brings a decider up to date, and returns the way to start it.
 func build(ctx context.Context, w outcome.Workspace, d config.Decider) (decider.Program, error) {
-	unlock, err := lake.Lock(ctx, w.Root)
-	if err != nil {
-		return nil, err
-	}
-	defer unlock()
 	if len(d.Build) > 0 || d.Lake != "" {
 		w.Progress("building decider "+d.Name, 0, 0)
 		defer w.Log.Debug("built", zap.String("decider", d.Name))
 	}
 	if len(d.Build) > 0 {
-		cmd := command(w.Root, d.Build)
-		cmd.Env = append(cmd.Environ(), d.BuildEnv...)
-		if err := lake.Run(ctx, cmd); err != nil {
+		if err := runBuildCommand(ctx, w.Root, d); err != nil {
 			return nil, err
 		}
 	}
 	switch {
 	case d.Lake != "":
-		return lakeExecutable(ctx, w.Root, d.Lake)
+		return lakeExecutable(ctx, w, d.Lake)
 	case d.WASI != "":
 		return decider.WASI(ctx, config.Path(w.Root, d.WASI))
 	}
@@ -42,6 +36,17 @@ func build(ctx context.Context, w outcome.Workspace, d config.Decider) (decider.
 		return nil, fmt.Errorf("%w\n  give the program and each argument as its own item; a path counts from the package's folder", err)
 	}
 	return decider.Process(func() *exec.Cmd { return command(w.Root, d.Command) }), nil
+}
+
+func runBuildCommand(ctx context.Context, root string, d config.Decider) error {
+	unlock, err := lake.Lock(ctx, root)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	cmd := command(root, d.Build)
+	cmd.Env = append(cmd.Environ(), d.BuildEnv...)
+	return lake.Run(ctx, cmd)
 }
 
 // command looks for a bare name on PATH, and for any other from root. No shell is involved.
@@ -55,8 +60,16 @@ func command(root string, words []string) *exec.Cmd {
 	return cmd
 }
 
-func lakeExecutable(ctx context.Context, root, target string) (decider.Program, error) {
-	native, err := lake.OpenNative(ctx, root)
+func lakeExecutable(ctx context.Context, w outcome.Workspace, target string) (decider.Program, error) {
+	if err := snapshot.BuildTarget(ctx, w.Root, target+":exe", w.Log); err != nil {
+		return nil, err
+	}
+	unlock, err := lake.Lock(ctx, w.Root)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	native, err := lake.OpenNative(ctx, w.Root)
 	if err != nil {
 		return nil, err
 	}

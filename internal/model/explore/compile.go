@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"formal/internal/engine/snapshot"
 	"formal/internal/lean/lake"
 	"formal/internal/lean/leanname"
 	"formal/internal/model/config"
@@ -60,6 +61,10 @@ type driver struct {
 // compile builds the model's modules with Lake, and links them with the
 // explorer under .lake, unless a driver from the same inputs is there.
 func compile(ctx context.Context, w outcome.Workspace, model config.Explore) (*driver, error) {
+	w.Progress("building model "+model.Name, 0, 0)
+	if err := snapshot.BuildTarget(ctx, w.Root, "+"+model.Module.String(), w.Log); err != nil {
+		return nil, err
+	}
 	unlock, err := lake.Lock(ctx, w.Root)
 	if err != nil {
 		return nil, err
@@ -69,7 +74,6 @@ func compile(ctx context.Context, w outcome.Workspace, model config.Explore) (*d
 	if err != nil {
 		return nil, err
 	}
-	w.Progress("building model "+model.Name, 0, 0)
 	objects, oleans, err := buildModules(ctx, native, model.Module)
 	if err != nil {
 		return nil, err

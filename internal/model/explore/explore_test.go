@@ -134,8 +134,9 @@ func TestCollisionsHideNothingAndLimitsAreExact(t *testing.T) {
 	w.expect(report.Unknown, Budget, 0, 0)
 }
 
-func TestAViolationAndThenAnEditedImport(t *testing.T) {
-	w := newWalk(t, "Grid", "13")
+func TestAViolationAndThenAnEditOfAFileThatAnImportIncludes(t *testing.T) {
+	w := newWalk(t, "Grid", `(include_str "size.txt").length`)
+	w.write("size.txt", strings.Repeat(".", 13))
 	r := w.expect(outcome.Refuted, Violated, 169, 24)
 	f := r.Findings[0]
 	if f.Code != report.CodeProtocolInvariantViolated || f.Cause != "Dry" || f.Location.Line != 4 || r.State != "{ x := 12, y := 12 }" ||
@@ -143,7 +144,7 @@ func TestAViolationAndThenAnEditedImport(t *testing.T) {
 		t.Errorf("result = %+v", r)
 	}
 	// Compiled Lean would go on after the panic, and take the invariant for false.
-	w.write("Size.lean", "def size := 40")
+	w.write("size.txt", strings.Repeat(".", 40))
 	if _, err := w.try(); err == nil || !strings.Contains(err.Error(), "off the map") {
 		t.Errorf("a panic gave %v", err)
 	}

@@ -1,0 +1,33 @@
+package snapshot
+
+import (
+	"context"
+	"runtime"
+
+	"formal/internal/engine/cache"
+	"formal/internal/lean/lake"
+	"formal/internal/lean/leanname"
+	"formal/internal/sys/version"
+	"formal/leanrpc"
+
+	"go.uber.org/zap"
+)
+
+// BuildTarget builds a Lake target, and compiles again any of its modules whose outputs an audit would not believe.
+// What is linked from them is left to the caller's next call of Lake. The caller must not hold lake.Lock.
+func BuildTarget(ctx context.Context, root, target string, log *zap.Logger) error {
+	toolchain, err := FindToolchain(ctx, root, cache.OpenToolchains(version.Release))
+	if err != nil {
+		return err
+	}
+	p := &Project{
+		Workspace: lake.Workspace{Root: root, Toolchain: toolchain}, Top: root, Store: cache.Open(version.Build()), Helpers: &leanrpc.Supervisor{},
+		Jobs: runtime.GOMAXPROCS(0), Progress: func(string, int, int) {}, Log: log,
+	}
+	defer p.Close()
+	modules, err := locked(ctx, p.Root, func() ([]leanname.Name, error) { return p.ModulesOf(ctx, target) })
+	if err == nil && len(modules) > 0 && p.Known(modules) == nil {
+		_, err = p.Take(ctx, modules, false)
+	}
+	return err
+}
