@@ -78,9 +78,9 @@ private def replay (env : Lean.Kernel.Environment) (own : Std.HashMap Name Const
 private unsafe def replayAll (loader : Loader) (wire : Wire) (params : Json) : IO Reply := do
   let roots : Array Name ← field params "roots"
   let env ← importModules (roots.map ({ module := · })) {} (leakEnv := true) (arts := ← loader.locate params)
-  let own := Std.HashMap.ofArray <| roots.map fun root =>
+  let own := Std.HashMap.ofList <| roots.toList.map fun root =>
     let constants := ((env.getModuleIdx? root).bind (env.header.moduleData[·.toNat]?)).elim #[] (·.constants)
-    (root, Std.HashMap.ofArray (constants.map fun info => (info.name, info)))
+    (root, Std.HashMap.ofList (constants.toList.map fun info => (info.name, info)))
   let targets ← (← field params "targets" : Array Json).mapIdxM fun index target =>
     return (index, own.getD (← field target "module") {}, (← field target "name" : Name))
   let kernel := env.toKernelEnv

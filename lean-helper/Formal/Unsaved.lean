@@ -125,18 +125,27 @@ def imports (env : Environment) : IO (Array Json) := do
     if olean.startsWith library then return none
     return some <| .mkObj [("name", toJson name), ("olean", toJson olean), ("source", toJson (← sources.findModuleWithExt "lean" name))]
 
+/-- As the server's `setupFile` does, whose result differs between releases. -/
+def askLake (file : String) (header : ModuleHeader) : IO ModuleSetup := do
+  let document := { (default : Server.DocumentMeta) with dependencyBuildMode := .never }
+  let answer ← Server.FileWorker.runLakeSetupFile document (← determineLakePath) file header fun _ => pure ()
+  if answer.exitCode != 0 then throw (.userError "its imports are not built")
+  let setup : ModuleSetup ← IO.ofExcept (Json.parse answer.stdout >>= fromJson?)
+  setup.dynlibs.forM loadDynlib
+  return setup
+
 def setUp (file : String) (headers : IO.Ref Nat) (header : Elab.HeaderSyntax) :
     Language.ProcessingT IO (Except Language.Lean.HeaderProcessedSnapshot Language.Lean.SetupImportsResult) := do
   if (← headers.modifyGet fun count => (count, count + 1)) > 0 then throw (.userError "a process imports once")
   let header := header.toModuleHeader
-  let document := { (default : Server.DocumentMeta) with uri := System.Uri.pathToUri file, dependencyBuildMode := .never }
-  let .success setup ← Server.FileWorker.setupFile document header fun _ => pure ()
-    | throw (.userError "its imports are not built")
-  return .ok {
-    mainModuleName := setup.name, package? := setup.package?, isModule := setup.isModule || header.isModule
+  let setup ← askLake file header
+  let result : Language.Lean.SetupImportsResult := {
+    mainModuleName := setup.name, isModule := setup.isModule || header.isModule
     imports := setup.imports?.getD header.imports, importArts := setup.importArts, plugins := setup.plugins
     opts := Elab.inServer.set (Elab.async.setIfNotSet setup.options.toOptions true) true
   }
+  -- Lean 4.24 knows no packages.
+  return .ok (by first | exact { result with package? := setup.package? } | exact result)
 
 /-- The text's own code may print from any thread, so the answers go to a file of their own. -/
 unsafe def main (args : List String) : IO Unit := do
@@ -163,4 +172,4 @@ unsafe def main (args : List String) : IO Unit := do
         set learnt
         let imports ← if (← field params "listImports" : Bool) then imports env else pure #[]
         return .mkObj [("module", toJson env.mainModule), ("nodes", .arr nodes), ("imports", .arr imports)]
-  IO.Process.forceExit 0
+  IO.Process.exit 0

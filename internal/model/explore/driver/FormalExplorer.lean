@@ -105,7 +105,7 @@ def emitTrace (model : Model State Step Key) (states : Array State) (parents : A
         break
       let nextKey := model.key next
       -- A step that cannot happen usually returns its argument, and saves a hash.
-      if withPtrEq nextKey key (fun _ => decide (nextKey = key)) (decide_eq_true ·) then continue
+      if (unsafe ptrEq nextKey key) || decide (nextKey = key) then continue
       let entry := hashed nextKey
       if seen.contains entry then continue
       if depth == maxDepth || states.size == maxStates then
