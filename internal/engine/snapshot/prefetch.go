@@ -4,7 +4,6 @@ import (
 	"context"
 	"io"
 	"os"
-	"regexp"
 	"slices"
 	"sync"
 
@@ -15,8 +14,6 @@ import (
 
 // Imports stand at the top of a source, after at most a licence.
 const headerSize = 8 << 10
-
-var importLine = regexp.MustCompile(`(?m)^(?:public )?(?:meta )?import (?:all )?(\S+)`)
 
 // buildAndPrefetch runs Lake, and meanwhile opens the toolchain's modules that the sources seem to import.
 // A wrong guess costs only time.
@@ -59,11 +56,7 @@ func (f *finder) guessForeignImports(modules []leanname.Name, beyond string) (fo
 		} else if file, err := os.Open(sources[0]); err == nil {
 			size, _ := io.ReadFull(file, header)
 			_ = file.Close()
-			for _, match := range importLine.FindAllSubmatch(header[:size], -1) {
-				if name, err := leanname.Parse(string(match[1])); err == nil {
-					open = append(open, name)
-				}
-			}
+			open = append(open, lake.ImportsOf(string(header[:size]))...)
 		}
 	}
 	return foreign

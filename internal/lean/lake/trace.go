@@ -34,6 +34,9 @@ var (
 	traceFetched   = regexp.MustCompile(`"synthetic":\s*true`)
 )
 
+// CompiledExtensions are those of the files that Lean may read to import a module.
+var CompiledExtensions = []string{".olean", ".olean.server", ".olean.private", ".ir", ".ir.sig"}
+
 // TraceFile returns the path of the trace beside a module's .olean.
 func TraceFile(olean string) string { return stem(olean) + ".trace" }
 
@@ -114,7 +117,7 @@ func (w *Workspace) Discard(ctx context.Context, oleans []string) error {
 		for _, p := range packages {
 			_ = os.Remove(filepath.Join(cache, "outputs", p.Name(), inputHashes[i]+".json"))
 		}
-		for _, extension := range []string{".trace", ".olean", ".olean.server", ".olean.private", ".ir"} {
+		for _, extension := range append([]string{".trace"}, CompiledExtensions...) {
 			_ = os.Remove(stem(olean) + extension)
 			_ = os.Remove(stem(olean) + extension + ".hash")
 		}

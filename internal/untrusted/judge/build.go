@@ -126,7 +126,7 @@ func (s *site) requireOwnOutputs(m source) error {
 	if err != nil {
 		return err
 	}
-	for _, extension := range compiledExtensions {
+	for _, extension := range lake.CompiledExtensions {
 		file := m.name.File(filepath.Join(dir, filepath.Base(s.outputs())), extension)
 		info, err := os.Lstat(file)
 		if errors.Is(err, fs.ErrNotExist) && extension != ".olean" {
@@ -169,7 +169,7 @@ func (h *head) Write(data []byte) (int, error) {
 // compiledFiles lists those of one of the package's own modules that exist under dir. Other modules have none there.
 func compiledFiles(m *snapshot.Module, dir string) (files []string) {
 	if m.Origin == snapshot.Package {
-		for _, extension := range compiledExtensions {
+		for _, extension := range lake.CompiledExtensions {
 			if _, err := os.Stat(m.Name.File(dir, extension)); err == nil {
 				files = append(files, m.Name.File(dir, extension))
 			}
@@ -177,8 +177,6 @@ func compiledFiles(m *snapshot.Module, dir string) (files []string) {
 	}
 	return files
 }
-
-var compiledExtensions = []string{".olean", ".olean.server", ".olean.private", ".ir", ".ir.sig"}
 
 func place(how func(from, to string) error, from, to string) error {
 	if err := os.MkdirAll(filepath.Dir(to), 0o755); err != nil {

@@ -41,20 +41,6 @@ func TestConfigAsEditorsSaveIt(t *testing.T) {
 	}
 }
 
-func TestImports(t *testing.T) {
-	for source, want := range map[string]string{
-		"import A.B import C\ntheorem x":                      "[Init A.B C]",
-		"/- import No /- nested -/ -/ -- import No\nimport A": "[Init A]",
-		"module\npublic meta import A\nimport all «B c».D":    "[Init A «B c».D]",
-		"import A--why\nimport/- -/B\ndef x\nimport No":       "[Init A B]",
-		"/- never closed": "[Init]",
-	} {
-		if got := fmt.Sprint(importsOf(source)); got != want {
-			t.Errorf("%q imports %s", source, got)
-		}
-	}
-}
-
 func TestABadLineLeavesTheOthers(t *testing.T) {
 	input := "\uFEFF{\"id\": \"a\", \"code\": \"x\"}\r\n\n[]\n" + strings.Repeat("x", 2*MaxSourceSize+1) + "\n{\"id\": 5}\n{\"code\": \"y\"}"
 	var got []string

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"formal/internal/lean/lake"
 	"formal/internal/lean/leanname"
 )
 
@@ -54,7 +55,7 @@ func (j *Judge) plan(c Candidate) (*plan, error) {
 		}
 		done[name] = false
 		s, err := j.sourceOf(name, c)
-		for _, imported := range importsOf(s.text) {
+		for _, imported := range lake.ImportsOf(s.text) {
 			if err == nil {
 				err = visit(imported)
 			}

@@ -1,4 +1,4 @@
-package judge
+package lake
 
 import (
 	"regexp"
@@ -10,10 +10,9 @@ import (
 
 var headerWord = regexp.MustCompile(`^(?:«[^»]*»|[^\s«/-])+`)
 
-// importsOf lists what a source imports. It only decides what is offered to the build: if it is wrong,
-// the build fails, and what is judged is the imports in the compiled file.
-func importsOf(source string) []leanname.Name {
-	imports := []leanname.Name{leanname.Of("Init")}
+// ImportsOf lists what a source imports, for planning a build. No verdict rests on it: what is judged is the imports in the compiled file.
+func ImportsOf(source string) []leanname.Name {
+	imports, source := []leanname.Name{leanname.Of("Init")}, strings.TrimPrefix(source, "\ufeff")
 	for expectsName := false; ; {
 		source = skipComments(source)
 		word := headerWord.FindString(source)
