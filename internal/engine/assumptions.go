@@ -89,28 +89,3 @@ func (s *Session) inRepository(decls []decl.Decl) []decl.Decl {
 func (s *Session) lemmas(ctx context.Context, rewrites []decl.Rewrite, policy allowlist.Policy) ([]decl.Constant, error) {
 	return s.Constants(ctx, lists.Map(rewrites, func(r decl.Rewrite) decl.Target { return decl.Target{Ref: r.Lemma.Ref, Quiet: quietAxioms(policy)} }))
 }
-
-// swaps returns the lemmas by which the compiler may run other code for the definitions under a row's statement.
-func (s *Session) swaps(ctx context.Context, r *rules.RowFacts) ([]rules.Swap, error) {
-	roots := slices.Concat(r.Uses, lists.Map(r.Beneath, func(d *rules.Reached) decl.Ref { return d.Ref }))
-	code, err := s.Code(ctx, decl.CodeQuery{Module: r.Row.Module, Roots: roots})
-	if err != nil {
-		return nil, err
-	}
-	lemmas, err := s.lemmas(ctx, code.Rewrites, r.Policy)
-	if err != nil {
-		return nil, err
-	}
-	swaps := make([]rules.Swap, len(lemmas))
-	for i, rewrite := range code.Rewrites {
-		instead, err := s.Code(ctx, decl.CodeQuery{Module: r.Row.Module, Roots: []decl.Ref{rewrite.To.Ref}})
-		if err != nil {
-			return nil, err
-		}
-		swaps[i] = rules.Swap{Rewrite: rewrite, Replaced: s.inRepository(instead.Replaced)}
-		if swaps[i].Assumptions, err = s.assumptions(ctx, lemmas[i].Causes, r.Policy); err != nil {
-			return nil, err
-		}
-	}
-	return swaps, nil
-}

@@ -29,6 +29,7 @@ type Need struct {
 	Reads bool
 	// Scanned replays the modules whatever their origin.
 	Scanned bool
+	later   laterCode
 }
 
 // A Builder keeps one session of facts, and replaces it when files change or more modules are needed.
@@ -62,7 +63,7 @@ func (b *Builder) WithSession(ctx context.Context, need Need, ask func(*Session)
 	}
 	sources := b.sources
 	sources.Lines = map[leanname.Name][]string{}
-	if err := ask(&Session{b.session, &sources, b.files}); err != nil {
+	if err := ask(&Session{b.session, &sources, b.files, need.later}); err != nil {
 		if !stamp.Hold(b.session.Outputs) && ctx.Err() == nil {
 			return snapshot.ErrMoved
 		}
@@ -75,7 +76,7 @@ func (b *Builder) refresh(ctx context.Context, need Need) error {
 	if _, err := b.open(ctx); err != nil {
 		return err
 	}
-	modules := lake.SortedSet(slices.Clone(need.Modules))
+	modules := lake.SortedSet(slices.Concat(need.Modules, need.later.modules))
 	extra, replayed := map[leanname.Name]bool{}, ""
 	if need.Scanned && b.options.Replay != report.ReplayNone {
 		for _, module := range modules {

@@ -40,6 +40,9 @@ func (pkg *Package) GatherCheck(ctx context.Context, shard *report.Shard) (*rule
 		return nil, err
 	}
 	need := Need{Modules: append(RowModules(f.Rows), f.ModelModules...), Reads: true}
+	if need.later, err = pkg.Modules.laterCode(ctx, inv, f.Rows); err != nil {
+		return nil, err
+	}
 	err = pkg.Builder.withOrigin(ctx, need, &f.Origin, func(s *Session) error {
 		f.Sources = s.Sources
 		_, f.ToolchainDir = pkg.Builder.Toolchain()

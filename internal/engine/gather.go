@@ -23,6 +23,7 @@ type Session struct {
 	*facts.Session
 	Sources *rules.SourceMap
 	files   *Files
+	later   laterCode
 }
 
 // RowModules lists the modules of the rows, sorted.

@@ -49,7 +49,11 @@ func about[T interface{ SetNote(string) }](ctx context.Context, e *Engine, name,
 			return result, err
 		}
 		r := inv.NewRow(ref)
-		err = pkg.Builder.WithSession(ctx, Need{Modules: []leanname.Name{ref.Module}, Reads: true}, func(s *Session) error {
+		need := Need{Modules: []leanname.Name{ref.Module}, Reads: true}
+		if need.later, err = pkg.Modules.laterCode(ctx, inv, []*rules.RowFacts{r}); err != nil {
+			return result, err
+		}
+		err = pkg.Builder.WithSession(ctx, need, func(s *Session) error {
 			var prefetch []leanname.Name
 			if pkg.Options.LongLived {
 				prefetch = lists.Filter(pkg.Builder.requested, func(m leanname.Name) bool { return s.Module(m) != nil })

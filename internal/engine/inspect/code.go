@@ -79,7 +79,7 @@ func (c *Catalog) mayPrecede(lemma, id term.Const) bool {
 func (f *Footprints) Code(ctx context.Context, queries []decl.CodeQuery) ([]decl.Code, error) {
 	return lists.Map(queries, func(q decl.CodeQuery) decl.Code {
 		scope := f.Module(q.Module)
-		s := codeSearch{Footprints: f, scope: scope, rewrites: f.rewritesIn(scope, q.Native), roots: lists.Map(q.Roots, f.Lookup)}
+		s := codeSearch{Footprints: f, scope: scope, rewrites: f.rewritesIn(scope, q.Native), roots: lists.Map(q.Roots, f.Lookup), local: q.Local}
 		s.run(ctx)
 		return s.code
 	}), f.Err()
@@ -90,6 +90,7 @@ type codeSearch struct {
 	scope    *library.Module
 	rewrites map[leanname.Name][]rewrite
 	roots    []term.Const
+	local    []string
 	code     decl.Code
 }
 
@@ -152,7 +153,8 @@ func (s *codeSearch) replacements(id term.Const) []term.Const {
 	all := slices.Concat(s.inSight(s.scope, compiledTwin(name)), s.inSight(s.scope, implementation))
 	s.noteBodies(name, lists.Filter(all, func(other term.Const) bool { return !s.isGeneratedTwin(other) }))
 	for _, r := range s.rewrites[name] {
-		if !r.isMarked && !slices.ContainsFunc(s.roots, func(root term.Const) bool { return s.mayPrecede(r.lemma, root) }) {
+		_, word, _ := s.Name(r.lemma).Split()
+		if !r.isMarked && !slices.Contains(s.local, word) && !slices.ContainsFunc(s.roots, func(root term.Const) bool { return s.mayPrecede(r.lemma, root) }) {
 			continue
 		}
 		if !slices.ContainsFunc(s.code.Rewrites, func(known decl.Rewrite) bool { return known.Lemma.Ref == s.Ref(r.lemma) }) {

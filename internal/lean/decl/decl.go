@@ -143,6 +143,8 @@ type CodeQuery struct {
 	Roots  []Ref
 	// Native says that a proof rests on the result, so that even a dependency's local attribute counts.
 	Native bool
+	// Local holds the last words of the names of lemmas that a source marks `local csimp`.
+	Local []string
 }
 
 // Code answers a CodeQuery.
