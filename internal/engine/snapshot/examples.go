@@ -19,20 +19,25 @@ type Hole struct {
 	Text string
 }
 
+const (
+	warningStart = "declaration uses"
+	guardWord    = "#guard_msgs"
+)
+
 var (
-	sorryWarning = regexp.MustCompile(":(\\d+):(\\d+): declaration uses [`']sorry")
+	sorryWarning = regexp.MustCompile(":(\\d+):(\\d+): " + warningStart + " [`']sorry")
 	exampleStart = regexp.MustCompile(`(?m)(?:^|[\s\]])(example)[\s:({\[⦃]`)
 	sorryWord    = regexp.MustCompile(`(?:^|[^\pL\pN_.'«])(?:sorry|admit|stop|sorryAx)(?:$|[^\pL\pN_'.])`)
 )
 
 // Holes returns the places of the warnings that Lake kept from the module's build. An `example` leaves no other mark.
-// Where the warnings are switched off, or the artifact cache has dropped them, it looks for `sorry` in the text of examples.
+// Where the warnings are switched off, or `#guard_msgs` or the artifact cache has dropped them, it looks for `sorry` in the text of examples.
 func (m *Module) Holes() (holes []Hole) {
 	trace, _ := os.ReadFile(lake.TraceFile(m.Olean))
 	source, _ := os.ReadFile(m.Source)
 	option := []byte("warn.sorry")
 	unwarned := bytes.Contains(source, option) || bytes.Contains(trace, option) || lake.ParseTrace(trace).Fetched
-	if !unwarned && !bytes.Contains(trace, []byte("declaration uses")) {
+	if !unwarned && !bytes.Contains(trace, []byte(warningStart)) && !bytes.Contains(source, []byte(guardWord)) {
 		return nil
 	}
 	code := stringOrComment.ReplaceAllStringFunc(textfile.Text(source), blank)
@@ -48,12 +53,29 @@ func (m *Module) Holes() (holes []Hole) {
 		column, _ := strconv.Atoi(string(match[2]))
 		add(line, column, true)
 	}
-	for i := 0; unwarned && i < len(lines); i++ {
-		if at := exampleStart.FindStringSubmatchIndex(lines[i] + "\n"); at != nil {
-			add(i+1, utf8.RuneCountInString(lines[i][:at[2]]), false)
+	written := strings.Split(textfile.Text(source), "\n")
+	for i, line := range lines {
+		at := exampleStart.FindStringSubmatchIndex(line + "\n")
+		if at == nil {
+			continue
+		}
+		first := commandStart(lines, i)
+		if isGuarded := strings.Contains(strings.Join(lines[first:i+1], " "), guardWord); unwarned || isGuarded {
+			// The comment before a guard quotes the warning that it expects.
+			add(i+1, utf8.RuneCountInString(line[:at[2]]), isGuarded && strings.Contains(strings.Join(written[first:i+1], " "), warningStart))
 		}
 	}
 	return holes
+}
+
+// commandStart returns the first line that leads up to the command on a line: comments, and commands that end in `in`.
+func commandStart(lines []string, line int) int {
+	for ; line > 0; line-- {
+		if words := strings.Fields(lines[line-1]); len(words) > 0 && words[len(words)-1] != "in" {
+			break
+		}
+	}
+	return line
 }
 
 // blank keeps the places of what follows a text.
