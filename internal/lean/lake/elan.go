@@ -65,7 +65,7 @@ func elanNameOf(dir, pin string) string {
 		candidates = append(candidates, filepath.Join(ElanHome(), "toolchains", entry.Name()))
 	}
 	for _, candidate := range candidates {
-		if resolved, _ := filepath.EvalSymlinks(candidate); resolved == dir {
+		if resolved, _ := filepath.EvalSymlinks(filepath.Join(candidate, "bin")); resolved == filepath.Join(dir, "bin") {
 			return strings.NewReplacer("---", ":", "--", "/").Replace(filepath.Base(candidate))
 		}
 	}

@@ -1,6 +1,7 @@
 package lake
 
 import (
+	"os"
 	"path/filepath"
 	"testing"
 )
@@ -19,4 +20,11 @@ func TestElanDir(t *testing.T) {
 	} {
 		printsAs(t, filepath.Base(ElanDir(pin)), want)
 	}
+}
+
+func TestAToolchainIsKnownByItsNameThroughAFolderOfLinks(t *testing.T) {
+	home := must(filepath.EvalSymlinks(folderOf(t, map[string]string{"elsewhere/bin/lean": "", "toolchains/a--b---v1/.keep": ""})))
+	t.Setenv("ELAN_HOME", home)
+	must(0, os.Symlink(filepath.Join(home, "elsewhere", "bin"), filepath.Join(home, "toolchains", "a--b---v1", "bin")))
+	printsAs(t, elanNameOf(filepath.Join(home, "elsewhere"), ""), "a/b:v1")
 }
