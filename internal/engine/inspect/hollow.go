@@ -140,17 +140,57 @@ func (f *Former) isEmpty(typ kernel.Value, anyType []kernel.Value) bool {
 	q.Step()
 	defer q.Return()
 	typ = f.unfolded(typ)
-	if sides, isAnd := f.applied(typ, 2, "And"); isAnd {
-		return f.isEmpty(sides[0], anyType) || f.isEmpty(sides[1], anyType)
+	// The two sides could need different values for a variable.
+	if sides, isOr := f.applied(typ, 2, "Or"); isOr {
+		return f.isEmpty(sides[0], nil) && f.isEmpty(sides[1], nil)
+	}
+	if sides, isEq := f.applied(typ, 3, "Eq"); isEq {
+		return !q.IsOpen(typ) && f.plainlyDiffer(sides[0], sides[1], sides[2])
 	}
 	if !q.IsPi(typ) {
-		return slices.Contains(anyType, typ) || f.isBaseless(typ, nil)
+		return slices.Contains(anyType, typ) || f.isBaseless(typ, nil) || f.hasEmptyField(typ, anyType)
 	}
 	domain, variable, body := q.Variable(typ)
 	if domain = f.unfolded(domain); q.IsSort(domain) {
 		return f.isEmpty(body, append(slices.Clip(anyType), variable))
 	}
+	// A variable that is assumed can stand for a type with a value, and then for no other.
+	if at := slices.Index(anyType, domain); at >= 0 {
+		return f.isEmpty(body, slices.Delete(slices.Clone(anyType), at, at+1))
+	}
 	return f.hasConstant(f.inductiveOf(domain)) && f.isEmpty(body, anyType)
+}
+
+// hasEmptyField looks into ∧, ↔, ∃ and their like, but not into a hierarchy of classes.
+func (f *Former) hasEmptyField(typ kernel.Value, anyType []kernel.Value) bool {
+	q, id := f.Query, f.inductiveOf(typ)
+	if id == 0 || !f.Home(id).InToolchain && !q.IsProp(typ) || q.Fields(typ) == 0 {
+		return false
+	}
+	for field, rest := q.Intro(q.Fields(typ)); field != 0; field, rest = q.Intro(rest) {
+		if f.isEmpty(field, anyType) {
+			return true
+		}
+	}
+	return false
+}
+
+// plainlyDiffer reports whether two closed values of a type are different numerals or constructors, or `True` and an empty proposition.
+func (f *Former) plainlyDiffer(typ, a, b kernel.Value) bool {
+	q := f.Query
+	typ, a, b = f.unfolded(typ), f.unfolded(a), f.unfolded(b)
+	x, _ := q.Spine(a)
+	y, _ := q.Spine(b)
+	if q.IsNumeral(a) && q.IsNumeral(b) {
+		return !q.Equal(a, b)
+	}
+	if _, isTrue := f.applied(a, 0, "True"); isTrue {
+		return f.isEmpty(b, nil)
+	}
+	if _, isTrue := f.applied(b, 0, "True"); isTrue {
+		return f.isEmpty(a, nil)
+	}
+	return x != y && x != 0 && y != 0 && q.Declaration(x).Kind == term.Constructor && q.Declaration(y).Kind == term.Constructor && f.inductiveOf(typ) != 0 && !q.IsProp(typ)
 }
 
 // hasConstant reports whether an inductive type has no index, and a constructor without fields, as Nat and True have.

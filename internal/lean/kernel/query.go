@@ -128,6 +128,9 @@ func (q Query) IsNeverZero(l term.Level) bool { return q.c.isNeverZero(l) }
 // IsSort reports whether v is `Prop`, `Type` or another sort.
 func (q Query) IsSort(v Value) bool { return q.c.nodes[v].kind == kindSort }
 
+// IsNumeral reports whether v is a literal of type Nat.
+func (q Query) IsNumeral(v Value) bool { return q.c.nodes[v].kind == kindNat }
+
 // IsPi reports whether v is a ∀.
 func (q Query) IsPi(v Value) bool { return q.c.isPi(v) }
 
