@@ -3,9 +3,10 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"formal/internal/sys/lists"
 	"formal/internal/text/textfile"
@@ -126,12 +127,25 @@ func NewChange(expected, actual string) *Change {
 	return &Change{Expected: expected, Actual: actual, Diff: WordDiff(expected, actual)}
 }
 
-var wordPattern = regexp.MustCompile(`(?s) |[\pL\pN_.'!?]+|.`)
+// splitWords cuts a text into names and single characters. It runs for each row of a drift, where a regexp took a quarter of the time.
+func splitWords(text string) (words []string) {
+	endsName := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !strings.ContainsRune("_.'!?", r)
+	}
+	for text = textfile.OneLine(text); text != ""; {
+		end := strings.IndexFunc(text, endsName)
+		if end < 0 {
+			end = len(text)
+		} else if end == 0 {
+			_, end = utf8.DecodeRuneInString(text)
+		}
+		words, text = append(words, text[:end]), text[end:]
+	}
+	return words
+}
 
 // WordDiff lists the words that were kept, removed and added.
-func WordDiff(before, after string) []Span {
-	return diffOf(before, after, func(text string) []string { return wordPattern.FindAllString(textfile.OneLine(text), -1) })
-}
+func WordDiff(before, after string) []Span { return diffOf(before, after, splitWords) }
 
 // LineDiff is WordDiff for lines, each with its line end.
 func LineDiff(before, after string) []Span {
@@ -145,11 +159,12 @@ func diffOf(before, after string, split func(string) []string) []Span {
 	runes := map[string]rune{}
 	encode := func(text string) (encoded []rune) {
 		for _, word := range split(text) {
-			if _, known := runes[word]; !known {
-				runes[word] = rune(firstRune + len(words))
-				words = append(words, word)
+			r, known := runes[word]
+			if !known {
+				r = rune(firstRune + len(words))
+				runes[word], words = r, append(words, word)
 			}
-			encoded = append(encoded, runes[word])
+			encoded = append(encoded, r)
 		}
 		return encoded
 	}
