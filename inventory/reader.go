@@ -40,7 +40,7 @@ func open(file string, data []byte) (*reader, *node, error) {
 // withResolveHint names the command that mends an inventory or a lock with a merge conflict.
 func withResolveHint(err error, data []byte) error {
 	if fault, ok := errors.AsType[*Error](err); ok && tomldoc.HasConflict(data) {
-		fault.Hint = "while git's merge is under way, run `formal resolve`; otherwise " + fault.Hint
+		fault.Hint = "run `formal resolve`, or if git's merge is over, mend the file by hand"
 	}
 	return err
 }

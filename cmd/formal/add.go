@@ -20,9 +20,10 @@ func addCommand() command {
 		args:    "[NAME…]",
 		summary: "Promise theorems: write their rows and seal them",
 		examples: `formal add Policy.sound --negative "Leaves open: which layers the list holds."
-formal add --module Policy              # every theorem; docstrings give the negative space
+formal add --module Policy              # every theorem, each with its docstring's "Leaves open:"
 formal add --pending Policy.complete    # hold the statement while its proof is open
 formal add --update Policy.sound        # accept a changed statement
+formal add --update                     # follow theorems that moved to another module
 formal add --admit Classical.choice --reason "Case splits on undecidable propositions."`,
 		bind: func(s *session, flags *pflag.FlagSet) action {
 			var options edit.AddOptions

@@ -26,7 +26,7 @@ func checkCommand() command {
 		summary: "Hold the package to the promises in its inventory",
 		examples: `formal check
 formal check --locked --format github     # in CI
-formal check --replay all                 # replay Lean's own library too`,
+formal check --replay all                 # check Lean's own library too`,
 		bind: func(s *session, flags *pflag.FlagSet) action {
 			reportPath := bindOutput(flags, "report", "write the JSON report to `FILE` (default .lake/formal-report.json)")
 			format := bindFormat(flags, render.Formats...)

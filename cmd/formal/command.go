@@ -35,6 +35,7 @@ func rootCommand(s *session) *cobra.Command {
 	root := &cobra.Command{
 		Use: "formal",
 		Long: `formal audits a Lean 4 package: are the promised theorems still there, and what do they rest on?
+A promise is a row of inventory.toml. Sealing it records its meaning in inventory.lock.
 Exit status: 0 clean, 1 findings, 2 could not audit.`,
 		Example: `  formal scan                                        find every sorry and stray axiom
   formal add Policy.sound --negative "one row only"  promise a theorem

@@ -32,9 +32,9 @@ func bindEngine(flags *pflag.FlagSet) *engineFlags {
 }
 
 func bindReplay(flags *pflag.FlagSet, replay *report.Replay, kernels *[]string, defaultKernels string) {
-	flags.StringVar((*string)(replay), "replay", string(report.ReplayDependencies), "the `EXTENT` of kernel replay: package, dependencies or all")
+	flags.StringVar((*string)(replay), "replay", string(report.ReplayDependencies), "the `EXTENT` to which proofs are checked again: package, dependencies or all")
 	setChoices(flags, "replay", "package", "dependencies", "all")
-	flags.StringArrayVar(kernels, "kernel", nil, "replay with `KERNEL`: formal, lean, or a command that takes a lean4export file; repeatable, and all must accept (default: "+defaultKernels+")")
+	flags.StringArrayVar(kernels, "kernel", nil, "check proofs with `KERNEL`: formal, lean, or a command that takes a lean4export file; repeatable, and all must accept (default: "+defaultKernels+")")
 	setChoices(flags, "kernel", report.BuiltInKernel, report.LeanKernel)
 }
 

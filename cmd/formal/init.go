@@ -18,7 +18,7 @@ import (
 func initCommand() command {
 	return command{
 		name:    "init",
-		summary: "Write a first inventory and baseline that suit the package",
+		summary: "Write a first inventory and a baseline of today's holes, and set up git's merges",
 		examples: `formal init
 formal init --workflow OWNER/formal@COMMIT    # also a GitHub workflow`,
 		bind: func(s *session, flags *pflag.FlagSet) action {

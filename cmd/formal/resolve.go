@@ -23,9 +23,9 @@ func resolveCommand() command {
 	return command{
 		name:       "resolve",
 		hiddenArgs: true,
-		summary:    "Resolve git's conflicts in every inventory and lock, with no build",
+		summary:    "Resolve git's merge conflicts in inventories and locks, with no build",
 		examples: `formal resolve              # after a merge or a rebase has stopped
-formal resolve --install    # once in each clone: let git do it unasked`,
+formal resolve --install    # once in each clone: let git do this by itself`,
 		bind: func(s *session, flags *pflag.FlagSet) action {
 			install := flags.Bool("install", false, "make formal this clone's merge driver for inventories and locks")
 			isDriver := flags.Bool("driver", false, "")

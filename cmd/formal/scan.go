@@ -30,7 +30,7 @@ formal scan --write-baseline              # tolerate today's holes, and fail on 
 			reportPath := bindOutput(flags, "report", "also write the JSON report to `FILE`")
 			format := bindFormat(flags, render.Formats...)
 			engineFlags := bindEngine(flags)
-			flags.Lookup("replay").Usage = "the `EXTENT` of kernel replay: none, package, dependencies or all"
+			flags.Lookup("replay").Usage = "the `EXTENT` to which proofs are checked again: none, package, dependencies or all"
 			setChoices(flags, "replay", "none", "package", "dependencies", "all")
 			engineFlags.bindShard(flags)
 			return engineFlags.withEngine(s, func(ctx context.Context, e *engine.Engine, _ []string) error {

@@ -105,7 +105,7 @@ func (s *session) stopDaemon(ctx context.Context, root string) error {
 func lspCommand() command {
 	return command{
 		name:    "lsp",
-		summary: "Show footprints and verdicts in an editor, as a language server",
+		summary: "Show each theorem's axioms and verdict in an editor, as a language server",
 		examples: `formal lsp                # the editor runs this, beside Lean's own server
 formal lsp --show hint    # inlay hints in place of code lenses`,
 		bind: func(s *session, flags *pflag.FlagSet) action {

@@ -188,3 +188,20 @@ func TestWhatCannotBeCompared(t *testing.T) {
 		t.Errorf("no inventory on either side: %v", err)
 	}
 }
+
+func TestADefinitionThatEntersOrLeavesOnePromiseIsShown(t *testing.T) {
+	p := newProject(t)
+	sealWith := func(uses string) {
+		p.seal(func(l *inventory.Lock) {
+			l.Definitions = append(l.Definitions, inventory.SealedDefinition{Name: "g", Kind: "definition", Digest: digest("g"), Text: "def g := 0"})
+			a, b := l.Rows["a"], l.Rows["b"]
+			a.Uses, b.Uses, b.Meaning = []string{"f", "g"}, []string{uses}, digest(uses)
+			l.Rows["a"], l.Rows["b"] = a, b
+		})
+	}
+	sealWith("f")
+	p.repo.Commit()
+	// Both stay in the lock, under the other row.
+	sealWith("g")
+	p.expect("HEAD", false, "!PromiseChanged b", "DefinitionAdded g", "DefinitionRemoved f")
+}
