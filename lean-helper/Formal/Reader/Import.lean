@@ -44,10 +44,13 @@ private partial def filterExtensions (loader : Loader) (own : NameSet) (guarded 
       let perModule := (dataViews ++ notationViews).contains extension.name
       let guarded ← guarded.get
       let modules := (← read).env.header.modules
+      let only (isOwn : Bool) := entries.mapIdx fun id part => if part.isEmpty || own.contains modules[id]!.module == isOwn then part else #[]
       let entries :=
         if perModule || guarded && loader.isUnneeded extension.name then entries.map fun _ => #[]
-        else if !guarded || descriptions.contains extension.name || loader.isData extension.name then entries
-        else entries.mapIdx fun id part => if !part.isEmpty && own.contains modules[id]!.module then #[] else part
+        -- A later entry wins, and the package may not describe an imported class anew.
+        else if descriptions.contains extension.name then only true ++ only false
+        else if !guarded || loader.isData extension.name then entries
+        else only false
       extension.addImportedFn entries }
 
 unsafe def Importer.new (loader : Loader) (own : NameSet) (roots : Array Name) (arts : NameMap ImportArtifacts) (preloaded : ImportState) : IO Importer := do

@@ -3,25 +3,10 @@ import Formal.Reader.View
 namespace Formal.Reader
 open Lean Meta
 
-/-- Whether any two instances of this type are equal. -/
-def isImmaterialInstance (type : Expr) : MetaM Bool := do
-  isProp type <||> forallTelescopeReducing type fun _ goal => pure (goal.isAppOf ``Decidable)
-
 def sameInstance (a b : Expr) : MetaM Bool := pure (a == b) <||> withDefault (withNewMCtxDepth (isDefEq a b))
 
 def eraseInstances (names : Array Name) : MetaM Unit := do
   unless names.isEmpty do modifyEnv fun env => instanceExtension.modifyState env (names.foldl Instances.eraseCore)
-
-private def isOwnType (view : View) (e : Expr) : MetaM Bool := do
-  pure ((← whnfR e).getAppFn.constName?.any view.declares) <&&> isTypeFormer e
-
-private def outParamsOf (problem : Expr) : MetaM (Array Nat) :=
-  return (problem.getAppFn.constName?.bind (getOutParamPositions? (← getEnv))).getD #[]
-
-/-- Whether the class, or a type that decides the instance, is the package's. The imports never met such a problem. -/
-private def isOwnProblem (view : View) (problem : Expr) : MetaM Bool := do
-  let outParams ← outParamsOf problem
-  isOwnType view problem <||> problem.getAppArgs.zipIdx.anyM fun (argument, i) => pure (!outParams.contains i) <&&> isOwnType view argument
 
 private def withOpenOutParams (problem : Expr) : MetaM Expr := do
   let outParams ← outParamsOf problem
@@ -51,7 +36,7 @@ private def overridersIn (view : View) (inst : Expr) : MetaM (Array Name) := do
   if (anywhere inst).isEmpty then return #[]
   forallTelescope (← whnfR (← inferType inst)) fun xs problem => withNewMCtxDepth do
     let (inst, problem) := (mkAppN inst xs, ← whnfR problem)
-    if ← pure (← isClass? problem).isNone <||> isImmaterialInstance problem <||> isOwnProblem view problem then return #[]
+    unless ← pure (← isClass? problem).isSome <&&> isOutwardProblem view.declares problem do return #[]
     -- The imports answer `BEq (Option Role)` once the package has answered `BEq Role`.
     for unwanted in if problem.getUsedConstants.any view.declares then [atHead] else [anywhere, atHead] do
       if let some imported ← solveAvoiding unwanted problem inst then
@@ -64,18 +49,17 @@ def overridingInstances (view : View) (term : Expr) : MetaM (Array Name) := do
   let instances := (instanceExtension.getState (← getEnv)).instanceNames
   let found ← IO.mkRef #[]
   discard <| transform term (skipConstInApp := true) fun e => do
-    if ← isProof e then return .done e
     if e.getAppFn.constName?.any fun name => instances.contains name || view.ownInstances.contains name then
       let overriders ← overridersIn view e
       found.modify (· ++ overriders)
+    else if ← isProof e then return .done e
     return .continue
   found.get
 
 /-- Puts the package's instances for the imports' problems behind the imports', so that they cannot make a reading fail. -/
 def demoteOwnInstances (view : View) : MetaM Unit := do
   let active := (instanceExtension.getState (← getEnv)).instanceNames
-  let entries ← (view.ownInstances.toArray.filterMap active.find?).filterM fun entry => do
-    forallTelescopeReducing (← inferType entry.val) fun _ problem => return !(← isOwnProblem view problem)
+  let entries := (view.outwardInstances ++ view.ownCoercions).filterMap active.find?
   -- They keep their order, below `low`, which is 100.
   let demote (all : Instances) (entry : InstanceEntry) := addInstanceEntry all { entry with priority := min 99 (entry.priority / 101) }
   modifyEnv fun env => instanceExtension.modifyState env (entries.foldl demote)
@@ -93,11 +77,11 @@ def overridingCoercions (view : View) : MetaM (Array Name) := withNewMCtxDepth d
   view.ownCoercions.filterM fun name => do
     let problem ← problemOf name
     let some source := problem.getAppArgs[0]? | return true
-    if ← isOwnType view source then return false
+    if ← isOwnType view.declares source then return false
     if problem.isAppOf ``CoeFun || problem.isAppOf ``CoeSort then return ← overrides name (← withOpenOutParams problem)
     view.ownCoercions.anyM fun last => do
       let some target := (← problemOf last).getAppArgs.back? | return false
-      if ← pure (source == target) <||> isOwnType view target <||> notM (isType target) then return false
+      if ← pure (source == target) <||> isOwnType view.declares target <||> notM (isType target) then return false
       withLocalDeclD `x source fun x => do overrides name (mkApp3 (.const ``CoeT [← getLevel source, ← getLevel target]) source x target)
 
 end Formal.Reader

@@ -79,13 +79,6 @@ private def hidesField (view : View) : Name → Bool
   | .str type field => view.isImported type && (view.env.find? type).any (·.type.getForallBody.isSort) && inheritsField view field 16 type
   | _ => false
 
-/-- A constant that the package declared or exported under a name which hides a field. -/
-def capturedField? (view : View) (isSpelt : Name → Bool) (constants : Array Name) : Option Name :=
-  constants.find? fun constant =>
-    let name := privateToUserName constant
-    let names := (if view.declares constant then [name] else []) ++ view.ownAliases.getD constant []
-    names.any (hidesField view) && !names.any isSpelt && !isSpelt name
-
 /-- Words, literals and symbols, without the white space between them. -/
 partial def tokens (text : String) : Array String := go text.toList #[]
 where
@@ -105,23 +98,55 @@ where
         else (c.toString, rest)
       go rest (found.push token)
 
+/-- The name, and what is left of it without each of the namespaces around it, paired with those. -/
+private def splits (name : Name) : List (Name × Name) :=
+  let join := List.foldl (· ++ ·) Name.anonymous
+  (List.range name.getNumParts).map fun count => (join (name.components.take count), join (name.components.drop count))
+
+/-- A constant that the package declared or exported under a name where Lean would look for an imported one: a field, or a name that a macro writes. -/
+private def capturedConstant? (view : View) (scope : Scope) (words : Array String) (term : Expr) : Option Name :=
+  term.getUsedConstants.find? fun constant =>
+    let name := privateToUserName constant
+    let names := (if view.declares constant then [name] else []) ++ view.ownAliases.getD constant []
+    names.any fun own => (splits own).any fun (space, rest) =>
+      let last := toString (rest.components.getLast?.getD .anonymous)
+      if scope.enclosing.contains space && view.isImported rest then !words.any ((·.splitOn "." |>.contains last)) else
+      (space.isAnonymous || scope.opens.contains space || words.contains "open") && hidesField view rest &&
+        let (spelt, others) := words.partition fun word => (name :: names).any (toString · == word)
+        spelt.isEmpty || others.any fun word => (word.splitOn s!".{last}").length > 1
+
 /--
-A word that the package can turn into a pattern of its own, where the imports make it a variable or an inherited constructor.
+A word that one of `patterns` could be, where the imports make it a variable or an inherited constructor.
 A pattern leaves no name in the term, so any such word counts if the term has a `match`.
 -/
-def capturedPattern? (view : View) (text : String) (term : Expr) : MetaM (Option String) := do
+private def capturedPattern? (view : View) (scope : Scope) (words : Array String) (term : Expr) (isPrinted : Bool) : MetaM (Option String) := do
   let isMatcher : Name → Bool | .str _ last => last.startsWith "match_" | _ => false
-  if view.ownPatterns.isEmpty || !term.getUsedConstants.any (isMatcher ·.eraseMacroScopes) then return none
-  let words := tokens text
-  let scope : Scope := { «namespace» := ← getCurrNamespace }
+  unless term.getUsedConstants.any (isMatcher ·.eraseMacroScopes) do return none
   words.findM? fun word => do
     let name := (stringOf (word.toList.dropWhile (· == '.'))).toName
-    let patterns := view.ownPatterns.filter fun pattern => name.isAtomic && pattern.components.getLast? == some name
-    if word.startsWith "." || word.startsWith "«" && words.contains "." then
-      if patterns.any (hidesField view) then return true
-    if word.startsWith "." || patterns.isEmpty || !(importedMeaning view scope name).isEmpty then return false
-    return words.contains "open" || !(← resolveGlobalName name).isEmpty
+    unless name.isAtomic && !name.isAnonymous do return false
+    let patterns := view.ownPatterns.filter (·.components.getLast? == some name)
+    if word.startsWith "." then return patterns.any fun pattern => (splits pattern).any (hidesField view ·.2)
+    unless (importedMeaning view scope name).isEmpty do return false
+    let meanings ← resolveGlobalName name
+    if patterns.isEmpty then return isPrinted && meanings.any (view.env.find? ·.1 matches some (.ctorInfo _))
+    return words.contains "open" || !meanings.isEmpty
 
-def patternObjection (word : String) : String := s!"in a pattern, `{word}` could name a constant of the package; rename the variable, or write the constant in full"
+/-- Refuses a term for a text, read or printed, in which the package may have taken the place of what the imports mean. -/
+def refuseCaptures (view : View) (scope : Scope) (text : String) (term : Expr) (isPrinted := false) : MetaM Unit := do
+  if let some name := view.impostor then throwError "the package's `{name}` poses as a part of an imported declaration"
+  let words := tokens (stringOf (text.toList.filter (!['«', '»', '✝'].contains ·)))
+  if let some name := capturedConstant? view scope words term then throwError "the package's `{name}` takes the place of an imported name or field"
+  if let some word ← capturedPattern? view scope words term isPrinted then
+    throwError "in a pattern, `{word}` could name a constant of the package; rename the variable, or write the constant in full"
+
+/-- A bare word in a pattern is a constructor of the package only where that type is already expected. Elsewhere it would choose the type. -/
+def refuseLeadingConstructor (view : View) : Elab.Term.TermElab := fun stx expected? => do
+  if (← read).inPattern && stx[1].isIdent && stx[1].getId.isAtomic then
+    for (name, _) in ← resolveGlobalName stx[1].getId do
+      let some (.ctorInfo info) := view.env.find? name | continue
+      if view.declares name && (importedMeaning view {} stx[1].getId).isEmpty then
+        unless (← whnf (expected?.getD default)).isAppOf info.induct do throwError "in a pattern, `{stx[1]}` could be a variable; write `{name}` in full"
+  Elab.throwUnsupportedSyntax
 
 end Formal.Reader

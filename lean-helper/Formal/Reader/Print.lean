@@ -76,6 +76,25 @@ where
       for argument in arguments, i in [:arguments.size] do visit (pos.pushNaryArg arguments.size i) argument
     | _ => return
 
+/-- A type that a text read in part determines, and the other one that the statement has in its place. -/
+private partial def typeClash? (read actual : Expr) : MetaM (Option (Expr × Expr)) := do
+  match read.consumeMData, actual.consumeMData with
+  | .lam _ type body _, .lam name type' body' info | .forallE _ type body _, .forallE name type' body' info =>
+    typeClash? type type' <||> withLocalDecl name info type' fun x => typeClash? (body.instantiate1 x) (body'.instantiate1 x)
+  | .letE _ type value body _, .letE name type' value' body' _ =>
+    typeClash? type type' <||> typeClash? value value' <||> withLetDecl name type' value' fun x => typeClash? (body.instantiate1 x) (body'.instantiate1 x)
+  | .proj _ _ inner, .proj _ _ inner' => typeClash? inner inner'
+  | read, actual =>
+    if ← pure (read.getAppFn.isMVar || read.isAppOf ``sorryAx) <||> isProof actual then return none
+    let isAlike := read.getAppNumArgs == actual.getAppNumArgs && read.isApp
+    if ← pure (!isAlike || read.getAppFn.constName? != actual.getAppFn.constName?) <&&> isTypeFormer actual <&&> notM (isPredicate actual) then
+      return if ← isDefEqGuarded read actual then none else some (read, actual)
+    -- Beside a value that did not read, Lean has only guessed the types.
+    unless ← pure isAlike <&&> (pure !read.hasSyntheticSorry <||> actual.getAppArgs.anyM isPredicate) do return none
+    typeClash? read.getAppFn actual.getAppFn <||> (read.getAppArgs.zip actual.getAppArgs).findSomeM? fun (a, b) => typeClash? a b
+where
+  isPredicate (e : Expr) : MetaM Bool := do forallTelescopeReducing (← inferType e) fun _ sort => return sort.isProp
+
 private def on (names : List Name) := names.map (`pp ++ ·, true)
 private def off (names : List Name) := names.map (`pp ++ ·, false)
 
@@ -166,9 +185,10 @@ def printingsAs (setting : Setting) (statement : Expr) (text : String) : MetaM (
         return { objection, typed }
       let printing : Except String Printing ← attempt do
         if let some (_, part) := (← inScope scope view.env (hidden view statement))[0]? then throwError "its printing hides `{part}`"
-        if let some name := capturedField? view (fun name => wanted.contains name.toString) statement.getUsedConstants then
-          throwError "the package's `{name}` takes the place of an imported field"
-        if let some word ← inScope scope view.env (capturedPattern? view text statement) then throwError patternObjection word
+        inScope scope view.env do
+          refuseCaptures view scope text statement (isPrinted := true)
+          if let some (meant, actual) ← typeClash? (← readInPart view scope (plain.replace "✝" "")) statement then
+            throwError "its printing hides `{actual}`, where the text means `{meant}`"
         if index > 0 then return ← unlessTyped "the package's own printer does not show all of it"
         let some word ← shadowed? setting view scope plain | return {}
         unlessTyped s!"only in the namespace `{scope.namespace}`, where `{word}` means something else"

@@ -57,13 +57,16 @@ private def disarm (view : View) (stx : Syntax) : CoreM Syntax := stx.replaceM f
       throwError "a statement may not use `{word}`"
   return none
 
-private def elaborate (stx : Syntax) : MetaM Expr := do
-  let context := { declName? := some `_formal_statement, errToSorry := false }
+/-- With `inPart`, what cannot be determined stays a metavariable or a `sorry`. -/
+private def elaborate (view : View) (stx : Syntax) (inPart := false) : MetaM Expr := do
+  modifyEnv (prepend termElabAttribute ``Term.explicit (refuseLeadingConstructor view))
+  let context := { declName? := some `_formal_statement, errToSorry := inPart }
   TermElabM.run' (ctx := context) do
     -- Universe names bind freely; every other name must be known.
     setLevelNames (levelNames stx).toList
     let term ← elabType stx
-    synthesizeSyntheticMVarsNoPostponing
+    synthesizeSyntheticMVarsNoPostponing (ignoreStuckTC := inPart)
+    if inPart then return ← instantiateMVars term
     let term ← instantiateMVars (← levelMVarToParam (← instantiateMVars term))
     if let some error := (← Core.getMessageLog).toList.find? (·.severity == .error) then throwError error.data
     if term.hasMVar || term.hasFVar || term.hasSyntheticSorry then throwError "the text leaves a part of the statement undetermined"
@@ -83,36 +86,54 @@ structure Reading where
   env : Environment
 
 /-- Elaborates until no instance of the package overrides the imports, unless the text names it. -/
-private partial def readSyntax (view : View) (stx : Syntax) (erased : Array Name := #[]) : MetaM Reading := do
+private partial def readSyntax (view : View) (stx : Syntax) (erased : Array Name := #[]) : MetaM Reading := withoutModifyingEnv do
   let env ← getEnv
-  let term ← elaborate stx
+  let term ← elaborate view stx
   if let some name := term.getUsedConstants.find? view.isUnimported then throwError "unknown constant `{name}`"
-  if let some name := capturedField? view (fun name => (stx.find? (·.getId == name)).isSome) term.getUsedConstants then
-    throwError "the package's `{name}` takes the place of an imported field"
   let overriding := (← overridingInstances view term).filter (!erased.contains ·)
   if overriding.isEmpty then return { term, env := ← getEnv }
   setEnv env
   eraseInstances overriding
+  resetCache
   readSyntax view stx (erased ++ overriding)
 
-/-- Tries the text with ever more of the package: its coercions and unification hints, and last its overloads. -/
+/-- Reads without each outward instance that the text can do without. One can change which problems are posed, as where `+` puts its coercions. -/
+private def readSparingly (view : View) (stx : Syntax) : MetaM Reading := do
+  let mut reading ← readSyntax view stx
+  let (used, unused) := view.outwardInstances.partition reading.term.getUsedConstants.contains
+  for spared in if unused.isEmpty then used.map (#[·]) else #[unused] ++ used.map (#[·]) do
+    if let .ok plainer ← attempt (eraseInstances spared *> readSyntax view stx) then
+      eraseInstances spared
+      reading := plainer
+  return reading
+
+private def withoutHints (view : View) : MetaM Unit := do
+  if view.hasOwnHints then modifyEnv fun env => unificationHintExtension.modifyState env fun _ => unificationHintExtension.getState view.imported
+
+/-- Leaves of the package only its declarations, and the instances of its own types. -/
+private def declarationsOnly (view : View) : MetaM Unit := do
+  withoutHints view *> eraseInstances (view.ownCoercions ++ view.outwardInstances)
+  modifyEnv fun env => defaultInstanceExtension.setState (Lean.aliasExtension.setState env (Lean.aliasExtension.getState view.imported))
+    (defaultInstanceExtension.getState view.imported)
+
+/-- Tries the text with ever more of the package: its declarations, then its aliases and instances, its coercions, its unification hints, and last its overloads. -/
 private def readIn (view : View) (scope : Scope) (text : String) : MetaM (Except String Reading) := attempt do
   let (plain, overloaded) ← parse view scope text
   inScope scope view.env do
     let plain ← bindImportedNames view scope (overloads := false) (← disarm view plain)
-    let withoutCoercions : MetaM Unit := do
-      eraseInstances view.ownCoercions
-      if view.hasOwnHints then modifyEnv fun env => unificationHintExtension.modifyState env fun _ => unificationHintExtension.getState view.imported
+    let mut outcome ← attempt (declarationsOnly view *> readSyntax view plain)
     let withCoercions : MetaM Unit := do eraseInstances (← overridingCoercions view)
-    let mut failure := ""
-    for stage in [withoutCoercions] ++ if view.ownCoercions.isEmpty && !view.hasOwnHints then [] else [withCoercions] do
-      for prepare in [stage] ++ if view.ownInstances.isEmpty then [] else [stage *> demoteOwnInstances view] do
-        match ← attempt (prepare *> readSyntax view plain) with
-        | .ok reading => return reading
-        | .error reason => failure := reason
+    let stages := [
+      (!view.outwardInstances.isEmpty || !view.ownAliases.isEmpty || view.hasOwnDefaults, withoutHints view *> eraseInstances view.ownCoercions),
+      (!view.ownCoercions.isEmpty, withoutHints view *> withCoercions),
+      (view.hasOwnHints, withCoercions)]
+    for (addsAnything, stage) in stages do
+      for prepare in if !addsAnything then [] else if view.outwardInstances.isEmpty then [stage] else [stage, stage *> demoteOwnInstances view] do
+        unless outcome.isOk do outcome ← attempt (prepare *> readSparingly view plain)
+    if let .ok reading := outcome then return reading
     let overloaded ← bindImportedNames view scope (overloads := true) (← disarm view overloaded.get)
-    if (overloaded.find? (·.isOfKind overloadKind)).isNone then throwError failure
-    withCoercions *> demoteOwnInstances view *> readSyntax view overloaded
+    if (overloaded.find? (·.isOfKind overloadKind)).isNone then return ← ofExcept outcome
+    withCoercions *> demoteOwnInstances view *> readSparingly view overloaded
 
 /-- The first reading that there is, else the first error of the last view. -/
 def read (setting : Setting) (text : String) : MetaM (Except String Reading) := do
@@ -121,10 +142,14 @@ def read (setting : Setting) (text : String) : MetaM (Except String Reading) := 
     errors := #[]
     for scope in setting.scopes do
       match ← readIn view scope text with
-      | .ok reading =>
-        let some word ← inScope scope view.env (capturedPattern? view text reading.term) | return .ok reading
-        return .error (patternObjection word)
+      | .ok reading => return ← attempt (inScope scope view.env (refuseCaptures view scope text reading.term) *> pure reading)
       | .error reason => errors := errors.push reason
   return .error errors[0]!
+
+/-- As much of a text as Lean can determine from the package's declarations. -/
+def readInPart (view : View) (scope : Scope) (text : String) : MetaM Expr := do
+  let (plain, _) ← parse view scope text
+  let plain ← bindImportedNames view scope (overloads := false) (← disarm view plain)
+  declarationsOnly view *> elaborate view plain (inPart := true)
 
 end Formal.Reader

@@ -2,6 +2,7 @@ import Lean.Elab.SyntheticMVars
 import Lean.Elab.Command
 import Lean.Meta.Match.MatchPatternAttr
 import Formal.Reader.Import
+import Formal.Reader.Problem
 /-! The notation and instances of one module, built over a shared import. -/
 namespace Formal.Reader
 open Lean Elab Meta
@@ -44,8 +45,13 @@ structure View where
   /-- Whether the package declares this constant. -/
   declares : Name → Bool
   ownInstances : NameSet
+  /-- Those of them that answer a problem which the imports could meet. -/
+  outwardInstances : Array Name
   ownCoercions : Array Name
   hasOwnHints : Bool
+  hasOwnDefaults : Bool
+  /-- A declaration of the package that Lean would take for a part of an imported one. -/
+  impostor : Option Name
   /-- By constant, the names under which the package exports it. -/
   ownAliases : Std.HashMap Name (List Name)
   /-- The names that the package lets stand in a pattern, apart from the constructors of its own types. -/
@@ -71,16 +77,27 @@ structure Viewer where
   /-- By module: its imports that are loaded, and whether it is the package's and has notation. -/
   imports : Array (Array (Nat × Import))
   hasOwnNotation : Array Bool
+  /-- The package's declarations that Lean would take for parts of imported ones. -/
+  impostors : Array Name
+  /-- By instance of the package: whether the imports could meet its problem. -/
+  isOutward : IO.Ref (NameMap Bool)
   /-- Evaluated entries, by extension and module. -/
   entries : IO.Ref (Std.HashMap (Name × Nat) (Array (ScopedEnvExtension.Entry EnvExtensionEntry)))
   /-- By the number of a prefix and the next modules: the longer prefix's number and environment. -/
   prefixes : IO.Ref (Std.HashMap (Nat × Array Nat) (Nat × Environment))
   views : IO.Ref (Std.HashMap Name View)
 
+/-- The declaration that Lean looks this name up for: to unfold it, or to fill in a field of it. Neither leaves a mark in a term. -/
+private def hostOf? : Name → Option Name
+  | .str host "_sunfold" | .str (.str host _) "_default" | .str (.str host _) "_inherited_default" => host
+  | _ => none
+
 def Viewer.new (base : Environment) (own : NameSet) (guarded : Bool) : IO Viewer :=
   let moduleIds : Std.HashMap Name Nat := .ofList base.header.moduleNames.toList.zipIdx
   let own := base.header.moduleNames.map own.contains
-  return { base, guarded, moduleIds, own
+  let isImpostor (name : Name) := (hostOf? name >>= base.getModuleIdxFor?).any (!own[·.toNat]!)
+  return { base, guarded, moduleIds, own, isOutward := ← IO.mkRef {}
+           impostors := (own.zip base.header.moduleData).flatMap fun (own, data) => if own then data.constNames.filter isImpostor else #[]
            imports := base.header.moduleData.map (·.imports.filterMap fun line => moduleIds[line.module]?.map (·, line))
            hasOwnNotation := (own.zip base.header.moduleData).map fun (own, data) =>
              own && data.entries.any fun (extension, entries) => !entries.isEmpty && notationViews.contains extension
@@ -190,6 +207,13 @@ private def withoutUnseenInstances (viewer : Viewer) (importedAll : Std.HashSet 
     (if visible.contains id then names.filter isPrivateName else names).filter viewer.declares
   instanceExtension.modifyState env (unseen.foldl Instances.eraseCore)
 
+private def outward (viewer : Viewer) (instances : Array Name) : IO (Array Name) := instances.filterM fun name => do
+  if let some known := (← viewer.isOutward.get).find? name then return known
+  let answer ← runMeta viewer.base <| attempt do forallTelescopeReducing (← getConstInfo name).type fun _ => isOutwardProblem viewer.declares
+  let found := answer.toOption.getD true
+  viewer.isOutward.modify (·.insert name found)
+  return found
+
 unsafe def view (viewer : Viewer) (prepare : Array Nat → Environment → Environment) (module : Name) : IO View := do
   if let some view := (← viewer.views.get)[module]? then return view
   let some id := viewer.moduleIds[module]? | throw (.userError s!"module {module} is not imported")
@@ -209,6 +233,9 @@ unsafe def view (viewer : Viewer) (prepare : Array Nat → Environment → Envir
   let view ← Runtime.markPersistent {
     env := prepare importedAll.toArray env, unprepared := env, imported, sees, importedAll, declares := viewer.declares
     ownInstances := instances.foldl (fun names entry => names.insert entry.val.constName!) {}
+    outwardInstances := ← viewer.outward ((instances.filter (!isCoercion ·)).map (·.val.constName!))
+    hasOwnDefaults := own.any fun (id : Nat) => !(defaultInstanceExtension.getModuleEntries viewer.base id).isEmpty
+    impostor := viewer.impostors.find? fun name => (env.getModuleIdxFor? name).all (sees[·.toNat]!)
     ownCoercions := (instances.filter isCoercion).map (·.val.constName!)
     hasOwnHints := own.any fun (id : Nat) => !(unificationHintExtension.ext.getModuleEntries viewer.base id).isEmpty
     ownAliases := aliases.foldl (fun all (name, constant) => all.insert constant (name :: all.getD constant [])) {}
