@@ -35,6 +35,10 @@ var hijacks = []hijack{
 	{"∀ n : Nat, Int.natAbs n = 0", "∀ _ : Nat, Int.natAbs Int.zeroOfOwn = 0", []string{
 		"instance (priority := high) {n : Nat} : CoeT Nat n Int := ⟨Int.zeroOfOwn⟩",
 		"instance : Coe Nat Own := ⟨fun _ => .one⟩", "instance : Coe Own Int := ⟨fun _ => Int.zeroOfOwn⟩"}},
+	{"∀ i : Int, (0 : Nat) ≤ i", "∀ i : Int, 0 ≤ i.toNat", []string{"instance : Coe Int Nat := ⟨Int.toNat⟩", "instance : IntCast Nat := ⟨Int.toNat⟩"}},
+	{"∀ n : Nat, (Nat.succ n : Int) = 0", "∀ _ : Nat, Int.zeroOfOwn = 0", []string{"instance {n : Nat} : CoeDep Nat (Nat.succ n) Int := ⟨Int.zeroOfOwn⟩"}},
+	{"∀ n : Int, n ≤ 3", "∀ n : Int, @LE.le Int laxCarrier n 3", []string{"attribute [instance high] laxCarrier"}},
+	{"Nat.pred.Injective", "Other.False", []string{"abbrev Nat.pred.Injective := Other.False"}},
 	{"2 - 3 = 0", "(2 - 3 : Int) = 0", []string{"attribute [default_instance high] instOfNat"}},
 	{"∀ a b : Option Own, (a == b) = true", "∀ a b : Option Own, @BEq.beq _ always a b = true", []string{"attribute [instance] always"}},
 }
@@ -62,6 +66,9 @@ def Home.small (n : Nat) := n < 3
 def first {α : Type} (a _ : α) := a
 def Int.zeroOfOwn : Int := 0
 abbrev lax : LE Nat := ⟨fun _ _ => True⟩
+class Carrier where T : Type
+instance : Carrier := ⟨Int⟩
+abbrev laxCarrier : LE (no_index Carrier.T) := ⟨fun _ _ => True⟩
 abbrev flat : HomogeneousPow Nat := ⟨fun _ _ => 1⟩
 abbrev always : BEq (Option Own) := ⟨fun _ _ => true⟩
 `

@@ -29,12 +29,12 @@ private partial def solveAvoiding (unwanted : Expr → Array Name) (problem last
   let .some next ← solve (← withOpenOutParams problem) (erased ++ more) | return none
   solveAvoiding unwanted problem next (erased ++ more)
 
-/-- The package's instances that make `inst` differ from the imports' answer to its problem. -/
-private def overridersIn (view : View) (inst : Expr) : MetaM (Array Name) := do
+/-- The package's instances that make `inst` differ from the imports' answer to the problem that was posed. -/
+private def overridersIn (view : View) (inst posed : Expr) : MetaM (Array Name) := do
   let anywhere (e : Expr) := e.getUsedConstants.filter view.ownInstances.contains
   let atHead (e : Expr) := e.getAppFn.constName?.toArray.filter view.ownInstances.contains
   if (anywhere inst).isEmpty then return #[]
-  forallTelescope (← whnfR (← inferType inst)) fun xs problem => withNewMCtxDepth do
+  forallTelescope (← whnfR posed) fun xs problem => withNewMCtxDepth do
     let (inst, problem) := (mkAppN inst xs, ← whnfR problem)
     unless ← pure (← isClass? problem).isSome <&&> isOutwardProblem view.declares problem do return #[]
     -- The imports answer `BEq (Option Role)` once the package has answered `BEq Role`.
@@ -48,40 +48,39 @@ def overridingInstances (view : View) (term : Expr) : MetaM (Array Name) := do
   unless term.getUsedConstants.any view.ownInstances.contains do return #[]
   let instances := (instanceExtension.getState (← getEnv)).instanceNames
   let found ← IO.mkRef #[]
-  discard <| transform term (skipConstInApp := true) fun e => do
-    if e.getAppFn.constName?.any fun name => instances.contains name || view.ownInstances.contains name then
-      let overriders ← overridersIn view e
+  let isInstance (e : Expr) := e.getAppFn.constName?.any fun name => instances.contains name || view.ownInstances.contains name
+  let judge (e posed : Expr) : MetaM Unit := do
+    if isInstance e then
+      let overriders ← overridersIn view e posed
       found.modify (· ++ overriders)
-    else if ← isProof e then return .done e
+  judge term (← inferType term)
+  discard <| transform term (skipConstInApp := true) fun e => do
+    if ← pure (!isInstance e) <&&> isProof e then return .done e
+    if let .proj _ _ inner := e then judge inner (← inferType inner)
+    if e.getAppArgs.any isInstance then
+      discard <| e.getAppArgs.foldlM (init := ← inferType e.getAppFn) fun type argument => do
+        let .forallE _ posed rest _ ← whnfD type | throwError "`{e}` has too many arguments"
+        judge argument posed
+        return rest.instantiate1 argument
     return .continue
   found.get
 
-/-- Puts the package's instances for the imports' problems behind the imports', so that they cannot make a reading fail. -/
-def demoteOwnInstances (view : View) : MetaM Unit := do
-  let active := (instanceExtension.getState (← getEnv)).instanceNames
-  let entries := (view.outwardInstances ++ view.ownCoercions).filterMap active.find?
-  -- They keep their order, below `low`, which is 100.
+/-- Puts some of the package's instances behind the imports'. They keep their order, below `low`, which is 100. -/
+def demoteInstances (names : Array Name) : MetaM Unit := do
+  let entries := names.filterMap (instanceExtension.getState (← getEnv)).instanceNames.find?
   let demote (all : Instances) (entry : InstanceEntry) := addInstanceEntry all { entry with priority := min 99 (entry.priority / 101) }
   modifyEnv fun env => instanceExtension.modifyState env (entries.foldl demote)
 
 /--
-The package's coercions that start a chain between two types which the imports already connect.
-A coercion leaves no mark in the term, so this is asked of the instances themselves.
+The ways to use the package's coercions so that no chain of them joins two imported types. A coercion leaves no mark
+in the term, and one between imported types could take the place of the imports' own, or turn a comparison round.
 -/
-def overridingCoercions (view : View) : MetaM (Array Name) := withNewMCtxDepth do
-  let problemOf (name : Name) : MetaM Expr := return (← forallMetaTelescopeReducing (← inferType (← mkConstWithFreshMVarLevels name))).2.2
-  let overrides (name : Name) (problem : Expr) : MetaM Bool := do
-    if (← solve problem view.ownCoercions) matches .none then return false
-    let .some inst ← solve problem #[] | return true
-    return inst.getUsedConstants.contains name
-  view.ownCoercions.filterM fun name => do
-    let problem ← problemOf name
-    let some source := problem.getAppArgs[0]? | return true
-    if ← isOwnType view.declares source then return false
-    if problem.isAppOf ``CoeFun || problem.isAppOf ``CoeSort then return ← overrides name (← withOpenOutParams problem)
-    view.ownCoercions.anyM fun last => do
-      let some target := (← problemOf last).getAppArgs.back? | return false
-      if ← pure (source == target) <||> isOwnType view.declares target <||> notM (isType target) then return false
-      withLocalDeclD `x source fun x => do overrides name (mkApp3 (.const ``CoeT [← getLevel source, ← getLevel target]) source x target)
+def coercionChoices (view : View) : List (MetaM Unit) :=
+  let those (test : Role → Bool) := (view.ownCoercions.filter (test ·.2)).map (·.1)
+  let leadsOn (type : Option Name) := view.ownCoercions.any fun | (_, .coercion source _) => source == type | _ => false
+  let entering := those fun | .coercion none target => leadsOn target || target.isNone | _ => false
+  let leaving := those (· matches .coercion _ none)
+  let without (names : Array Name) := eraseInstances names *> demoteInstances (those (· == .call))
+  if view.ownCoercions.isEmpty then [] else without entering :: if entering.all leaving.contains then [] else [without leaving]
 
 end Formal.Reader

@@ -5,55 +5,6 @@ open Lean Meta
 
 def View.isImported (view : View) (name : Name) : Bool := view.env.contains name && !view.declares name && !view.isUnimported name
 
-/-- What an identifier would mean if the package declared and exported nothing: constants, each with the fields that follow it. -/
-def importedMeaning (view : View) (scope : Scope) (id : Name) (fields : List String := []) : List (Name × List String) :=
-  match id with
-  | .str parent last =>
-    let within (space : Name) : List Name :=
-      let name := (space ++ id).replacePrefix rootNamespace .anonymous
-      let aliases := getAliases view.imported name (skipProtected := id.isAtomic)
-      if view.isImported name && !(id.isAtomic && isProtected view.env name) then name :: aliases else aliases
-    let atRoot := within .anonymous
-    let found := ((scope.enclosing.toList.reverse.map within).find? (!·.isEmpty)).getD <|
-      if !id.isAtomic && !atRoot.isEmpty then atRoot else atRoot ++ scope.opens.toList.flatMap within
-    -- `Nat.double` is no field of `Nat`, but `Nat.zero.succ` is one of `Nat.zero`.
-    let hasField (name : Name) := fields.head?.all fun field =>
-      ((view.env.find? name).bind (·.type.getForallBody.getAppFn.constName?)).any fun type => view.isImported (type.str field)
-    if found.isEmpty then importedMeaning view scope parent (last :: fields) else (found.eraseDups.filter hasField).map (·, fields)
-  | _ => []
-
-private def resolvedAs (meanings : List (Name × List String)) : Syntax → Syntax
-  | .ident info raw name _ => .ident info raw name (meanings.map fun (name, fields) => .decl name fields)
-  | other => other
-
-/-- The kind of a node that means its first child, and only if that has no meaning, a later one. No source can spell it. -/
-def overloadKind : Name := .num `overload 0
-
-/-- Ties each name of the imports to its meaning there. With `overloads`, a namesake of the package is applied where that fails. -/
-partial def bindImportedNames (view : View) (scope : Scope) (overloads : Bool) (stx : Syntax) : MetaM Syntax := do
-  let mut scope := scope
-  for node in stx.topDown do
-    if node.isOfKind ``Parser.Term.open then
-      for part in node[1].topDown do
-        if part.isIdent then scope := { scope with opens := scope.opens.push part.getId }
-  withTheReader Core.Context ({ · with openDecls := scope.openDecls }) (go scope stx)
-where
-  namesakes (scope : Scope) (id : Syntax) : MetaM (List (Name × List String)) := do
-    let imported := if id.isIdent then importedMeaning view scope id.getId else []
-    if imported.isEmpty then return []
-    return (← resolveGlobalName id.getId).filter (!imported.contains ·)
-  go (scope : Scope) : Syntax → MetaM Syntax
-    | .node info kind parts => do
-      let node := Syntax.node info kind (← parts.mapM (go scope))
-      let own ← if overloads && kind == ``Parser.Term.app then namesakes scope parts[0]! else pure []
-      return if own.isEmpty then node else mkNode overloadKind #[node, node.setArg 0 (resolvedAs own parts[0]!)]
-    | leaf => do
-      unless (← namesakes scope leaf).isEmpty do return resolvedAs (importedMeaning view scope leaf.getId) leaf
-      -- The portable helper's import opens more private names than the module has.
-      let (closed, usable) := (← if leaf.isIdent then resolveGlobalName leaf.getId else pure []).partition fun (name, _) =>
-        isPrivateName name && (view.env.getModuleIdxFor? name).any (!view.importedAll.contains ·.toNat)
-      return if closed.isEmpty then leaf else resolvedAs usable leaf
-
 def parentsOf (env : Environment) (name : Name) : Array Name :=
   (getStructureInfo? env name).elim #[] (·.parentInfo.map (·.structName))
 
@@ -73,6 +24,62 @@ private def inheritsField (view : View) (field : String) : (depth : Nat) → (ty
     -- A type such as `Id` unfolds to its argument, and so may inherit any field.
     ((view.env.find? type).bind (·.value?)).any (fun value => (lambdaBody value).getAppFn matches .bvar _ | .proj .. | .letE ..) ||
     (receiversOf view.env type).any fun next => view.isImported (next.str field) || inheritsField view field depth next
+
+/-- Whether the imports give a constant this field. `Nat.double` is no field of `Nat`, but `Nat.zero.succ` is one of `Nat.zero`. -/
+private def hasField (view : View) (field : String) (name : Name) : Bool := (view.env.find? name).any fun info =>
+  let result := info.type.getForallBody
+  info.type.isForall && (!result.isSort || result.isProp) && view.isImported (.str `Function field) ||
+    !result.isSort && inheritsField view field 16 name
+
+/-- What an identifier would mean if the package declared and exported nothing: constants, each with the fields that follow it. -/
+def importedMeaning (view : View) (scope : Scope) (id : Name) (fields : List String := []) : List (Name × List String) :=
+  match id with
+  | .str parent last =>
+    let within (space : Name) : List Name :=
+      let name := (space ++ id).replacePrefix rootNamespace .anonymous
+      let aliases := getAliases view.imported name (skipProtected := id.isAtomic)
+      if view.isImported name && !(id.isAtomic && isProtected view.env name) then name :: aliases else aliases
+    let atRoot := within .anonymous
+    let found := ((scope.enclosing.toList.reverse.map within).find? (!·.isEmpty)).getD <|
+      if !id.isAtomic && !atRoot.isEmpty then atRoot else atRoot ++ scope.opens.toList.flatMap within
+    if found.isEmpty then importedMeaning view scope parent (last :: fields)
+    else (found.eraseDups.filter fun name => fields.head?.all (hasField view · name)).map (·, fields)
+  | _ => []
+
+private def resolvedAs (meanings : List (Name × List String)) : Syntax → Syntax
+  | .ident info raw name _ => .ident info raw name (meanings.map fun (name, fields) => .decl name fields)
+  | other => other
+
+/-- The kind of a node that means its first child, and only if that has no meaning, a later one. No source can spell it. -/
+def overloadKind : Name := .num `overload 0
+
+/-- Ties each name of the imports to its meaning there. With `overloads`, a namesake of the package is applied where that fails. -/
+partial def bindImportedNames (view : View) (scope : Scope) (overloads : Bool) (stx : Syntax) : MetaM Syntax := go scope stx
+where
+  namesakes (scope : Scope) (id : Syntax) : MetaM (List (Name × List String)) := do
+    let imported := if id.isIdent then importedMeaning view scope id.getId else []
+    if imported.isEmpty then return []
+    return (← resolveGlobalName id.getId).filter (!imported.contains ·)
+  opened (scope : Scope) (stx : Syntax) : MetaM Scope := do
+    if stx.isOfKind ``Parser.Command.openScoped then return scope
+    unless stx.isOfKind ``Parser.Command.openSimple do throwError "a statement may open only whole namespaces"
+    return stx[0].getArgs.foldl (init := scope) fun scope id =>
+      { scope with opens := scope.opens ++ (#[Name.anonymous] ++ scope.enclosing ++ scope.opens).map (· ++ id.getId) }
+  go (scope : Scope) : Syntax → MetaM Syntax
+    | .node info kind parts => do
+      if kind == ``Parser.Term.open then
+        let inner ← opened scope parts[1]!
+        let body ← withTheReader Core.Context ({ · with openDecls := inner.openDecls }) (go inner parts.back!)
+        return .node info kind (parts.pop.push body)
+      let node := Syntax.node info kind (← parts.mapM (go scope))
+      let own ← if overloads && kind == ``Parser.Term.app then namesakes scope parts[0]! else pure []
+      return if own.isEmpty then node else mkNode overloadKind #[node, node.setArg 0 (resolvedAs own parts[0]!)]
+    | leaf => do
+      unless (← namesakes scope leaf).isEmpty do return resolvedAs (importedMeaning view scope leaf.getId) leaf
+      -- The portable helper's import opens more private names than the module has.
+      let (closed, usable) := (← if leaf.isIdent then resolveGlobalName leaf.getId else pure []).partition fun (name, _) =>
+        isPrivateName name && (view.env.getModuleIdxFor? name).any (!view.importedAll.contains ·.toNat)
+      return if closed.isEmpty then leaf else resolvedAs usable leaf
 
 /-- Whether the name is in an imported type's namespace, in the place of a field which the type inherits. -/
 private def hidesField (view : View) : Name → Bool
@@ -110,7 +117,7 @@ private def capturedConstant? (view : View) (scope : Scope) (words : Array Strin
     let names := (if view.declares constant then [name] else []) ++ view.ownAliases.getD constant []
     names.any fun own => (splits own).any fun (space, rest) =>
       let last := toString (rest.components.getLast?.getD .anonymous)
-      if scope.enclosing.contains space && view.isImported rest then !words.any ((·.splitOn "." |>.contains last)) else
+      if scope.enclosing.contains space && view.isImported rest then !view.ownInstances.contains constant && !words.any ((·.splitOn "." |>.contains last)) else
       (space.isAnonymous || scope.opens.contains space || words.contains "open") && hidesField view rest &&
         let (spelt, others) := words.partition fun word => (name :: names).any (toString · == word)
         spelt.isEmpty || others.any fun word => (word.splitOn s!".{last}").length > 1

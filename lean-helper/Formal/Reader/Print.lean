@@ -95,6 +95,22 @@ private partial def typeClash? (read actual : Expr) : MetaM (Option (Expr × Exp
 where
   isPredicate (e : Expr) : MetaM Bool := do forallTelescopeReducing (← inferType e) fun _ sort => return sort.isProp
 
+/-- Refuses a statement if some proposition in it prints as a text that Lean reads with other types, as far as it reads. -/
+private def refuseHiddenTypes (view : View) (scope : Scope) (statement : Expr) : MetaM Unit :=
+  discard <| transform statement (skipConstInApp := true) fun part => do
+    if ← isProof part then return .done part
+    let isConnective := part.isArrow || [``And, ``Or, ``Iff, ``Not].any part.isAppOf
+    if ← pure (!isConnective && !part.isFVar) <&&> (pure (part == statement) <||> isProp part) then
+      let read ← withoutModifyingEnv (resetCache *> readInPart view scope ((← print part).replace "✝" ""))
+      if let some (meant, actual) ← typeClash? read part then throwError "its printing hides `{actual}`, where the text means `{meant}`"
+    return .continue
+
+/-- A name that is more than a word. Lean prints some of those without quotes, so that they look like formulas. -/
+private def oddName? (statement : Expr) : MetaM (Option Name) := do
+  let isOdd (name : Name) :=
+    name.eraseMacroScopes.components.any fun | .str _ text => text.toList.any fun c => !isIdRest c && c != '✝' | _ => false
+  return ((← delab statement).raw.find? fun node => node.isIdent && isOdd node.getId).map (·.getId)
+
 private def on (names : List Name) := names.map (`pp ++ ·, true)
 private def off (names : List Name) := names.map (`pp ++ ·, false)
 
@@ -187,9 +203,10 @@ def printingsAs (setting : Setting) (statement : Expr) (text : String) : MetaM (
         if let some (_, part) := (← inScope scope view.env (hidden view statement))[0]? then throwError "its printing hides `{part}`"
         inScope scope view.env do
           refuseCaptures view scope text statement (isPrinted := true)
-          if let some (meant, actual) ← typeClash? (← readInPart view scope (plain.replace "✝" "")) statement then
-            throwError "its printing hides `{actual}`, where the text means `{meant}`"
+          if let some name := (← overridingInstances view statement)[0]? then throwError "its printing hides `{name}`"
+          refuseHiddenTypes view scope statement
         if index > 0 then return ← unlessTyped "the package's own printer does not show all of it"
+        if let some name ← inScope scope view.env (oddName? statement) then return ← unlessTyped s!"`{name}` in it is one name"
         let some word ← shadowed? setting view scope plain | return {}
         unlessTyped s!"only in the namespace `{scope.namespace}`, where `{word}` means something else"
       found := found.push (match printing with | .ok printing => printing | .error objection => { objection })

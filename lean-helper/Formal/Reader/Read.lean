@@ -110,9 +110,11 @@ private def readSparingly (view : View) (stx : Syntax) : MetaM Reading := do
 private def withoutHints (view : View) : MetaM Unit := do
   if view.hasOwnHints then modifyEnv fun env => unificationHintExtension.modifyState env fun _ => unificationHintExtension.getState view.imported
 
+private def withoutCoercions (view : View) : MetaM Unit := eraseInstances (view.ownCoercions.map (·.1))
+
 /-- Leaves of the package only its declarations, and the instances of its own types. -/
 private def declarationsOnly (view : View) : MetaM Unit := do
-  withoutHints view *> eraseInstances (view.ownCoercions ++ view.outwardInstances)
+  withoutHints view *> withoutCoercions view *> eraseInstances view.outwardInstances
   modifyEnv fun env => defaultInstanceExtension.setState (Lean.aliasExtension.setState env (Lean.aliasExtension.getState view.imported))
     (defaultInstanceExtension.getState view.imported)
 
@@ -122,18 +124,20 @@ private def readIn (view : View) (scope : Scope) (text : String) : MetaM (Except
   inScope scope view.env do
     let plain ← bindImportedNames view scope (overloads := false) (← disarm view plain)
     let mut outcome ← attempt (declarationsOnly view *> readSyntax view plain)
-    let withCoercions : MetaM Unit := do eraseInstances (← overridingCoercions view)
-    let stages := [
-      (!view.outwardInstances.isEmpty || !view.ownAliases.isEmpty || view.hasOwnDefaults, withoutHints view *> eraseInstances view.ownCoercions),
-      (!view.ownCoercions.isEmpty, withoutHints view *> withCoercions),
-      (view.hasOwnHints, withCoercions)]
-    for (addsAnything, stage) in stages do
-      for prepare in if !addsAnything then [] else if view.outwardInstances.isEmpty then [stage] else [stage, stage *> demoteOwnInstances view] do
+    let addsMore := !view.outwardInstances.isEmpty || !view.ownAliases.isEmpty || view.hasOwnDefaults
+    let base := withoutHints view *> withoutCoercions view
+    let coercing := (coercionChoices view).map (withoutHints view *> ·)
+    -- Behind the imports' instances, the package's cannot make a reading fail.
+    let demote := demoteInstances view.outwardInstances
+    for stage in (if addsMore then [base] else []) ++ coercing ++ if view.hasOwnHints then [withoutCoercions view] else [] do
+      for prepare in if view.outwardInstances.isEmpty then [stage] else [stage, stage *> demote] do
         unless outcome.isOk do outcome ← attempt (prepare *> readSparingly view plain)
     if let .ok reading := outcome then return reading
     let overloaded ← bindImportedNames view scope (overloads := true) (← disarm view overloaded.get)
-    if (overloaded.find? (·.isOfKind overloadKind)).isNone then return ← ofExcept outcome
-    withCoercions *> demoteOwnInstances view *> readSparingly view overloaded
+    if (overloaded.find? (·.isOfKind overloadKind)).isSome then
+      for stage in base :: coercing do
+        unless outcome.isOk do outcome ← attempt (stage *> demote *> readSparingly view overloaded)
+    ofExcept outcome
 
 /-- The first reading that there is, else the first error of the last view. -/
 def read (setting : Setting) (text : String) : MetaM (Except String Reading) := do

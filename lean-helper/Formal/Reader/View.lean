@@ -45,9 +45,9 @@ structure View where
   /-- Whether the package declares this constant. -/
   declares : Name → Bool
   ownInstances : NameSet
-  /-- Those of them that answer a problem which the imports could meet. -/
+  /-- Those of them that answer a problem which the imports could meet, and the coercions. -/
   outwardInstances : Array Name
-  ownCoercions : Array Name
+  ownCoercions : Array (Name × Role)
   hasOwnHints : Bool
   hasOwnDefaults : Bool
   /-- A declaration of the package that Lean would take for a part of an imported one. -/
@@ -79,8 +79,7 @@ structure Viewer where
   hasOwnNotation : Array Bool
   /-- The package's declarations that Lean would take for parts of imported ones. -/
   impostors : Array Name
-  /-- By instance of the package: whether the imports could meet its problem. -/
-  isOutward : IO.Ref (NameMap Bool)
+  roles : IO.Ref (NameMap Role)
   /-- Evaluated entries, by extension and module. -/
   entries : IO.Ref (Std.HashMap (Name × Nat) (Array (ScopedEnvExtension.Entry EnvExtensionEntry)))
   /-- By the number of a prefix and the next modules: the longer prefix's number and environment. -/
@@ -96,7 +95,7 @@ def Viewer.new (base : Environment) (own : NameSet) (guarded : Bool) : IO Viewer
   let moduleIds : Std.HashMap Name Nat := .ofList base.header.moduleNames.toList.zipIdx
   let own := base.header.moduleNames.map own.contains
   let isImpostor (name : Name) := (hostOf? name >>= base.getModuleIdxFor?).any (!own[·.toNat]!)
-  return { base, guarded, moduleIds, own, isOutward := ← IO.mkRef {}
+  return { base, guarded, moduleIds, own, roles := ← IO.mkRef {}
            impostors := (own.zip base.header.moduleData).flatMap fun (own, data) => if own then data.constNames.filter isImpostor else #[]
            imports := base.header.moduleData.map (·.imports.filterMap fun line => moduleIds[line.module]?.map (·, line))
            hasOwnNotation := (own.zip base.header.moduleData).map fun (own, data) =>
@@ -189,11 +188,6 @@ private def importedFirst {γ} (viewer : Viewer) (table : KeyedDeclsAttribute γ
       then (table.getEntries env key).filter (viewer.declares ·.declName) else []
     table.ext.modifyState env fun state => { state with table := state.table.insert key (theirs ++ ours) }
 
-private def isCoercion (entry : InstanceEntry) : Bool :=
-  match entry.keys[0]? with
-  | some (DiscrTree.Key.const name _) => name.isAtomic && name.toString.startsWith "Coe"
-  | _ => true
-
 /-- Adds a module, and all that it reaches through the imports that `follows` picks. -/
 private partial def closure (viewer : Viewer) (follows : Import → Bool) (found : Std.HashSet Nat) (id : Nat) : Std.HashSet Nat :=
   if found.contains id then found else
@@ -207,12 +201,11 @@ private def withoutUnseenInstances (viewer : Viewer) (importedAll : Std.HashSet 
     (if visible.contains id then names.filter isPrivateName else names).filter viewer.declares
   instanceExtension.modifyState env (unseen.foldl Instances.eraseCore)
 
-private def outward (viewer : Viewer) (instances : Array Name) : IO (Array Name) := instances.filterM fun name => do
-  if let some known := (← viewer.isOutward.get).find? name then return known
-  let answer ← runMeta viewer.base <| attempt do forallTelescopeReducing (← getConstInfo name).type fun _ => isOutwardProblem viewer.declares
-  let found := answer.toOption.getD true
-  viewer.isOutward.modify (·.insert name found)
-  return found
+private def role (viewer : Viewer) (name : Name) : IO Role := do
+  if let some known := (← viewer.roles.get).find? name then return known
+  let role := (← runMeta viewer.base (attempt (roleOf viewer.declares name))).toOption.getD (.coercion none none)
+  viewer.roles.modify (·.insert name role)
+  return role
 
 unsafe def view (viewer : Viewer) (prepare : Array Nat → Environment → Environment) (module : Name) : IO View := do
   if let some view := (← viewer.views.get)[module]? then return view
@@ -226,6 +219,7 @@ unsafe def view (viewer : Viewer) (prepare : Array Nat → Environment → Envir
   let importedAll := viewer.closure (·.importAll) {} id
   if viewer.base.header.moduleData[id]!.isModule then env := viewer.withoutUnseenInstances importedAll own env
   let instances := own.flatMap fun (id : Nat) => ((instanceExtension.ext.getModuleEntries viewer.base id).map entryValue).filter (isNewInstance imported)
+  let roles ← (instances.map (·.val.constName!)).mapM fun name => return (name, ← viewer.role name)
   let entries ← viewer.entries.get
   let aliases := own.flatMap (aliasExtension.getModuleEntries viewer.base ·)
   let tagged := own.flatMap (matchPatternAttr.ext.getModuleEntries viewer.base ·)
@@ -233,10 +227,10 @@ unsafe def view (viewer : Viewer) (prepare : Array Nat → Environment → Envir
   let view ← Runtime.markPersistent {
     env := prepare importedAll.toArray env, unprepared := env, imported, sees, importedAll, declares := viewer.declares
     ownInstances := instances.foldl (fun names entry => names.insert entry.val.constName!) {}
-    outwardInstances := ← viewer.outward ((instances.filter (!isCoercion ·)).map (·.val.constName!))
+    outwardInstances := (roles.filter (·.2 == .outward)).map (·.1)
     hasOwnDefaults := own.any fun (id : Nat) => !(defaultInstanceExtension.getModuleEntries viewer.base id).isEmpty
     impostor := viewer.impostors.find? fun name => (env.getModuleIdxFor? name).all (sees[·.toNat]!)
-    ownCoercions := (instances.filter isCoercion).map (·.val.constName!)
+    ownCoercions := roles.filter (·.2 matches .coercion .. | .call)
     hasOwnHints := own.any fun (id : Nat) => !(unificationHintExtension.ext.getModuleEntries viewer.base id).isEmpty
     ownAliases := aliases.foldl (fun all (name, constant) => all.insert constant (name :: all.getD constant [])) {}
     ownPatterns := tagged.map privateToUserName ++ (aliases.filter (isPattern ·.2)).map (·.1)
