@@ -188,7 +188,7 @@ func (s *Session) gatherMeaning(ctx context.Context, inv *rules.Inventory, rows 
 			s.files.LoadDefinitions(s.Sources, r)
 		}
 	}
-	return nil
+	return s.gatherRenamedV1(ctx, inv, rows, meaning)
 }
 
 func bodyRefs(r *rules.RowFacts) []decl.Ref {

@@ -42,6 +42,8 @@ type RowFacts struct {
 	TermDigest, MeaningDigest, FullDigest string
 	// These are for version 1 of the lock.
 	V1TermDigest, V1MeaningDigest string
+	// RenamedV1 is set where those are not the lock's. It has them under the names that the lock gives the helpers.
+	RenamedV1 inventory.SealedRow
 }
 
 // A Swap is a rewrite of compiled code, with what its lemma rests on.

@@ -76,15 +76,21 @@ func unsealedNotes(inv *Inventory) []report.Note {
 }
 
 // upgradeFindings holds a row to the digests of version 1 that the lock keeps, by which `formal diff` compares it
-// with a lock of that version. A renamed helper outdates them, so only a check that requires the lock asks.
+// with a lock of that version. Reordered universes outdate them, so only a check that requires the lock asks.
 func upgradeFindings(inv *Inventory, r *RowFacts, locked bool) []report.Finding {
 	sealed, _ := inv.SealedRow(r.Row)
-	if !locked || sealed.V1 == nil || r.Decl == nil || sealed.Meaning != r.MeaningDigest || holdsInV1(sealed, r.Seal(true)) {
+	if !locked || !r.OutdatesV1(inv) || holdsInV1(sealed, r.RenamedV1) {
 		return nil
 	}
 	return []report.Finding{{Code: report.CodeInventorySealBroken, Cause: r.Row.Name.String(), Location: inv.At(r.Row.Line),
 		Message: fmt.Sprintf("`%s` means what it meant, but its digests from version 1 of the lock are out of date", r.Row.Key),
 		Hint:    "run `formal seal`, which drops them; there is nothing to accept"}}
+}
+
+// OutdatesV1 reports whether a row means what was sealed, but has other digests of version 1 than the lock keeps.
+func (r *RowFacts) OutdatesV1(inv *Inventory) bool {
+	sealed, _ := inv.SealedRow(r.Row)
+	return sealed.V1 != nil && r.Decl != nil && sealed.Meaning == r.MeaningDigest && !holdsInV1(sealed, r.Seal(true))
 }
 
 func holdsInV1(sealed, now inventory.SealedRow) bool {
@@ -93,5 +99,5 @@ func holdsInV1(sealed, now inventory.SealedRow) bool {
 			return false
 		}
 	}
-	return sealed.V1.Term == now.Term && sealed.V1.Meaning == now.Meaning
+	return now.Term != "" && sealed.V1.Term == now.Term && sealed.V1.Meaning == now.Meaning
 }

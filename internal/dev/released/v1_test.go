@@ -119,6 +119,12 @@ func TestV1LockIsUpgraded(t *testing.T) {
 	c.run(0, "seal", "up to date")
 	differences(0)
 
+	// A renamed helper outdates no digest, not even those that are kept of version 1.
+	const helper = "go n 0 where\n  go : Nat → Nat → Nat | 0, a => a | k + 1, a => go k (a + 2)"
+	c.replace("Frozen/Types.lean", helper, strings.ReplaceAll(helper, "go ", "loop "))
+	c.run(0, "check --locked", "30 of 30 rows passed")
+	c.Git("checkout", "Frozen/Types.lean")
+
 	// A change is seen whether it is accepted after the upgrade, or with it.
 	c.replace("Frozen/Right.lean", ":= 2", ":= 1")
 	c.run(0, "seal --accept")
