@@ -125,6 +125,11 @@ func (b *BaselineDiff) Update(allowNew bool) *inventory.Baseline {
 		b.note("BaselineNotWritten", "the baseline was not written, since it would grow; fix what is new, or pass --allow-new")
 		return nil
 	}
+	// A first baseline without that module's holes could only be completed with --allow-new.
+	if !b.exists && b.scan.HasBuildFailure() {
+		b.note("BaselineNotWritten", "the baseline was not written, since a module does not build")
+		return nil
+	}
 	// An upgrade needs the causes of every module.
 	b.exists, b.isV1 = true, b.isV1 && !b.whole
 	maps.DeleteFunc(b.known, func(d debt, _ bool) bool { return b.wasScanned(d.module) })

@@ -55,3 +55,11 @@ func TestBaseline(t *testing.T) {
 		}
 	}
 }
+
+func TestTheFirstBaselineNeedsEveryModuleToBuild(t *testing.T) {
+	scan := scanOf(t, cause(decl.CauseHole, "gap"))
+	scan.Findings = append(scan.Findings, report.Finding{Code: report.CodeModuleBuildFailed})
+	if baseline := CompareBaseline(scan, nil, nil, true).Update(false); baseline != nil || scan.Notes[0].Kind != "BaselineNotWritten" {
+		t.Errorf("wrote %v, with the notes %v", baseline, scan.Notes)
+	}
+}

@@ -23,7 +23,8 @@ func reasonOf(it item) reason {
 	case it.Constant != "" && (it.Cause != "" || it.Assumption != ""):
 		return reason{it.Code, it.Location, it.Cause, it.Assumption, acceptCommand(it)}
 	case it.Code == report.CodeTheoremConstantMissing && it.Detail != "":
-		return reason{code: it.Code, at: it.Location, text: it.Detail}
+		// An error of Lake's own has no place, and each row then gives its own line of the inventory.
+		return reason{code: it.Code, at: report.Location{File: it.Location.File}, text: it.Detail}
 	}
 	return reason{it.Code, it.Location, it.Cause, it.Assumption, it.Message}
 }
