@@ -20,7 +20,7 @@ type Hole struct {
 }
 
 const (
-	warningStart = "declaration uses"
+	warningStart = lake.SorryWarning
 	guardWord    = "#guard_msgs"
 )
 

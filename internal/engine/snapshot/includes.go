@@ -15,7 +15,7 @@ type fileUse struct {
 	Included []string
 	// Computed says that an include_str has a path that only Lean can work out.
 	Computed bool
-	// Reads says that the text names a function that reads a file, which may run here or in an importer.
+	// Reads says that the text may name a function that reads a file, which may run here or in an importer.
 	Reads bool
 	// Literals are the strings that look like paths.
 	Literals []string
@@ -28,17 +28,21 @@ const (
 )
 
 var (
-	readerWords = []string{includeWord, "readFile", "readBinFile", "FS.lines", "withFile", "Handle.mk", "bv_check"}
+	readerWords = []string{includeWord, "readFile", "readBinFile", "FilePath", "bv_check"}
+	// Whatever else reads a file is in IO.FS, which a source must name or open.
+	fileNamespace = regexp.MustCompile(`\bFS\b`)
 	// Strings and the quote character are matched so that a comment's marks inside them start none.
 	stringOrComment = regexp.MustCompile(`"(?:[^"\\]|\\(?s:.))*"|'\\?"'|--.*|/-(?s:.*?)-/`)
 	includeArgument = regexp.MustCompile(`^\s*(?:(` + literalPath + `)|\(\s*(` + literalPath + `)\s*\))\s*(/|\+\+|\|>|\.)?`)
 	joinsPaths      = regexp.MustCompile(`^\s*/\s*$`)
+	looksLikeFile   = regexp.MustCompile(`^\S*[^\s.][./][\pL\pN]+$`)
 	looksLikePath   = regexp.MustCompile(`^[\pL\pN_./][\pL\pN_./ +@,=-]*$`)
 )
 
 // fileUseOf reads a source. Only with literals does it list those.
 func fileUseOf(text []byte, literals bool) (use fileUse) {
-	use.Reads = slices.ContainsFunc(readerWords, func(word string) bool { return bytes.Contains(text, []byte(word)) })
+	use.Reads = slices.ContainsFunc(readerWords, func(word string) bool { return bytes.Contains(text, []byte(word)) }) ||
+		bytes.Contains(text, []byte("FS")) && fileNamespace.Match(text)
 	if literals {
 		use.Literals = pathLiterals(string(text))
 	}

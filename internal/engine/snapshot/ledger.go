@@ -27,12 +27,12 @@ const ledgerFile = ".lake/formal-sources"
 type provenance struct {
 	Trace stamp.Stamp
 	// Outputs holds their hashes, and InputHash is what Lake files them under.
-	Outputs, InputHash string
-	Fetched            bool
-	CompiledFrom       string
-	Source             fileDigest
-	Use                fileUse
-	Files              map[string]fileDigest
+	Outputs, InputHash    string
+	Fetched, WarnsOfSorry bool
+	CompiledFrom          string
+	Source                fileDigest
+	Use                   fileUse
+	Files                 map[string]fileDigest
 	// Doubtful outputs are not believed in a later run.
 	Doubtful bool
 	// Settled says that the stamps will show any later change, so that the files need not be read again.
@@ -86,7 +86,7 @@ func (l *ledger) observe(module Module) provenance {
 	if trace := stamp.Of(lake.TraceFile(module.Olean)); !now.Settled || trace != now.Trace {
 		read := lake.ReadTrace(module.Olean)
 		now.Trace, now.Fetched, now.InputHash, now.Outputs = trace, read.Fetched, read.InputHash, fmt.Sprint(read.Outputs)
-		if now.CompiledFrom = read.Source; len(read.Outputs) == 0 {
+		if now.CompiledFrom, now.WarnsOfSorry = read.Source, read.WarnsOfSorry; len(read.Outputs) == 0 {
 			now.Outputs = fmt.Sprint(trace)
 		}
 	}

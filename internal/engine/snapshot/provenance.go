@@ -4,10 +4,11 @@ package snapshot
 // later, so after an edit in between, its trace vouches for the wrong text. And it knows of no file that Lean
 // reads for include_str.
 //
-// So an output of the user's modules is believed only on evidence, of which there are two kinds. Either Lean compiled it
-// where it lies, and nothing that it read has changed since it started; or an earlier audit found that, and noted the
-// digests of what it read. Any other is compiled again. A git dependency's outputs are mostly downloaded, and take
-// hours to compile, so they are believed unless there is evidence against them.
+// So an output of the user's modules is believed only on evidence, of which there are three kinds. Our own build compiled it,
+// and nothing that Lean read has changed meanwhile. Or it reads no other file, another build compiled it where it lies,
+// and its source has not changed since the first build after the last audit started on it. Or an earlier audit found
+// one of those, and noted the digests of what it read. Any other is compiled again. A git dependency's outputs are mostly
+// downloaded, and take hours to compile, so they are believed unless there is evidence against them.
 
 import (
 	"context"
@@ -39,7 +40,7 @@ func (t *taking) findStale(ctx context.Context, firstRound bool) (oleans []strin
 	if err != nil {
 		return nil, err
 	}
-	t.addReadFiles(book, modules, entries)
+	absent := t.addReadFiles(book, modules, entries)
 	t.doubts = false
 	// built holds, by place, when a module or any of its imports was last built.
 	built := make([]int64, len(t.snapshot.Modules))
@@ -51,15 +52,22 @@ func (t *taking) findStale(ctx context.Context, firstRound bool) (oleans []strin
 		built[t.snapshot.places[module.Name]] = max(importsBuilt, now.Trace.Modified)
 		s, isNew := standingByLedger(was, now), !was.hasOutputsOf(now) || t.build.Compiled[module.Name.String()]
 		if isNew {
-			s = t.standingOfNew(module, now, importsBuilt)
+			s = t.standingOfNew(module, was, now, absent[i], importsBuilt)
+		}
+		// The warning is all that an `example` leaves of its `sorry`.
+		if !isNew && module.IsEdited() && was.WarnsOfSorry && !now.WarnsOfSorry {
+			s = stale
 		}
 		if isNew && s == current && module.IsEdited() {
-			t.Store.Put(now.key(module.Name), true)
+			t.Store.Put(now.key(module.Name), now.WarnsOfSorry)
 		}
 		// Compiling a module with a computed path a second time would lift no doubt.
 		mayServe := t.compiledNow[module.Name] && (!firstRound || now.Use.Computed && !t.changedSinceBegan(module, now.Source.Stamp))
 		if now.Doubtful = s != current; s == stale || s == doubtful && !mayServe {
 			oleans = append(oleans, module.Olean)
+			forgetEnd(module)
+		} else if module.IsEdited() {
+			forgetStart(module, now.Trace)
 		}
 		t.doubts = t.doubts || now.Doubtful
 		book.put(module.Name, now)
@@ -79,15 +87,20 @@ func standingByLedger(was, now provenance) standing {
 }
 
 // standingOfNew judges outputs that the ledger does not know.
-func (t *taking) standingOfNew(module Module, now provenance, importsBuilt int64) standing {
-	s := t.standingByTime(module, now, importsBuilt)
+func (t *taking) standingOfNew(module Module, was, now provenance, absent []string, importsBuilt int64) standing {
+	s, justCompiled := t.standingByTime(module, now, absent, importsBuilt), t.build.Compiled[module.Name.String()]
+	// Times do not say which files another build saw. And of two results for one input, one has seen something else.
+	if module.IsEdited() && !justCompiled && (len(now.Files)+len(absent) > 0 || now.InputHash != "" && now.InputHash == was.InputHash) {
+		s = stale
+	}
+	var warned bool
 	switch {
 	case !module.IsEdited():
 		return s
 	case now.Use.Computed:
 		return max(s, doubtful)
 	// The store outlives the build folder, which CI may have saved before the audit.
-	case s != current && !t.build.Compiled[module.Name.String()] && t.Store.Get(now.key(module.Name), new(bool)):
+	case s != current && !justCompiled && t.Store.Get(now.key(module.Name), &warned) && warned == now.WarnsOfSorry:
 		return current
 	}
 	return s

@@ -18,13 +18,15 @@ type readers struct {
 }
 
 // addReadFiles fills in the files that each module includes, and those that it may have read.
-func (t *taking) addReadFiles(book *ledger, modules []Module, entries []provenance) {
+// It returns, for each of the user's modules, the paths with no file at which it may have looked for one.
+func (t *taking) addReadFiles(book *ledger, modules []Module, entries []provenance) (absent [][]string) {
+	absent = make([][]string, len(modules))
 	imported := map[leanname.Name]readers{}
 	for i, module := range modules {
 		use := entries[i].Use
 		r := readers{any: use.Reads, edited: use.Reads && module.IsEdited()}
 		r.literals = lists.Filter(use.Literals, func(literal string) bool {
-			return use.Reads || t.kindAt(from(t.Root, literal)) != fs.ModeIrregular || t.kindAt(from(filepath.Dir(module.Source), literal)) != fs.ModeIrregular
+			return use.Reads || looksLikeFile.MatchString(literal) || t.kindAt(from(t.Root, literal)) != fs.ModeIrregular || t.kindAt(from(filepath.Dir(module.Source), literal)) != fs.ModeIrregular
 		})
 		for _, at := range module.Imports {
 			other := imported[t.snapshot.Modules[at].Name]
@@ -39,17 +41,25 @@ func (t *taking) addReadFiles(book *ledger, modules []Module, entries []provenan
 			literals = use.Literals
 		}
 		entries[i].Files = map[string]fileDigest{}
-		for key, path := range t.readFiles(module.Source, use.Included, literals) {
-			entries[i].Files[key] = book.digest(path)
-			t.alsoRead = append(t.alsoRead, path)
+		files, missing := t.readFiles(module.Source, use.Included, literals)
+		for key, path := range files {
+			entries[i].Files[key], t.alsoRead[path] = book.digest(path), true
+		}
+		for _, path := range missing {
+			t.alsoRead[path] = true
+			// Nearly every module imports a dependency that can read files, and most strings are no paths.
+			if r.edited || looksLikeFile.MatchString(filepath.Base(path)) {
+				absent[i] = append(absent[i], path)
+			}
 		}
 	}
+	return absent
 }
 
 // readFiles returns the paths of the included files, and of the files that a literal names, alone or in a folder that another names.
-// The keys do not change if the package moves.
-func (t *taking) readFiles(source string, included, literals []string) map[string]string {
-	files := map[string]string{}
+// The keys do not change if the package moves. missing lists the paths so named at which there is nothing.
+func (t *taking) readFiles(source string, included, literals []string) (files map[string]string, missing []string) {
+	files = map[string]string{}
 	for base, start := range map[string]string{"source:": filepath.Dir(source), "root:": t.Root} {
 		for _, folder := range append(lists.Filter(literals, func(literal string) bool { return t.kindAt(from(start, literal)).IsDir() }), "") {
 			for _, literal := range literals {
@@ -58,6 +68,8 @@ func (t *taking) readFiles(source string, included, literals []string) map[strin
 				}
 				if path := from(start, literal); t.kindAt(path).IsRegular() {
 					files[base+literal] = path
+				} else if t.kindAt(path) == fs.ModeIrregular {
+					missing = append(missing, path)
 				}
 			}
 		}
@@ -65,7 +77,7 @@ func (t *taking) readFiles(source string, included, literals []string) map[strin
 	for _, path := range included {
 		files["source:"+path] = from(filepath.Dir(source), path)
 	}
-	return files
+	return files, missing
 }
 
 // kindAt returns the type of the file at path, or fs.ModeIrregular if there is none.

@@ -59,7 +59,7 @@ func (p *Project) Take(ctx context.Context, modules []leanname.Name, reads bool)
 	if err != nil {
 		return nil, err
 	}
-	t := &taking{Project: p, finder: newFinder(layout), requested: modules, reads: reads, began: began, compiledNow: map[leanname.Name]bool{}}
+	t := &taking{Project: p, finder: newFinder(layout), requested: modules, reads: reads, began: began, compiledNow: map[leanname.Name]bool{}, alsoRead: map[string]bool{}}
 	t.layoutStamps = p.layout.Stamps
 	t.snapshot = &Snapshot{}
 	if t.programs, err = p.Programs(ctx); err != nil {
@@ -93,8 +93,8 @@ type taking struct {
 	// buildBegan is when Lake was last started, and compiledNow holds what it has compiled since began.
 	buildBegan  time.Time
 	compiledNow map[leanname.Name]bool
-	// alsoRead lists the files that Lean may have read beside sources. doubts says that some outputs serve for this run only.
-	alsoRead []string
+	// alsoRead holds the files that Lean may have read or looked for beside sources. doubts says that some outputs serve for this run only.
+	alsoRead map[string]bool
 	doubts   bool
 	// kinds and routes remember what was seen at paths since Lake last ran.
 	kinds  map[string]fs.FileMode
@@ -292,14 +292,15 @@ func (t *taking) stampInputs() {
 	for _, module := range s.Modules {
 		t.sources(module.Name)
 	}
-	files := slices.Concat(t.ConfigFiles(t.finder.Layout), t.consulted(), t.alsoRead)
+	files := slices.Concat(t.ConfigFiles(t.finder.Layout), t.consulted(), slices.Sorted(maps.Keys(t.alsoRead)))
 	if len(t.build.Failures) > 0 {
 		// What a module that failed imports is unknown, so any source may matter.
 		files = append(files, t.neighbours(slices.Concat(t.requested, t.build.Broken))...)
 		for _, source := range slices.Concat(lists.Map(t.build.Broken, t.sources)...) {
 			text, _ := os.ReadFile(source)
 			use := fileUseOf(text, true)
-			files = slices.AppendSeq(files, maps.Values(t.readFiles(source, use.Included, use.Literals)))
+			read, missing := t.readFiles(source, use.Included, use.Literals)
+			files = slices.AppendSeq(append(files, missing...), maps.Values(read))
 			t.doubts = t.doubts || use.Computed
 		}
 	}

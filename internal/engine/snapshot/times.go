@@ -4,60 +4,116 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"formal/internal/lean/lake"
 	"formal/internal/sys/stamp"
 )
 
+// tick is how far apart the times of two files may be that were written at once.
+const tick = int64(10 * time.Millisecond)
+
 // standingByTime asks whether anything that Lean read has changed since it began to compile the module.
-func (t *taking) standingByTime(module Module, now provenance, importsBuilt int64) standing {
-	start, inPlace := t.compileStart(module, now)
+func (t *taking) standingByTime(module Module, now provenance, absent []string, importsBuilt int64) standing {
+	first, start, inPlace := t.compileStart(module, now)
 	justCompiled := t.build.Compiled[module.Name.String()]
 	switch {
+	case module.IsEdited() && (inPlace || justCompiled) && isOverwritten(module):
+		return stale
+	// A build that started earlier may have ended last, if a later one was stopped.
+	case inPlace && !justCompiled && module.IsEdited():
 	case inPlace:
+		first = start
 	case justCompiled:
-		start = t.buildBegan.UnixNano()
+		first, start = t.buildBegan.UnixNano(), t.buildBegan.UnixNano()
 	case module.IsEdited():
 		return stale
 	default:
-		return current
+		return standingOfDownloaded(now)
 	}
 	changed, withOutputs := t.lastChange(module, now.Source.Stamp)
 	switch {
-	case changed >= start:
+	case changed >= first:
 		return stale
 	// With two builds at once, Lean may have read other imports than Lake hashed.
-	case withOutputs >= start || inPlace && module.IsEdited() && importsBuilt > start:
+	case withOutputs >= first || inPlace && module.IsEdited() && importsBuilt > start:
 		return doubtful
 	// The outputs are those of today's text, but the trace and the artifact cache may file them under the earlier one.
 	case justCompiled && t.changedSinceBegan(module, now.Source.Stamp):
 		return doubtful
 	}
 	for _, file := range now.Files {
-		if _, changed := t.lastChange(module, file.Stamp); changed >= start || module.IsEdited() && !justCompiled && !file.Stamp.Exists() {
+		if _, changed := t.lastChange(module, file.Stamp); changed >= start {
+			return doubtful
+		}
+	}
+	// A file that went during the build has left its mark only on a folder.
+	if slices.ContainsFunc(absent, func(path string) bool { return nearestFolder(path).Changed >= start }) {
+		return doubtful
+	}
+	return current
+}
+
+func nearestFolder(path string) stamp.Stamp {
+	folder := stamp.Of(filepath.Dir(path))
+	if folder.Exists() || folder.Path == path {
+		return folder
+	}
+	return nearestFolder(folder.Path)
+}
+
+// standingOfDownloaded judges a dependency's outputs that were compiled elsewhere, by whether an included file came after them.
+func standingOfDownloaded(now provenance) standing {
+	for _, file := range now.Files {
+		// An archive keeps the order of modification times, but not that of change times.
+		isNewer := file.Stamp.Modified > now.Trace.Modified && (file.Stamp.Changed > now.Trace.Changed || keptTimes(file.Stamp))
+		// The artifact cache has one entry for all versions of the file.
+		if isNewer || now.Fetched {
 			return doubtful
 		}
 	}
 	return current
 }
 
-// compileStart returns when Lean began to compile the outputs, if it did so here. The times in a copy say nothing of that.
-func (t *taking) compileStart(module Module, now provenance) (start int64, inPlace bool) {
-	const tick = int64(10 * time.Millisecond)
-	setup := stamp.Of(lake.SetupFile(module.Name, module.Olean))
-	if !setup.Exists() || now.Fetched {
-		return 0, false
+// keptTimes reports whether a file is a copy that kept its modification time. None can keep its change time.
+func keptTimes(file stamp.Stamp) bool { return file.Changed-file.Modified > tick }
+
+// isOverwritten reports whether two builds of a module overlapped, and both ended. Each starts by removing the C file, and writes it after the .olean.
+func isOverwritten(module Module) bool {
+	_, code := lake.SideFiles(module.Name, module.Olean)
+	born, olean := stamp.Born(code), stamp.Of(module.Olean)
+	return born != 0 && born+tick < olean.Modified && olean.Modified <= stamp.Of(code).Modified
+}
+
+// forgetEnd removes the C file of outputs that are compiled again, in case this release of Lake does not.
+func forgetEnd(module Module) {
+	_, code := lake.SideFiles(module.Name, module.Olean)
+	_ = os.Remove(code)
+}
+
+// forgetStart removes the setup file of outputs that were believed, so that its next birth is the first build since.
+// One that is newer than the trace may belong to a build that is still running.
+func forgetStart(module Module, trace stamp.Stamp) {
+	path, _ := lake.SideFiles(module.Name, module.Olean)
+	if setup := stamp.Of(path); setup.Exists() && setup.Modified < trace.Modified {
+		_ = os.Remove(path)
 	}
-	olean, code := stamp.Of(module.Olean), stamp.Of(strings.TrimSuffix(setup.Path, ".setup.json")+".c")
-	// A copy that keeps modification times cannot keep change times.
-	keptTimes := setup.Changed-setup.Modified > tick
-	// One that does not goes folder by folder, whereas Lean writes the .olean between two files of another folder.
+}
+
+// compileStart returns when Lean first began to compile the module since the last audit, or 0 if that is unknown, and when it last did.
+// inPlace says that it compiled the outputs here. The times in a copy say nothing of that.
+func (t *taking) compileStart(module Module, now provenance) (first, last int64, inPlace bool) {
+	setupFile, codeFile := lake.SideFiles(module.Name, module.Olean)
+	setup := stamp.Of(setupFile)
+	if !setup.Exists() || now.Fetched {
+		return 0, 0, false
+	}
+	olean, code := stamp.Of(module.Olean), stamp.Of(codeFile)
+	// A copy that does not keep times goes folder by folder, whereas Lean writes the .olean between two files of another folder.
 	inOrder := setup.Modified+tick < olean.Modified && olean.Modified <= min(code.Modified, now.Trace.Modified)
 	// A build folder that was moved keeps all its times.
 	ownSource := stamp.Of(from(t.Root, now.CompiledFrom)).Inode == now.Source.Stamp.Inode
-	return setup.Changed, !keptTimes && inOrder && ownSource
+	return stamp.Born(setupFile), setup.Changed, !keptTimes(setup) && inOrder && ownSource
 }
 
 func (t *taking) changedSinceBegan(module Module, file stamp.Stamp) bool {

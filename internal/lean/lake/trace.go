@@ -22,6 +22,8 @@ type Trace struct {
 	Outputs map[string]string
 	// Fetched says that the outputs came from the artifact cache.
 	Fetched bool
+	// WarnsOfSorry says that the log has Lean's warning. Fetched outputs come without a log.
+	WarnsOfSorry bool
 	// Source is where the source was when Lean compiled it.
 	Source string
 }
@@ -33,6 +35,9 @@ var (
 	traceSource    = regexp.MustCompile(`\[("(?:[^"\\]|\\.)+\.lean"),\s*"\w+"\]`)
 	traceFetched   = regexp.MustCompile(`"synthetic":\s*true`)
 )
+
+// SorryWarning is how Lean's warning of a `sorry` starts.
+const SorryWarning = "declaration uses"
 
 // CompiledExtensions are those of the files that Lean may read to import a module.
 var CompiledExtensions = []string{".olean", ".olean.server", ".olean.private", ".ir", ".ir.sig"}
@@ -50,7 +55,7 @@ func ReadTrace(olean string) Trace {
 
 // ParseTrace reads the text of a trace.
 func ParseTrace(data []byte) Trace {
-	trace := Trace{Outputs: map[string]string{}, Fetched: traceFetched.Match(data)}
+	trace := Trace{Outputs: map[string]string{}, Fetched: traceFetched.Match(data), WarnsOfSorry: bytes.Contains(data, []byte(SorryWarning))}
 	if match := traceInputHash.FindSubmatch(data); match != nil {
 		trace.InputHash = string(match[1])
 	}
@@ -73,10 +78,15 @@ func (t Trace) Records(extension string, content []byte) bool {
 	return slices.Contains(outputHashes(content), t.Outputs[extension])
 }
 
-// SetupFile returns the file that Lake writes just before it starts Lean on a module, if the build folder has the usual layout.
-func SetupFile(module leanname.Name, olean string) string {
+// SideFiles returns the file that Lake writes just before it starts Lean on a module, and the C file that Lean writes last.
+// Neither exists if the package sets irDir.
+func SideFiles(module leanname.Name, olean string) (setup, code string) {
 	library := strings.TrimSuffix(olean, module.File("", ".olean"))
-	return module.File(filepath.Join(library, "..", "..", "ir"), ".setup.json")
+	dir := filepath.Join(library, "..", "ir")
+	if !exists(dir) {
+		dir = filepath.Join(library, "..", "..", "ir")
+	}
+	return module.File(dir, ".setup.json"), module.File(dir, ".c")
 }
 
 // ModulesOf builds a target, and returns the sorted names of the jobs that may be modules. A failure is left for the caller's own build to report.
