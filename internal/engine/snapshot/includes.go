@@ -31,6 +31,7 @@ var (
 	readerWords = []string{includeWord, "readFile", "readBinFile", "FilePath", "bv_check"}
 	// Whatever else reads a file is in IO.FS, which a source must name or open.
 	fileNamespace = regexp.MustCompile(`\bFS\b`)
+	fileWriter    = regexp.MustCompile(`FS\.(?:write|rename|remove|createDir)`)
 	// Strings and the quote character are matched so that a comment's marks inside them start none.
 	stringOrComment = regexp.MustCompile(`"(?:[^"\\]|\\(?s:.))*"|'\\?"'|--.*|/-(?s:.*?)-/`)
 	includeArgument = regexp.MustCompile(`^\s*(?:(` + literalPath + `)|\(\s*(` + literalPath + `)\s*\))\s*(/|\+\+|\|>|\.)?`)
@@ -42,7 +43,7 @@ var (
 // fileUseOf reads a source. Only with literals does it list those.
 func fileUseOf(text []byte, literals bool) (use fileUse) {
 	use.Reads = slices.ContainsFunc(readerWords, func(word string) bool { return bytes.Contains(text, []byte(word)) }) ||
-		bytes.Contains(text, []byte("FS")) && fileNamespace.Match(text)
+		bytes.Contains(text, []byte("FS")) && fileNamespace.Match(fileWriter.ReplaceAll(text, nil))
 	if literals {
 		use.Literals = pathLiterals(string(text))
 	}
