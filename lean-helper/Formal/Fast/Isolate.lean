@@ -8,10 +8,6 @@ only for a text that could meet one.
 namespace Formal.Reader
 open Lean
 
-/-- The runs of characters that could be names, in strings too, since those may interpolate. -/
-private def wordsOf (text : String) : Array String :=
-  ((text.replace ".." " ").split fun c => !isIdRest c && c != '.').toStringArray
-
 /-- Whether a name or a field in `texts`, which are about `statement`, could mean a constant that the module does not import. -/
 private def Setting.meetsUnimported (setting : Setting) (statement : Expr) (texts : Array String) : Bool := Id.run do
   let view := setting.view

@@ -1,4 +1,4 @@
-import Formal.Reader.View
+import Formal.Reader.Names
 /-! An instance problem has in a text the answer that it has in the imports from outside the repository. -/
 namespace Formal.Reader
 open Lean Meta
@@ -6,7 +6,7 @@ open Lean Meta
 def sameInstance (a b : Expr) : MetaM Bool := pure (a == b) <||> withDefault (withNewMCtxDepth (isDefEq a b))
 
 def eraseInstances (names : Array Name) : MetaM Unit := do
-  unless names.isEmpty do modifyEnv fun env => instanceExtension.modifyState env (names.foldl Instances.eraseCore)
+  unless names.isEmpty do modifyEnv (instanceExtension.modifyState · (names.foldl Instances.eraseCore)) *> resetCache
 
 private def withOpenOutParams (problem : Expr) : MetaM Expr := do
   let outParams ← outParamsOf problem
@@ -35,8 +35,8 @@ private def overridersIn (view : View) (inst posed : Expr) : MetaM (Array Name) 
   let atHead (e : Expr) := e.getAppFn.constName?.toArray.filter view.ownInstances.contains
   if (anywhere inst).isEmpty then return #[]
   forallTelescope (← whnfR posed) fun xs problem => withNewMCtxDepth do
-    let (inst, problem) := (mkAppN inst xs, ← whnfR problem)
-    unless ← pure (← isClass? problem).isSome <&&> isOutwardProblem view.declares problem do return #[]
+    let (inst, problem) := (inst.beta xs, ← whnfR problem)
+    if ← pure (← isClass? problem).isNone <||> isImmaterialInstance problem <||> isOwnProblem view.declares problem then return #[]
     -- The imports answer `BEq (Option Role)` once the package has answered `BEq Role`.
     for unwanted in if problem.getUsedConstants.any view.declares then [atHead] else [anywhere, atHead] do
       if let some imported ← solveAvoiding unwanted problem inst then
@@ -48,7 +48,7 @@ def overridingInstances (view : View) (term : Expr) : MetaM (Array Name) := do
   unless term.getUsedConstants.any view.ownInstances.contains do return #[]
   let instances := (instanceExtension.getState (← getEnv)).instanceNames
   let found ← IO.mkRef #[]
-  let isInstance (e : Expr) := e.getAppFn.constName?.any fun name => instances.contains name || view.ownInstances.contains name
+  let isInstance (e : Expr) := (lambdaBody e).getAppFn.constName?.any fun name => instances.contains name || view.ownInstances.contains name
   let judge (e posed : Expr) : MetaM Unit := do
     if isInstance e then
       let overriders ← overridersIn view e posed
@@ -77,10 +77,11 @@ in the term, and one between imported types could take the place of the imports'
 -/
 def coercionChoices (view : View) : List (MetaM Unit) :=
   let those (test : Role → Bool) := (view.ownCoercions.filter (test ·.2)).map (·.1)
-  let leadsOn (type : Option Name) := view.ownCoercions.any fun | (_, .coercion source _) => source == type | _ => false
-  let entering := those fun | .coercion none target => leadsOn target || target.isNone | _ => false
+  let rec leaves : (steps : Nat) → Option Name → Bool
+    | _, none | 0, _ => true
+    | steps + 1, type => view.ownCoercions.any fun | (_, .coercion source target) => source == type && target != type && leaves steps target | _ => false
+  let entering := those fun | .coercion none target => leaves 4 target | _ => false
   let leaving := those (· matches .coercion _ none)
-  let without (names : Array Name) := eraseInstances names *> demoteInstances (those (· == .call))
-  if view.ownCoercions.isEmpty then [] else without entering :: if entering.all leaving.contains then [] else [without leaving]
+  if view.ownCoercions.isEmpty then [] else eraseInstances entering :: if entering.all leaving.contains then [] else [eraseInstances leaving]
 
 end Formal.Reader

@@ -1,4 +1,4 @@
-import Formal.Reader.Names
+import Formal.Reader.Instances
 /-! A notation means in a text what it means in the imports from outside the repository. -/
 namespace Formal.Reader
 open Lean Elab Meta Term Parser
@@ -56,11 +56,12 @@ def parse (view : View) (scope : Scope) (text : String) : MetaM (Syntax × Thunk
     if dropped.contains node.getKind && ownCategory? view node.getKind == some `term then overloads := overloads.push node
   return (plain, .mk fun _ => withOverloads overloads plain)
 
-/-- Whether elaborating `stx` here fails for another reason than that its types are not yet known. -/
-private def isMeaningless (stx : Syntax) (expected? : Option Expr) : TermElabM Bool := do
+/-- Whether elaborating `stx` here, without some instances, fails for another reason than that its types are not yet known. -/
+private def isMeaningless (stx : Syntax) (expected? : Option Expr) (without : Array Name) : TermElabM Bool := do
   let saved ← Term.saveState
   try
     modify ({ · with pendingMVars := [] })
+    eraseInstances without
     discard (elabTermEnsuringType stx expected? (catchExPostpone := false))
     synthesizeSyntheticMVars (postpone := .no) (ignoreStuckTC := true)
     return false
@@ -69,8 +70,10 @@ private def isMeaningless (stx : Syntax) (expected? : Option Expr) : TermElabM B
     | postponed => throw postponed
   finally saved.restore
 
-/-- Elaborates a node of `overloadKind`. -/
-def elabOverload : TermElab := fun stx expected? => do
-  elabTerm ((← stx.getArgs.findM? fun meaning => notM (isMeaningless meaning expected?)).getD stx[0]) expected?
+/-- Elaborates a node of `overloadKind`. The imported meaning stays unless it fails without the package's instances too. -/
+def elabOverload (view : View) : TermElab := fun stx expected? => do
+  unless ← [#[], view.immaterialInstances, view.immaterialInstances ++ view.outwardInstances].eraseDups.allM (isMeaningless stx[0] expected?) do
+    return ← elabTerm stx[0] expected?
+  elabTerm ((← (stx.getArgs.extract 1).findM? fun meaning => notM (isMeaningless meaning expected? #[])).getD stx[0]) expected?
 
 end Formal.Reader

@@ -4,6 +4,25 @@ import Formal.Reader.Read
 namespace Formal.Reader
 open Lean Meta PrettyPrinter Delaborator SubExpr
 
+/-- Words, literals and symbols, without the white space between them. -/
+partial def tokens (text : String) : Array String := go text.toList #[]
+where
+  isWordPart (c : Char) := isIdRest c || c == '.' || c == '✝'
+  quoted (close : Char) (token : String) : List Char → String × List Char
+    | '\\' :: c :: rest => quoted close ((token.push '\\').push c) rest
+    | c :: rest => if c == close then (token.push c, rest) else quoted close (token.push c) rest
+    | [] => (token, [])
+  go : List Char → Array String → Array String
+    | [], found => found
+    | c :: rest, found =>
+      if c.isWhitespace then go rest found else
+      let (token, rest) :=
+        if c == '"' || c == '\'' && (rest[1]? == some '\'' || rest[0]? == some '\\') then quoted c c.toString rest
+        else if c == '«' then quoted '»' "«" rest
+        else if isWordPart c then (stringOf (c :: rest.takeWhile isWordPart), rest.dropWhile isWordPart)
+        else (c.toString, rest)
+      go rest (found.push token)
+
 /-- Statements of more subterms than this, counted without sharing, are printed in part and never matched as text. -/
 def printLimit := 50000
 
@@ -103,6 +122,8 @@ private def refuseHiddenTypes (view : View) (scope : Scope) (statement : Expr) :
     if ← pure (!isConnective && !part.isFVar) <&&> (pure (part == statement) <||> isProp part) then
       let read ← withoutModifyingEnv (resetCache *> readInPart view scope ((← print part).replace "✝" ""))
       if let some (meant, actual) ← typeClash? read part then throwError "its printing hides `{actual}`, where the text means `{meant}`"
+      -- What a quantifier binds is read again with its type, further down.
+      if read.hasSyntheticSorry && !part.isForall && !part.isLet && !part.getAppArgs.any (·.isLambda) then throwError "its printing hides too much of `{part}`"
     return .continue
 
 /-- A name that is more than a word. Lean prints some of those without quotes, so that they look like formulas. -/

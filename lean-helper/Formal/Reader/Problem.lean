@@ -15,33 +15,36 @@ private def ownType? (declares : Name → Bool) (e : Expr) : MetaM (Option Name)
   let some head := (← whnfI e).getAppFn.constName?.filter declares | return none
   return if ← isTypeFormer e then head else none
 
-/-- Whether the imports could meet this problem, and its answer matters. They never meet one that a class or a type of the package decides. -/
-def isOutwardProblem (declares : Name → Bool) (problem : Expr) : MetaM Bool := do
+/-- Whether a class or a type of the package decides this problem, so that the imports never met it. -/
+def isOwnProblem (declares : Name → Bool) (problem : Expr) : MetaM Bool := do
   let outParams ← outParamsOf problem
   let isOwn (e : Expr) := Option.isSome <$> ownType? declares e
-  notM <| isImmaterialInstance problem <||> isOwn problem <||> problem.getAppArgs.zipIdx.anyM fun (argument, i) => pure (!outParams.contains i) <&&> isOwn argument
+  isOwn problem <||> problem.getAppArgs.zipIdx.anyM fun (argument, i) => pure (!outParams.contains i) <&&> isOwn argument
 
 /-- What an instance of the package can do to a reading. -/
 inductive Role where
+  /-- Nothing, where the text has no type of the package. -/
   | inward
+  /-- It can only make a search fail, by leading it astray. -/
+  | immaterial
   | outward
   /-- With the package's types that it leads from and to, where they are the package's. -/
   | coercion (source target : Option Name)
-  /-- A coercion that lets a value of a type which is not the package's be applied. -/
-  | call
   deriving BEq
 
-private def coercionClasses := [``Coe, ``CoeTC, ``CoeOut, ``CoeOTC, ``CoeHead, ``CoeHTC, ``CoeTail, ``CoeHTCT, ``CoeDep, ``CoeT, ``CoeFun, ``CoeSort]
+/-- In a chain of coercions, those of the first list come before the others, and only those can lead on to a function or a sort. -/
+private def leadingClasses := [``CoeHead, ``CoeOut, ``CoeOTC, ``CoeFun, ``CoeSort]
+private def followingClasses := [``Coe, ``CoeTC, ``CoeHTC, ``CoeTail, ``CoeHTCT, ``CoeDep, ``CoeT]
 
 def roleOf (declares : Name → Bool) (name : Name) : MetaM Role := do
   forallTelescopeReducing (← getConstInfo name).type (whnfType := true) fun _ problem => do
     let «class» := problem.getAppFn.constName?.getD .anonymous
-    if coercionClasses.contains «class» then
-      let source ← ownType? declares problem.getAppArgs[0]!
-      unless «class» == ``CoeFun do return .coercion source (← ownType? declares problem.appArg!)
-      return if source.isNone && (problem.appArg! matches .lam _ _ (.forallE ..) _) then .call else .coercion source none
-    unless ← isOutwardProblem declares problem do return .inward
-    -- The imports make a coercion of an instance of `NatCast` and its like.
-    return if «class».toString.endsWith "Cast" then .coercion none none else .outward
+    if leadingClasses.contains «class» then
+      return if (← ownType? declares problem.getAppArgs[0]!).isSome then .inward else .coercion none none
+    if followingClasses.contains «class» then return .coercion (← ownType? declares problem.getAppArgs[0]!) (← ownType? declares problem.appArg!)
+    if ← isOwnProblem declares problem then return .inward
+    if ← isImmaterialInstance problem then return .immaterial
+    -- The imports make coercions of these.
+    return if «class».toString.endsWith "Cast" || [``MonadLift, ``MonadLiftT].contains «class» then .coercion none none else .outward
 
 end Formal.Reader

@@ -1,4 +1,4 @@
-import Formal.Reader.Instances
+import Formal.Reader.Capture
 import Formal.Reader.Notation
 /-!
 Reads a row's text as one term. The text runs no tactic and no command, and is never unified with
@@ -43,7 +43,6 @@ private def prepend {γ} (table : KeyedDeclsAttribute γ) (key : Name) (value : 
 def withReadingRules (env : Environment) : Environment :=
   env |> prepend termElabAttribute ``Term.omission elabProof
     |> prepend termElabAttribute ``Term.hole refusePlaceholder
-    |> prepend termElabAttribute overloadKind elabOverload
     |> prepend macroAttribute ``tacticGet_elem_tactic (fun _ => pure anyProof)
 
 /-- Replaces tactic blocks, and refuses the terms that run code or look up a type. -/
@@ -57,28 +56,73 @@ private def disarm (view : View) (stx : Syntax) : CoreM Syntax := stx.replaceM f
       throwError "a statement may not use `{word}`"
   return none
 
-/-- With `inPart`, what cannot be determined stays a metavariable or a `sorry`. -/
-private def elaborate (view : View) (stx : Syntax) (inPart := false) : MetaM Expr := do
-  modifyEnv (prepend termElabAttribute ``Term.explicit (refuseLeadingConstructor view))
-  let context := { declName? := some `_formal_statement, errToSorry := inPart }
-  TermElabM.run' (ctx := context) do
-    -- Universe names bind freely; every other name must be known.
-    setLevelNames (levelNames stx).toList
-    let term ← elabType stx
-    synthesizeSyntheticMVarsNoPostponing (ignoreStuckTC := inPart)
-    if inPart then return ← instantiateMVars term
-    let term ← instantiateMVars (← levelMVarToParam (← instantiateMVars term))
-    if let some error := (← Core.getMessageLog).toList.find? (·.severity == .error) then throwError error.data
-    if term.hasMVar || term.hasFVar || term.hasSyntheticSorry then throwError "the text leaves a part of the statement undetermined"
-    return term
-where
-  levelNames (stx : Syntax) : Array Name := Id.run do
-    let mut names := #[]
-    for node in stx.topDown do
-      if [``Term.type, ``Term.sort, ``Term.explicitUniv].contains node.getKind then
-        for part in (mkNullNode (node.getArgs.extract 1)).topDown do
-          if part.isIdent && !names.contains part.getId then names := names.push part.getId
-    return names
+private def context : Term.Context := { declName? := some `_formal_statement, errToSorry := false }
+
+private def runElab {α} (view : View) (context : Term.Context) (action : TermElabM α) : MetaM α := do
+  modifyEnv (prepend termElabAttribute ``Term.explicit (refuseLeadingConstructor view) ∘ prepend termElabAttribute overloadKind (elabOverload view))
+  action.run' context
+
+/-- Universe names bind freely; every other name must be known. -/
+private def elabStatement (stx : Syntax) : TermElabM Expr := do
+  let mut names := #[]
+  for node in stx.topDown do
+    if [``Term.type, ``Term.sort, ``Term.explicitUniv].contains node.getKind then
+      for part in (mkNullNode (node.getArgs.extract 1)).topDown do
+        if part.isIdent && !names.contains part.getId then names := names.push part.getId
+  setLevelNames names.toList
+  elabType stx
+
+private def withoutHints (view : View) : MetaM Unit := do
+  if view.hasOwnHints then modifyEnv fun env => unificationHintExtension.modifyState env fun _ => unificationHintExtension.getState view.imported
+
+private def withoutCoercions (view : View) : MetaM Unit := eraseInstances (view.ownCoercions.map (·.1))
+
+/-- Leaves of the package only its declarations, and the instances that cannot change what the imports mean. -/
+private def declarationsOnly (view : View) : MetaM Unit := do
+  withoutHints view *> withoutCoercions view *> eraseInstances view.outwardInstances
+  modifyEnv fun env => defaultInstanceExtension.setState (Lean.aliasExtension.setState env (Lean.aliasExtension.getState view.imported))
+    (defaultInstanceExtension.getState view.imported)
+
+private def complete (term : Expr) : TermElabM Expr := do
+  synthesizeSyntheticMVarsNoPostponing
+  if let some error := (← Core.getMessageLog).toList.find? (·.severity == .error) then throwError error.data
+  instantiateMVars term
+
+/--
+Refuses a reading if one of its parts has another meaning with less of the package, which one part may need and another not.
+That includes a name which a macro wrote, and which the package has too.
+-/
+private partial def refuseChangedParts (view : View) (scope : Scope) (usesMore : Bool) : InfoTree → TermElabM Unit
+  | .context _ tree => refuseChangedParts view scope usesMore tree
+  | .hole id => do (← getInfoState).assignment[id].forM (refuseChangedParts view scope usesMore)
+  | .node info children => do
+    let mut usesMore := usesMore
+    if let .ofTermInfo part := info then
+      let term ← instantiateMVars part.expr
+      if part.stx.isIdent && !part.stx.getHeadInfo matches .original .. then
+        let meant := (importedMeaning view scope part.stx.getId).map (·.1)
+        if term.constName?.any fun name => !meant.isEmpty && !meant.contains name && (view.declares name || view.ownAliases.contains name) then
+          throwError "the package's `{term}` takes the place of an imported name"
+      let expected? ← part.expectedType?.mapM instantiateMVars
+      if usesMore && !part.stx.isIdent && !part.elaborator.isAnonymous && !term.hasExprMVar && expected?.any (!·.hasExprMVar) then
+        let agrees ← withLCtx part.lctx #[] <| withLocalInstances (part.lctx.decls.toList.filterMap id) <| attempt <| TermElabM.run' (ctx := context) do
+          declarationsOnly view *> eraseInstances view.immaterialInstances
+          let plainer ← complete (← elabTerm part.stx expected?)
+          if plainer.hasExprMVar || !(← isDefEq (← inferType plainer) (← inferType term)) then throwError "it is undetermined"
+          isDefEq plainer term
+        if agrees matches .ok false then throwError "`{term}` means something else in the imports"
+        usesMore := !agrees.isOk
+    children.forM (refuseChangedParts view scope usesMore)
+
+/-- `usesMore` says that more of the package is in force than its declarations. -/
+private def elaborate (view : View) (scope : Scope) (usesMore : Bool) (stx : Syntax) : MetaM Expr := runElab view context do
+  enableInfoTree (usesMore || !scope.namespace.isAnonymous)
+  let term ← instantiateMVars (← levelMVarToParam (← complete (← elabStatement stx)))
+  if term.hasMVar || term.hasFVar || term.hasSyntheticSorry then throwError "the text leaves a part of the statement undetermined"
+  let trees ← getResetInfoTrees
+  enableInfoTree false
+  trees.forM (refuseChangedParts view scope usesMore)
+  return term
 
 /-- A term, and the environment that holds what elaborating it declared. -/
 structure Reading where
@@ -86,57 +130,38 @@ structure Reading where
   env : Environment
 
 /-- Elaborates until no instance of the package overrides the imports, unless the text names it. -/
-private partial def readSyntax (view : View) (stx : Syntax) (erased : Array Name := #[]) : MetaM Reading := withoutModifyingEnv do
+private partial def readSyntax (view : View) (scope : Scope) (usesMore : Bool) (stx : Syntax) (erased : Array Name := #[]) : MetaM Reading := withoutModifyingEnv do
   let env ← getEnv
-  let term ← elaborate view stx
+  let term ← elaborate view scope usesMore stx
   if let some name := term.getUsedConstants.find? view.isUnimported then throwError "unknown constant `{name}`"
   let overriding := (← overridingInstances view term).filter (!erased.contains ·)
   if overriding.isEmpty then return { term, env := ← getEnv }
   setEnv env
   eraseInstances overriding
-  resetCache
-  readSyntax view stx (erased ++ overriding)
-
-/-- Reads without each outward instance that the text can do without. One can change which problems are posed, as where `+` puts its coercions. -/
-private def readSparingly (view : View) (stx : Syntax) : MetaM Reading := do
-  let mut reading ← readSyntax view stx
-  let (used, unused) := view.outwardInstances.partition reading.term.getUsedConstants.contains
-  for spared in if unused.isEmpty then used.map (#[·]) else #[unused] ++ used.map (#[·]) do
-    if let .ok plainer ← attempt (eraseInstances spared *> readSyntax view stx) then
-      eraseInstances spared
-      reading := plainer
-  return reading
-
-private def withoutHints (view : View) : MetaM Unit := do
-  if view.hasOwnHints then modifyEnv fun env => unificationHintExtension.modifyState env fun _ => unificationHintExtension.getState view.imported
-
-private def withoutCoercions (view : View) : MetaM Unit := eraseInstances (view.ownCoercions.map (·.1))
-
-/-- Leaves of the package only its declarations, and the instances of its own types. -/
-private def declarationsOnly (view : View) : MetaM Unit := do
-  withoutHints view *> withoutCoercions view *> eraseInstances view.outwardInstances
-  modifyEnv fun env => defaultInstanceExtension.setState (Lean.aliasExtension.setState env (Lean.aliasExtension.getState view.imported))
-    (defaultInstanceExtension.getState view.imported)
+  readSyntax view scope usesMore stx (erased ++ overriding)
 
 /-- Tries the text with ever more of the package: its declarations, then its aliases and instances, its coercions, its unification hints, and last its overloads. -/
 private def readIn (view : View) (scope : Scope) (text : String) : MetaM (Except String Reading) := attempt do
   let (plain, overloaded) ← parse view scope text
   inScope scope view.env do
     let plain ← bindImportedNames view scope (overloads := false) (← disarm view plain)
-    let mut outcome ← attempt (declarationsOnly view *> readSyntax view plain)
-    let addsMore := !view.outwardInstances.isEmpty || !view.ownAliases.isEmpty || view.hasOwnDefaults
+    -- Behind the imports' instances, the package's cannot make a reading fail.
+    let demote := demoteInstances (view.outwardInstances ++ view.immaterialInstances)
+    let mut outcome ← attempt (declarationsOnly view *> readSyntax view scope false plain)
+    unless outcome.isOk || view.immaterialInstances.isEmpty do
+      outcome ← attempt (declarationsOnly view *> eraseInstances view.immaterialInstances *> readSyntax view scope false plain)
+    let addsMore := !view.ownInstances.isEmpty || !view.ownAliases.isEmpty || view.hasOwnDefaults
     let base := withoutHints view *> withoutCoercions view
     let coercing := (coercionChoices view).map (withoutHints view *> ·)
-    -- Behind the imports' instances, the package's cannot make a reading fail.
-    let demote := demoteInstances view.outwardInstances
     for stage in (if addsMore then [base] else []) ++ coercing ++ if view.hasOwnHints then [withoutCoercions view] else [] do
       for prepare in if view.outwardInstances.isEmpty then [stage] else [stage, stage *> demote] do
-        unless outcome.isOk do outcome ← attempt (prepare *> readSparingly view plain)
+        unless outcome.isOk do outcome ← attempt (prepare *> readSyntax view scope true plain)
     if let .ok reading := outcome then return reading
     let overloaded ← bindImportedNames view scope (overloads := true) (← disarm view overloaded.get)
     if (overloaded.find? (·.isOfKind overloadKind)).isSome then
+      refuseSpoilers view scope text
       for stage in base :: coercing do
-        unless outcome.isOk do outcome ← attempt (stage *> demote *> readSparingly view overloaded)
+        unless outcome.isOk do outcome ← attempt (stage *> demote *> readSyntax view scope true overloaded)
     ofExcept outcome
 
 /-- The first reading that there is, else the first error of the last view. -/
@@ -150,10 +175,13 @@ def read (setting : Setting) (text : String) : MetaM (Except String Reading) := 
       | .error reason => errors := errors.push reason
   return .error errors[0]!
 
-/-- As much of a text as Lean can determine from the package's declarations. -/
+/-- As much of a text as Lean can determine. The rest stays a metavariable or a `sorry`. -/
 def readInPart (view : View) (scope : Scope) (text : String) : MetaM Expr := do
-  let (plain, _) ← parse view scope text
-  let plain ← bindImportedNames view scope (overloads := false) (← disarm view plain)
-  declarationsOnly view *> elaborate view plain (inPart := true)
+  let plain ← bindImportedNames view scope (overloads := false) (← disarm view (← parse view scope text).1)
+  withoutHints view *> withoutCoercions view *> demoteInstances (view.outwardInstances ++ view.immaterialInstances)
+  runElab view { context with errToSorry := true } do
+    let term ← elabStatement plain
+    synthesizeSyntheticMVarsNoPostponing (ignoreStuckTC := true)
+    instantiateMVars term
 
 end Formal.Reader

@@ -44,9 +44,11 @@ structure View where
   imported : Environment
   /-- Whether the package declares this constant. -/
   declares : Name → Bool
+  ownNames : Array Name
   ownInstances : NameSet
-  /-- Those of them that answer a problem which the imports could meet, and the coercions. -/
+  /-- The same, by their roles. -/
   outwardInstances : Array Name
+  immaterialInstances : Array Name
   ownCoercions : Array (Name × Role)
   hasOwnHints : Bool
   hasOwnDefaults : Bool
@@ -77,7 +79,8 @@ structure Viewer where
   /-- By module: its imports that are loaded, and whether it is the package's and has notation. -/
   imports : Array (Array (Nat × Import))
   hasOwnNotation : Array Bool
-  /-- The package's declarations that Lean would take for parts of imported ones. -/
+  /-- The package's declarations, and those of them that Lean would take for parts of imported ones. -/
+  ownNames : Array Name
   impostors : Array Name
   roles : IO.Ref (NameMap Role)
   /-- Evaluated entries, by extension and module. -/
@@ -95,8 +98,8 @@ def Viewer.new (base : Environment) (own : NameSet) (guarded : Bool) : IO Viewer
   let moduleIds : Std.HashMap Name Nat := .ofList base.header.moduleNames.toList.zipIdx
   let own := base.header.moduleNames.map own.contains
   let isImpostor (name : Name) := (hostOf? name >>= base.getModuleIdxFor?).any (!own[·.toNat]!)
-  return { base, guarded, moduleIds, own, roles := ← IO.mkRef {}
-           impostors := (own.zip base.header.moduleData).flatMap fun (own, data) => if own then data.constNames.filter isImpostor else #[]
+  let ownNames := (own.zip base.header.moduleData).flatMap fun (own, data) => if own then data.constNames else #[]
+  return { base, guarded, moduleIds, own, ownNames, impostors := ownNames.filter isImpostor, roles := ← IO.mkRef {}
            imports := base.header.moduleData.map (·.imports.filterMap fun line => moduleIds[line.module]?.map (·, line))
            hasOwnNotation := (own.zip base.header.moduleData).map fun (own, data) =>
              own && data.entries.any fun (extension, entries) => !entries.isEmpty && notationViews.contains extension
@@ -225,12 +228,13 @@ unsafe def view (viewer : Viewer) (prepare : Array Nat → Environment → Envir
   let tagged := own.flatMap (matchPatternAttr.ext.getModuleEntries viewer.base ·)
   let isPattern (name : Name) := hasMatchPatternAttribute env name || !viewer.declares name && (env.find? name matches some (.ctorInfo _))
   let view ← Runtime.markPersistent {
-    env := prepare importedAll.toArray env, unprepared := env, imported, sees, importedAll, declares := viewer.declares
+    env := prepare importedAll.toArray env, unprepared := env, imported, sees, importedAll, declares := viewer.declares, ownNames := viewer.ownNames
     ownInstances := instances.foldl (fun names entry => names.insert entry.val.constName!) {}
     outwardInstances := (roles.filter (·.2 == .outward)).map (·.1)
+    immaterialInstances := (roles.filter (·.2 == .immaterial)).map (·.1)
     hasOwnDefaults := own.any fun (id : Nat) => !(defaultInstanceExtension.getModuleEntries viewer.base id).isEmpty
     impostor := viewer.impostors.find? fun name => (env.getModuleIdxFor? name).all (sees[·.toNat]!)
-    ownCoercions := roles.filter (·.2 matches .coercion .. | .call)
+    ownCoercions := roles.filter (·.2 matches .coercion ..)
     hasOwnHints := own.any fun (id : Nat) => !(unificationHintExtension.ext.getModuleEntries viewer.base id).isEmpty
     ownAliases := aliases.foldl (fun all (name, constant) => all.insert constant (name :: all.getD constant [])) {}
     ownPatterns := tagged.map privateToUserName ++ (aliases.filter (isPattern ·.2)).map (·.1)
