@@ -17,8 +17,8 @@ const formatVersion = 2
 type Lock struct {
 	// IsV1 marks a lock of version 1, whose digests cover the name of every definition.
 	IsV1 bool
-	// Toolchain is the version of the Lean with which every row last held. It decides no verdict.
-	Toolchain string
+	// Pins are those with which every row last held. They decide no verdict.
+	Pins
 	// Rows is keyed by Row.Name.String().
 	Rows map[string]SealedRow
 	// Tables is as Inventory.TableDigests.
@@ -29,6 +29,12 @@ type Lock struct {
 	Definitions []SealedDefinition
 	// Unsealed names the rows that the inventory already had when `formal add` began the lock.
 	Unsealed []string
+}
+
+// Pins say what a package was built with.
+type Pins struct {
+	// Toolchain is the version of Lean, and Dependencies lists each git dependency with its commit.
+	Toolchain, Dependencies string
 }
 
 // A SealedRow holds the digests of a row, of its statement's term, and of all that gives the term its meaning.
@@ -143,7 +149,7 @@ func parseGenerated(name string, data []byte, command string, isV1 *bool, fields
 func (l *Lock) fields(r *reader) fields {
 	var rows []*node
 	return fields{
-		"toolchain": &l.Toolchain, "unsealed": &l.Unsealed, "tables": r.digests(&l.Tables), "records": r.digests(&l.Records),
+		"toolchain": &l.Toolchain, "dependencies": &l.Dependencies, "unsealed": &l.Unsealed, "tables": r.digests(&l.Tables), "records": r.digests(&l.Records),
 		"constant": func(n *node) {
 			rows = r.Table(n)
 			for _, t := range rows {

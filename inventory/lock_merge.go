@@ -22,7 +22,7 @@ func MergeLocks(locks Sides[*Lock]) (merged *Lock, contested []string) {
 		locks.Base = &Lock{}
 	}
 	m := &lockMerge{Sides: locks, merged: &Lock{IsV1: locks.Ours.IsV1, Rows: map[string]SealedRow{}}}
-	m.merged.Toolchain, _ = pick(mapSides(locks, func(l *Lock) string { return l.Toolchain }))
+	m.merged.Pins, _ = pick(mapSides(locks, func(l *Lock) Pins { return l.Pins }))
 	m.merged.Tables = m.digests(mapSides(locks, func(l *Lock) map[string]string { return l.Tables }))
 	m.merged.Records = m.digests(mapSides(locks, func(l *Lock) map[string]string { return l.Records }))
 	for _, name := range lists.SortedSet(slices.Concat(locks.Ours.Unsealed, locks.Theirs.Unsealed)) {

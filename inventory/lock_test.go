@@ -19,9 +19,9 @@ func sampleLock() *Lock {
 			"A.«b c»": {Row: a, Term: b, Meaning: a, Statement: "∀ x,\n  x = \"\\\"", Source: "A.lean"},
 			"version": {Row: a, Term: a, Meaning: a, Plain: "x", Uses: []string{"f"}, Axioms: map[string]string{"a.x": b}, V1: &SealedRow{Term: b, Meaning: b, Axioms: map[string]string{"a.x": a}}},
 		},
-		Toolchain: "4.33.0",
-		Tables:    map[string]string{`allowlist."X"`: a, "claim": b},
-		Records:   map[string]string{"A: B": a},
+		Pins:    Pins{"4.33.0", "dep 0123456789ab"},
+		Tables:  map[string]string{`allowlist."X"`: a, "claim": b},
+		Records: map[string]string{"A: B": a},
 		Definitions: []SealedDefinition{
 			{"ax", "axiom", a, b, "", nil, "version"}, {"f", "definition", a, b, "def f :=\n<<<<<<< 1", []string{"ax"}, "A.«b c»"}, {"f", "dependency", b, "", "", nil, "version"},
 		},

@@ -19,7 +19,7 @@ import (
 func (l *Lock) Bytes() []byte {
 	var out bytes.Buffer
 	fmt.Fprintf(&out, "# Written by `formal seal`. Commit it and review its changes; do not edit it.\nversion = %d\n", versionNumber(l.IsV1))
-	writeTexts(&out, "toolchain", l.Toolchain)
+	writeTexts(&out, "toolchain", l.Toolchain, "dependencies", l.Dependencies)
 	if len(l.Unsealed) > 0 {
 		out.WriteString("unsealed = [\n")
 		for _, name := range slices.Sorted(slices.Values(l.Unsealed)) {

@@ -111,7 +111,7 @@ func (b *Builder) refresh(ctx context.Context, need Need) error {
 	}
 	b.session = facts.NewSession(b.project, snap, b.options.replay(extra))
 	b.requested, b.replayed, b.sources = modules, replayed, b.files.sourceMap(b.session)
-	b.sources.Toolchain = b.project.Toolchain.Version
+	b.sources.Pins = b.lockPins()
 	return nil
 }
 

@@ -3,14 +3,29 @@ package engine
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"os/exec"
 	"strings"
 	"sync"
 
 	"formal/internal/lean/lake"
 	"formal/internal/report"
+	"formal/internal/sys/lists"
 	"formal/internal/sys/proc"
+	"formal/inventory"
 )
+
+// lockPins says what the lock records of the session's Lean and dependencies.
+func (b *Builder) lockPins() inventory.Pins {
+	manifest, _ := lake.ReadManifest(b.options.Root) // the build has reported a damaged one
+	var commits []string
+	for _, entry := range manifest.Packages {
+		if entry.Rev != "" {
+			commits = append(commits, fmt.Sprintf("%s %.12s", entry.PlainName(), entry.Rev))
+		}
+	}
+	return inventory.Pins{Toolchain: b.project.Toolchain.Version, Dependencies: strings.Join(lists.SortedSet(commits), ", ")}
+}
 
 // Toolchain describes the Lean of the current session, and says where it is installed.
 func (b *Builder) Toolchain() (_ report.Toolchain, dir string) {

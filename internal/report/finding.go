@@ -37,6 +37,8 @@ type Finding struct {
 	Unedited bool `json:"unedited,omitempty"`
 	// Left marks a definition that the row no longer reaches. Detail is its text.
 	Left bool `json:"left,omitempty"`
+	// Entered marks a sealed definition that the row did not reach at the seal. Detail is its text.
+	Entered bool `json:"entered,omitempty"`
 	// Offer is statement text that reads back as the constant's type.
 	Offer string `json:"offer,omitempty"`
 	// Detail is further text, such as a build error; it may span lines.

@@ -145,7 +145,7 @@ func TestLock(t *testing.T) {
 		r.Beneath, r.Admitted = []*Reached{definition("limit", "1"), definition("other", "2")}, [][]*Reached{{given}}
 		f.Inventory.Sections["A: Given"] = Section{Digest: "text"}
 		f.Inventory.Lock = &inventory.Lock{
-			Rows:   map[string]inventory.SealedRow{"top": {Row: r.Row.Digest(), Term: "term", Meaning: "meaning", Axioms: map[string]string{"given": "a"}}},
+			Rows:   map[string]inventory.SealedRow{"top": {Row: r.Row.Digest(), Term: "term", Meaning: "meaning", Uses: []string{"limit", "other"}, Axioms: map[string]string{"given": "a"}}},
 			Tables: f.Inventory.TableDigests(), Records: f.Inventory.SectionDigests(),
 			Definitions: []inventory.SealedDefinition{{Name: "given", Digest: "a"}, {Name: "limit", Digest: "1"}, {Name: "other", Digest: "2"}},
 		}
@@ -226,7 +226,7 @@ func TestDriftThatOnlyAnUpgradeOfLeanCaused(t *testing.T) {
 		f, r := passing(t, "")
 		r.Beneath, f.Sources.Toolchain = []*Reached{definition("encoded", "new"), definition("edited", "newer")}, toolchain
 		f.Inventory.Lock = &inventory.Lock{
-			Toolchain: "4.33.0", Rows: map[string]inventory.SealedRow{"top": {Term: "term", Meaning: "old"}},
+			Pins: inventory.Pins{Toolchain: "4.33.0"}, Rows: map[string]inventory.SealedRow{"top": {Term: "term", Meaning: "old"}},
 			Definitions: []inventory.SealedDefinition{{Name: "edited", Digest: "1", Text: "def limit := 2"}, {Name: "encoded", Digest: "2", Text: "def limit := 3"}},
 		}
 		changes := DriftSinceSeal(f.Sources, f.Inventory, f.Rows)

@@ -70,10 +70,28 @@ func sealedRowFindings(src *SourceMap, inv *Inventory, r *RowFacts) (findings []
 		}
 	}
 	if changed {
-		findings = append(findings, x.leftFindings(sealed)...)
+		findings = slices.Concat(findings, x.enteredFindings(sealed, findings), x.leftFindings(sealed))
 	}
 	seen := map[string]bool{}
 	return lists.Filter(findings, func(f report.Finding) bool { repeated := seen[f.Message]; seen[f.Message] = true; return !repeated })
+}
+
+// enteredFindings shows the definitions that the row newly reaches, and that no finding shows because the lock has them for other rows.
+func (x drift) enteredFindings(sealed inventory.SealedRow, shown []report.Finding) []report.Finding {
+	known := map[string]bool{}
+	for _, d := range x.lock.Reach(sealed.Uses) {
+		known[d.Name], known[d.Digest] = true, true
+	}
+	for _, f := range shown {
+		known[f.Cause] = true
+	}
+	entered := lists.Filter(x.row.Beneath, func(d *Reached) bool {
+		return !x.lock.IsV1 && !known[NameOf(d.Decl)] && !known[d.Deep] && d.Author.IsZero() && x.src.InRepository(d.Module) && x.listsContent(d)
+	})
+	return lists.Map(entered[:min(len(entered), maxDefinitionsNamed)], func(d *Reached) report.Finding {
+		return report.Finding{Code: report.CodeDefinitionDrift, Cause: NameOf(d.Decl), Entered: true, Location: x.src.Location(d.Decl), Detail: x.src.Source(d.Decl),
+			Message: fmt.Sprintf("`%s` now depends on `%s`, as it did not at the seal", x.row.Row.Key, NameOf(d.Decl)), Hint: acceptHint(x.row.Row.Key)}
+	})
 }
 
 // leftFindings shows the definitions that the row reached at the seal, and now reaches under no name.
@@ -93,7 +111,7 @@ func (x drift) leftFindings(sealed inventory.SealedRow) []report.Finding {
 
 // Accounts reports whether some changes are all of one row's: each is accepted, and none was left unnamed.
 func Accounts(changes []report.Finding, accepted func(report.Finding) bool) bool {
-	changes = lists.Filter(changes, func(f report.Finding) bool { return !f.Left })
+	changes = lists.Filter(changes, func(f report.Finding) bool { return !f.Left && !f.Entered })
 	edits := lists.Filter(changes, func(f report.Finding) bool { return !f.Unedited })
 	return len(changes) > 0 && len(edits) < maxDefinitionsNamed && !slices.ContainsFunc(changes, func(f report.Finding) bool { return !accepted(f) })
 }
@@ -104,6 +122,23 @@ func (x drift) upgradeOfLean() string {
 		return fmt.Sprintf("only Lean's encoding moved, from %s to %s", was, x.src.Toolchain)
 	}
 	return ""
+}
+
+// excuseFor says what moved under a definition of the repository whose source is unchanged, or is empty.
+func (x drift) excuseFor(d *Reached) string {
+	if reason, was := x.upgradeOfLean(), x.lock.Dependencies; reason != "" || was == "" || was == x.src.Dependencies {
+		return reason
+	}
+	// No dependency can make it use something else of the repository.
+	for _, use := range d.Uses {
+		usedIt := func(v inventory.SealedDefinition) bool {
+			return slices.Contains(v.Uses, use.Name.UserFacing().String())
+		}
+		if x.src.InRepository(use.Module) && !slices.ContainsFunc(x.lock.Versions(NameOf(d.Decl)), usedIt) {
+			return ""
+		}
+	}
+	return "an import moved, and with it a notation or an instance may have"
 }
 
 // isUnedited reports whether a changed definition belongs to a dependency, or has the source that it had.
@@ -185,7 +220,7 @@ func (x drift) culprits(beneath []*Reached, changed bool) []*Reached {
 	}
 	// Real edits come first, so that the limit never hides one behind the others.
 	isExcused := func(d *Reached) bool {
-		return x.isUnedited(d) && (x.upgradeOfLean() != "" || !x.src.InRepository(d.Module))
+		return (!x.src.InRepository(d.Module) || x.excuseFor(d) != "") && x.isUnedited(d)
 	}
 	found = slices.Concat(slices.DeleteFunc(slices.Clone(found), isExcused), lists.Filter(found, isExcused))
 	return found[:min(len(found), maxDefinitionsNamed)]
@@ -233,8 +268,8 @@ func (x drift) definitionFinding(d *Reached, path []decl.Decl) report.Finding {
 		}
 	case !src.InRepository(d.Module):
 		f.Detail, f.Unedited = "only an import moved: it belongs to a dependency, and it or a definition beneath it is not what was sealed", true
-	case x.isUnedited(d) && x.upgradeOfLean() != "":
-		f.Detail, f.Unedited = "its source reads as before; "+x.upgradeOfLean(), true
+	case x.excuseFor(d) != "" && x.isUnedited(d):
+		f.Detail, f.Unedited = "its source reads as before; "+x.excuseFor(d), true
 	case x.isUnedited(d):
 		f.Detail = "its source reads as before, but a notation, an instance or a name in it now means something else"
 	default:

@@ -63,11 +63,12 @@ func missingFinding(src *SourceMap, inv *Inventory, r *RowFacts) report.Finding 
 		}
 	case len(r.Elsewhere) > 0:
 		f.Message += fmt.Sprintf("; %s does", r.Elsewhere[0].Module)
-		f.Location, f.Hint = inv.At(row.LineOf("module")), fmt.Sprintf("set the row's module = %q", r.Elsewhere[0].Module.String())
+		f.Location, f.Hint = inv.At(row.LineOf("module")), fmt.Sprintf("run `formal add --update`, or set the row's module = %q", r.Elsewhere[0].Module.String())
 	case len(r.Near) > 0:
-		f.Hint = "did you mean `" + strings.Join(r.Near, "` or `") + "`?"
+		f.Hint = "did you mean `" + strings.Join(r.Near, "` or `") + "`?" +
+			fmt.Sprintf(" If it was renamed to the first, run `formal rename %s %s`", report.ShellWord(row.Key), report.ShellWord(r.Near[0]))
 	default:
-		f.Hint = "restore the theorem, or withdraw the promise by removing its row"
+		f.Hint = fmt.Sprintf("restore the theorem, or withdraw the promise with `formal remove %s`", report.ShellWord(row.Key))
 	}
 	return f
 }

@@ -11,6 +11,7 @@ import (
 	"formal/internal/lean/leanname"
 	"formal/internal/report"
 	"formal/internal/sys/lists"
+	"formal/inventory"
 )
 
 // A SourceMap says whose each module is, and where its declarations are written.
@@ -20,8 +21,8 @@ type SourceMap struct {
 	Failures map[leanname.Name]BuildFailure
 	// Lines holds the source text of the modules that are quoted or listed.
 	Lines map[leanname.Name][]string
-	// Toolchain is the version of the Lean that built them.
-	Toolchain string
+	// Pins are the Lean and the dependencies that they were built with.
+	inventory.Pins
 }
 
 // A Module is a compiled module. File is its source as a report.Location names it, if it has one.

@@ -183,7 +183,7 @@ func (a *adder) run(ctx context.Context, s *engine.Session, modules []leanname.N
 	}
 	a.result.Findings = rules.ToolchainFindings(a.pkg.Builder.Toolchain())
 	a.seals = sealRows(a.pkg.Files, s.Sources, a.draft.before.HasV1Lock(), rows)
-	a.draft.toolchain = s.Sources.Toolchain
+	a.draft.pins = s.Sources.Pins
 	return nil
 }
 

@@ -37,8 +37,8 @@ type draft struct {
 	edits      []inventory.Edit
 	admissions []inventory.Admission
 	withdrawn  map[string]bool
-	// toolchain is the version of the Lean that judged the rows, if any.
-	toolchain string
+	// pins are those with which the rows were judged, if any were.
+	pins inventory.Pins
 	// undo restores the files written so far, the last first.
 	undo []func()
 }
@@ -210,7 +210,7 @@ func (d *draft) commit(seals, others map[string]rowSeal) error {
 		all := map[string]rowSeal{}
 		maps.Copy(all, others)
 		maps.Copy(all, seals)
-		lock := resealed(inv, all, func(name string) bool { return accepted[name] }, cmp.Or(d.toolchain, cmp.Or(inv.Lock, &inventory.Lock{}).Toolchain))
+		lock := resealed(inv, all, func(name string) bool { return accepted[name] }, cmp.Or(d.pins, cmp.Or(inv.Lock, &inventory.Lock{}).Pins))
 		if err := d.write(d.pkg.Files.LockPath(), lock.Bytes()); err != nil {
 			return err
 		}

@@ -27,11 +27,11 @@ func TestASealTakesOnlyWhatIsAccepted(t *testing.T) {
 		"b": {inventory.SealedRow{Term: "u", Meaning: "new"}, changed},
 	}
 	// The old definition stays for as long as a row is sealed with it.
-	lock := resealed(inv, seals, func(name string) bool { return name == "a" }, "")
+	lock := resealed(inv, seals, func(name string) bool { return name == "a" }, inventory.Pins{})
 	if a := lock.Rows["a"]; a.Meaning != "new" || a.Statement != "x = x" || lock.Rows["b"].Meaning != "old" || len(lock.Definitions) != 2 {
 		t.Errorf("after accepting a: %+v", lock)
 	}
-	if lock = resealed(inv, seals, func(string) bool { return true }, ""); lock.Rows["b"].Meaning != "new" || !reflect.DeepEqual(lock.Definitions, changed) {
+	if lock = resealed(inv, seals, func(string) bool { return true }, inventory.Pins{}); lock.Rows["b"].Meaning != "new" || !reflect.DeepEqual(lock.Definitions, changed) {
 		t.Errorf("after accepting all: %+v", lock)
 	}
 	_, err := acceptance(inv, nil, SealOptions{Accept: true, Names: []string{"c"}})

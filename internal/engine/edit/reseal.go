@@ -43,8 +43,8 @@ func sealRow(src *rules.SourceMap, isV1 bool, r *rules.RowFacts) rowSeal {
 }
 
 // upgraded returns a lock of version 1, all of whose rows hold, in today's version.
-func upgraded(old *inventory.Lock, seals map[string]rowSeal, toolchain string) *inventory.Lock {
-	lock := &inventory.Lock{Toolchain: toolchain, Rows: map[string]inventory.SealedRow{}, Tables: old.Tables, Records: old.Records, Unsealed: old.Unsealed}
+func upgraded(old *inventory.Lock, seals map[string]rowSeal, pins inventory.Pins) *inventory.Lock {
+	lock := &inventory.Lock{Pins: pins, Rows: map[string]inventory.SealedRow{}, Tables: old.Tables, Records: old.Records, Unsealed: old.Unsealed}
 	for name := range old.Rows {
 		lock.Rows[name] = seals[name].SealedRow
 	}
@@ -53,11 +53,11 @@ func upgraded(old *inventory.Lock, seals map[string]rowSeal, toolchain string) *
 }
 
 // resealed returns the lock with what accepts allows brought up to date.
-func resealed(inv *rules.Inventory, seals map[string]rowSeal, accepts func(name string) bool, toolchain string) *inventory.Lock {
+func resealed(inv *rules.Inventory, seals map[string]rowSeal, accepts func(name string) bool, pins inventory.Pins) *inventory.Lock {
 	old := inv.Lock
 	if old == nil {
 		// A first seal has no drift to accept, so it takes every table as it is.
-		old = &inventory.Lock{Toolchain: toolchain, Tables: inv.TableDigests(), Records: inv.SectionDigests()}
+		old = &inventory.Lock{Pins: pins, Tables: inv.TableDigests(), Records: inv.SectionDigests()}
 		old.Unsealed = lists.Map(inv.Rows, func(row inventory.Row) string { return row.Name.String() })
 	}
 	rows := map[string]inventory.SealedRow{}
@@ -65,7 +65,7 @@ func resealed(inv *rules.Inventory, seals map[string]rowSeal, accepts func(name 
 		rows[name] = seal.SealedRow
 	}
 	lock := &inventory.Lock{
-		IsV1: old.IsV1, Toolchain: old.Toolchain,
+		IsV1: old.IsV1, Pins: old.Pins,
 		Rows: updated(old.Rows, rows, accepts), Unsealed: lists.Filter(old.Unsealed, func(name string) bool { return !accepts(name) }),
 		Tables: updated(old.Tables, inv.TableDigests(), accepts), Records: updated(old.Records, inv.SectionDigests(), accepts),
 	}
@@ -82,7 +82,7 @@ func resealed(inv *rules.Inventory, seals map[string]rowSeal, accepts func(name 
 	}
 	var allHold bool
 	if lock.Definitions, allHold = definitionsUnder(lock.Rows, seals, old.Definitions); allHold && !lock.IsV1 {
-		lock.Toolchain = toolchain
+		lock.Pins = pins
 	}
 	return lock
 }

@@ -74,10 +74,10 @@ func Seal(ctx context.Context, e *engine.Engine, options SealOptions) (*SealResu
 			return nil, err
 		}
 		seals := sealRows(pkg.Files, src, inv.HasV1Lock(), gathered.Rows)
-		lock := resealed(inv, seals, accepts, src.Toolchain)
+		lock := resealed(inv, seals, accepts, src.Pins)
 		// A change that is not accepted can be told only by the digests of the old version.
 		if lock.IsV1 && len(result.Pending) == 0 {
-			lock = upgraded(lock, sealRows(pkg.Files, src, false, gathered.Rows), src.Toolchain)
+			lock = upgraded(lock, sealRows(pkg.Files, src, false, gathered.Rows), src.Pins)
 		}
 		result.Written = inv.Lock == nil || !slices.Equal(lock.Bytes(), inv.Lock.Bytes())
 		if result.Written {

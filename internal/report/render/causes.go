@@ -93,7 +93,7 @@ const (
 func acceptWords(row string, changes []report.Finding) (words []string) {
 	for _, f := range changes {
 		switch {
-		case f.Left:
+		case f.Left || f.Entered:
 		case f.Unedited:
 			words = append(words, uneditedFlag)
 		case f.Code == report.CodeDefinitionDrift && f.Cause != "":
