@@ -9,6 +9,16 @@ import (
 
 type object = map[string]any
 
+// onlyProgress listens to a request that streams no answers.
+func onlyProgress(name string, _ json.RawMessage) error {
+	if name != "progress" {
+		return errUnasked
+	}
+	return nil
+}
+
+var errUnasked = errors.New("nothing asked for it")
+
 // callStream makes a request that is answered by one notification for each of count items.
 func callStream[T any](ctx context.Context, h *helper, method string, params any, count int, each func(int, T)) error {
 	seen, answered := make([]bool, count), 0

@@ -23,7 +23,7 @@ import (
 // TestedRelease is the Lean release that the helper is tested with.
 const TestedRelease = "4.33.0"
 
-// The two builds of the helper. Portable needs only Lean's public API, and one process for each module.
+// The two builds of the helper. Portable needs only Lean's public API.
 const (
 	Fast     = "fast"
 	Portable = "portable"

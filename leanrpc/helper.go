@@ -132,7 +132,7 @@ func (h *helper) Handle(_ context.Context, _ *jsonrpc2.Conn, request *jsonrpc2.R
 	h.heard.Store(time.Now().UnixNano())
 	h.listening.Lock()
 	defer h.listening.Unlock()
-	err := errors.New("nothing asked for it")
+	err := errUnasked
 	if h.listener != nil && request.Params != nil {
 		err = h.listener(request.Method, *request.Params)
 	}

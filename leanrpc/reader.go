@@ -46,6 +46,8 @@ type Question struct {
 // An Answer answers a Question. If it Failed, Unread says why.
 type Answer struct {
 	Failed bool
+	// Alone says that only Axioms is answered: the rest needs a reader that imports this module alone.
+	Alone bool
 	// HasNotation says that the module has some of the package's notation, loaded or not.
 	HasNotation bool
 	Axioms      []Name
@@ -81,13 +83,14 @@ func (r *Reader) Preload(ctx context.Context, library string) error {
 }
 
 // Import loads roots, once in a reader's life. usesPreloaded says that they import all that Preload read.
-func (r *Reader) Import(ctx context.Context, library string, roots []Name, modules []Imported, usesPreloaded bool) error {
-	return r.call(ctx, "import", object{"library": library, "roots": roots, "modules": modules, "usesPreloaded": usesPreloaded}, nil, nil)
+// With alone, the one root is imported so that no answer about it is Alone.
+func (r *Reader) Import(ctx context.Context, library string, roots []Name, modules []Imported, usesPreloaded, alone bool) error {
+	return r.call(ctx, "import", object{"library": library, "roots": roots, "modules": modules, "usesPreloaded": usesPreloaded, "alone": alone}, nil, onlyProgress)
 }
 
 // LoadNotation runs the package's initializers. From then on its notation takes part in reading and printing.
 func (r *Reader) LoadNotation(ctx context.Context) error {
-	return r.call(ctx, "loadNotation", nil, nil, nil)
+	return r.call(ctx, "loadNotation", nil, nil, onlyProgress)
 }
 
 // Read answers each question as it is ready.
@@ -97,6 +100,6 @@ func (r *Reader) Read(ctx context.Context, questions []Question, each func(int, 
 
 // Evaluate runs the code of a native assumption again. It needs LoadNotation.
 func (r *Reader) Evaluate(ctx context.Context, target Ref) (result Evaluation, err error) {
-	err = r.call(ctx, "evaluate", target, &result, nil)
+	err = r.call(ctx, "evaluate", target, &result, onlyProgress)
 	return result, err
 }

@@ -53,7 +53,7 @@ func selfTest(ctx context.Context, toolchain *lake.Toolchain, exe Executable) er
 
 func readPlanted(ctx context.Context, reader *Reader, library, olean string) error {
 	module := leanname.Of("Planted")
-	if err := reader.Import(ctx, library, []Name{module}, []Imported{{Name: module, Path: olean, Own: true}}, false); err != nil {
+	if err := reader.Import(ctx, library, []Name{module}, []Imported{{Name: module, Path: olean, Own: true}}, false, false); err != nil {
 		return err
 	}
 	for _, row := range plantedRows {

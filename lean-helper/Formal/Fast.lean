@@ -1,7 +1,7 @@
 import Formal.Fast.Isolate
 import Formal.Reader.Server
-/-! The helper as native code, with one import for all modules. -/
+/-! The helper as native code, which never needs a second import. -/
 open Formal
 
 unsafe def main (args : List String) : IO UInt32 :=
-  Reader.run { Fast.loader with prepare := fun ids => Fast.withoutConstantList ∘ Fast.withPrivateAccess ids, isolate := Reader.Setting.hideUnimported } args
+  Reader.run { Fast.loader with prepare := fun ids => Fast.withoutConstantList ∘ Fast.withPrivateAccess ids, isolate := some Reader.Setting.hideUnimported } args

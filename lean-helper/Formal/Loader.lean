@@ -8,12 +8,14 @@ open Lean
 structure Loader where
   /-- The files of the modules of a request, where they are not to be searched for. -/
   artifacts : Array Json → IO (NameMap ImportArtifacts) := fun _ => pure {}
-  /-- Whether the import opens the private names of all modules. Lean's public API cannot open those of only some. -/
+  /-- Whether an import of one module alone opens the private names of all modules. Lean's public API cannot open those of only some. -/
   opensPrivateNames := true
   /-- Extensions that reading does not need. -/
   isUnneeded : Name → Bool := fun _ => false
   /-- Further extensions whose entries run no code. -/
   isData : Name → Bool := fun _ => false
+  /-- Is called between the steps of an import. -/
+  progress : IO Unit := pure ()
 
 /-- Makes the modules of a request ready to import. -/
 def Loader.locate (loader : Loader) (params : Json) : IO (NameMap ImportArtifacts) := do

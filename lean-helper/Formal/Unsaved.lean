@@ -84,7 +84,7 @@ unsafe def describe (info : ConstantInfo) : M (Json × Array Name) := do
   let mut (uses, reaches) := (#[], #[])
   if let some index := env.getModuleIdxFor? name then
     (uses, reaches) ← importedUses info
-    fields := fields.push ("module", toJson env.header.modules[index.toNat]!.module)
+    fields := fields.push ("module", toJson (env.header.modules[index.toNat]?.map (·.module)))
     -- The module system shows an import whose body it hides as an axiom.
     if kind == "axiom" && !(← importedAxioms name).contains name then kind := "theorem"
   else

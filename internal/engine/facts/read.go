@@ -16,6 +16,8 @@ type importedReader struct {
 	*leanrpc.Reader
 	kind  string
 	roots []leanname.Name
+	// servesAlone says that it can answer every question about its roots.
+	servesAlone bool
 	// imported holds the roots and their imports.
 	imported map[leanname.Name]bool
 	// ranPackageCode says that it can no longer be trusted with a guarded reading.
@@ -31,7 +33,7 @@ func (s *Session) closeReader() {
 
 // has reports whether the reader lives and has imported roots; with alone, nothing else.
 func (r *importedReader) has(roots []leanname.Name, alone bool) bool {
-	return r != nil && r.Alive() && (!alone || slices.Equal(r.roots, roots)) &&
+	return r != nil && r.Alive() && (!alone || r.servesAlone && slices.Equal(r.roots, roots)) &&
 		!slices.ContainsFunc(roots, func(root leanname.Name) bool { return !r.imported[root] })
 }
 
@@ -39,7 +41,7 @@ func (r *importedReader) has(roots []leanname.Name, alone bool) bool {
 func (s *Session) readerFor(ctx context.Context, roots []leanname.Name, alone, guarded bool) (_ *importedReader, err error) {
 	if !s.reader.has(roots, alone) || guarded && s.reader.ranPackageCode {
 		s.closeReader()
-		if s.reader, err = s.startReader(ctx, roots); err != nil {
+		if s.reader, err = s.startReader(ctx, roots, alone); err != nil {
 			return nil, err
 		}
 	}
@@ -54,7 +56,7 @@ func (s *Session) readerFor(ctx context.Context, roots []leanname.Name, alone, g
 	return s.reader, nil
 }
 
-func (s *Session) startReader(ctx context.Context, roots []leanname.Name) (*importedReader, error) {
+func (s *Session) startReader(ctx context.Context, roots []leanname.Name, alone bool) (*importedReader, error) {
 	kind, err := s.project.Helpers.Kind(ctx)
 	if err != nil {
 		return nil, err
@@ -64,7 +66,7 @@ func (s *Session) startReader(ctx context.Context, roots []leanname.Name) (*impo
 		return nil, err
 	}
 	defer s.timed("import", len(roots))()
-	r := &importedReader{Reader: reader, kind: kind, roots: roots, imported: map[leanname.Name]bool{}}
+	r := &importedReader{Reader: reader, kind: kind, roots: roots, servesAlone: alone || kind == leanrpc.Fast, imported: map[leanname.Name]bool{}}
 	modules, usesPreloaded := s.Imported(roots), s.InToolchain(leanname.Of("Init"))
 	for _, module := range s.Closure(roots...) {
 		r.imported[module.Name] = true
@@ -72,7 +74,7 @@ func (s *Session) startReader(ctx context.Context, roots []leanname.Name) (*impo
 			usesPreloaded = usesPreloaded && !module.Name.HasPrefix(leanname.Of("Init"))
 		}
 	}
-	if err := r.Import(ctx, s.project.Toolchain.LibDir(), roots, modules, usesPreloaded && r.imported[leanname.Of("Init")]); err != nil {
+	if err := r.Import(ctx, s.project.Toolchain.LibDir(), roots, modules, usesPreloaded && r.imported[leanname.Of("Init")], alone); err != nil {
 		r.Close()
 		return nil, err
 	}
@@ -95,15 +97,14 @@ func (s *Session) withReaders(ctx context.Context, readings []*reading, prefetch
 	if readings = unfinished(readings); len(readings) == 0 {
 		return nil
 	}
-	switch kind, err := s.project.Helpers.Kind(ctx); {
-	case err != nil:
-		return err
-	case kind == leanrpc.Portable:
-		return s.withReaderForEachModule(ctx, readings, work)
-	case len(prefetch) > 0 && s.reader == nil:
+	if len(prefetch) > 0 && s.reader == nil {
 		_, _ = s.readerFor(ctx, prefetch, false, true)
 	}
-	return s.bisect(ctx, readings, false, work)
+	if err := s.bisect(ctx, readings, false, work); err != nil {
+		return err
+	}
+	// What is left is what the portable helper cannot read beside other modules.
+	return s.withReaderForEachModule(ctx, readings, work)
 }
 
 func (s *Session) withReaderForEachModule(ctx context.Context, readings []*reading, work job) error {

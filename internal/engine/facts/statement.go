@@ -75,7 +75,7 @@ func (s *Session) readTogether(ctx context.Context, readings []*reading, alone b
 		}
 		reader, err := s.readerFor(ctx, modules, alone, guarded)
 		for err == nil && len(round) > 0 {
-			err = s.askRound(ctx, reader, round)
+			err = s.askRound(ctx, reader, round, alone)
 			round = lists.Filter(round, func(q *inquiry) bool { return q.next != nil })
 		}
 		if err != nil {
@@ -99,7 +99,7 @@ type inquiry struct {
 // mostRounds is well above the number of ways in which the helper prints.
 const mostRounds = 100
 
-func (s *Session) askRound(ctx context.Context, reader *importedReader, round []*inquiry) error {
+func (s *Session) askRound(ctx context.Context, reader *importedReader, round []*inquiry, alone bool) error {
 	defer s.timed("read", len(round))()
 	answers, answered := make([]leanrpc.Answer, len(round)), 0
 	err := reader.Read(ctx, lists.Map(round, func(q *inquiry) leanrpc.Question { return *q.next }), func(i int, answer leanrpc.Answer) {
@@ -118,8 +118,8 @@ func (s *Session) askRound(ctx context.Context, reader *importedReader, round []
 		if q.next.Axioms && !answers[i].Failed {
 			s.collected[q.Ref] = answers[i].Axioms
 		}
-		if q.statement.Helper = reader.kind; ids[i] == 0 {
-			q.next = nil
+		if q.statement.Helper = reader.kind; ids[i] == 0 || answers[i].Alone {
+			ids[i], q.next = 0, nil
 		}
 	}
 	err = compiled.Each(ctx, ids, func(f *inspect.Former, i int) {
@@ -136,7 +136,7 @@ func (s *Session) askRound(ctx context.Context, reader *importedReader, round []
 		}
 	})
 	for i, q := range round {
-		if err == nil && q.next == nil {
+		if err == nil && q.next == nil && (alone || !answers[i].Alone) {
 			s.conclude(q, answers[i].HasNotation)
 		}
 	}

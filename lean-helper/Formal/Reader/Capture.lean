@@ -3,10 +3,18 @@ import Formal.Reader.Names
 namespace Formal.Reader
 open Lean Meta
 
-/-- The runs of characters that could be names, in strings and comments too. -/
-def wordsOf (text : String) : Array String :=
-  let spaced := (text.replace ".." " ").toList.filterMap fun c => if ['«', '»', '✝'].contains c then none else some (if isIdRest c || c == '.' then c else ' ')
-  (((stringOf spaced).splitOn " ").filter (!·.isEmpty)).toArray
+/-- The longest runs of characters that `keeps` allows. -/
+private def runsOf (keeps : Char → Bool) (text : String) : List String :=
+  ((text.toList.splitBy (keeps · && keeps ·)).filter (·.head?.any keeps)).map stringOf
+
+/-- What could be names, without their quotes. Strings count too, since they may interpolate. -/
+def wordsOf (text : String) : List String :=
+  runsOf (fun c => isIdRest c || c == '.') (stringOf ((text.replace ".." " ").toList.filter (!['«', '»', '✝'].contains ·)))
+
+def partsOf := runsOf (· != '.')
+
+/-- The parts that follow a dot. -/
+def fieldsOf (word : String) : List String := if word.startsWith "." then partsOf word else (partsOf word).drop 1
 
 /-- Whether the name is in the place of a field which an imported type inherits, at the root or in a namespace that `isOpen`. -/
 private def hidesField (view : View) (isOpen : Name → Bool) (arguments : Thunk (Array Name)) : Name → Bool
@@ -18,16 +26,16 @@ private def hidesField (view : View) (isOpen : Name → Bool) (arguments : Thunk
   | _ => false
 
 /-- One of `constants` that the package declared or exported under a name which hides a field, unless the text only spells it in full. -/
-private def capturedField? (view : View) (hides : Name → Bool) (words : Array String) (constants : Array Name) : Option Name :=
+private def capturedField? (view : View) (hides : Name → Bool) (words : List String) (constants : Array Name) : Option Name :=
   constants.find? fun constant =>
     let name := privateToUserName constant
     let names := (if view.declares constant then [name] else []) ++ view.ownAliases.getD constant []
     names.any fun own => hides own &&
       let (spelt, others) := words.partition fun word => (name :: names).any (toString · == word)
-      spelt.isEmpty || others.any fun word => (word.splitOn s!".{own.getString!}").length > 1
+      spelt.isEmpty || (others.flatMap fieldsOf).contains own.getString!
 
 /-- A word that the package can turn into a pattern, where the imports make it a variable or an inherited constructor. -/
-private def capturedPattern? (view : View) (scope : Scope) (hides : Name → Bool) (words : Array String) (constructorsCount : Bool) : MetaM (Option String) :=
+private def capturedPattern? (view : View) (scope : Scope) (hides : Name → Bool) (words : List String) (constructorsCount : Bool) : MetaM (Option String) :=
   words.findM? fun word => do
     let name := (stringOf (word.toList.dropWhile (· == '.'))).toName
     unless name.isAtomic && !name.isAnonymous do return false
@@ -39,7 +47,7 @@ private def capturedPattern? (view : View) (scope : Scope) (hides : Name → Boo
     return words.contains "open" || !meanings.isEmpty
 
 /-- `constants` are those that the text may stand for. A pattern leaves no name in a term, so where there may be one, any word counts. -/
-private def refuse (view : View) (scope : Scope) (words : Array String) (constants : Array Name) (arguments : Thunk (Array Name))
+private def refuse (view : View) (scope : Scope) (words : List String) (constants : Array Name) (arguments : Thunk (Array Name))
     (hasPatterns constructorsCount : Bool) : MetaM Unit := do
   if let some name := view.impostor then throwError "the package's `{name}` poses as a part of an imported declaration"
   let hides := hidesField view (fun space => scope.opens.contains space || words.contains "open") arguments
@@ -60,10 +68,10 @@ def refuseCaptures (view : View) (scope : Scope) (text : String) (term : Expr) (
 /-- Refuses a text whose imported reading may have failed only because the package captured a part of it. -/
 def refuseSpoilers (view : View) (scope : Scope) (text : String) : MetaM Unit := do
   let words := wordsOf text
-  let fields := Std.HashSet.ofList (words.toList.flatMap fun word => (word.splitOn ".").drop 1)
+  let fields := Std.HashSet.ofList (words.flatMap fieldsOf)
   let isField : Name → Bool | .str _ last => fields.contains last | _ => false
   let candidates := (view.ownNames.filter fun name => isField name && !view.isUnimported name) ++ (view.ownAliases.filter fun _ names => names.any isField).keysArray
-  let named ← words.flatMapM fun word => return (← resolveGlobalName word.toName).toArray.map (·.1)
+  let named ← words.toArray.flatMapM fun word => return (← resolveGlobalName word.toName).toArray.map (·.1)
   let hasPatterns := ["match", "matches", "fun", "let", "have", "do"].any words.contains || text.contains 'λ'
   refuse view scope words candidates (.mk fun _ => withTypes view (named ++ candidates)) hasPatterns (constructorsCount := true)
 

@@ -38,13 +38,14 @@ private partial def filterExtensions (loader : Loader) (own : NameSet) (guarded 
   let filteredCount ← IO.mkRef count
   persistentEnvExtensionsRef.modify <| Array.mapIdx fun index extension =>
     if index < start then extension else { extension with addImportedFn := fun entries => do
+      loader.progress
       -- The initializers have run by now, and may have registered more.
       if extension.name == Parser.parserExtension.ext.name then
         filterExtensions loader own guarded (← filteredCount.swap (← persistentEnvExtensionsRef.get).size)
       let perModule := (dataViews ++ notationViews).contains extension.name
       let guarded ← guarded.get
       let modules := (← read).env.header.modules
-      let only (isOwn : Bool) := entries.mapIdx fun id part => if part.isEmpty || own.contains modules[id]!.module == isOwn then part else #[]
+      let only (isOwn : Bool) := entries.mapIdx fun id part => if part.isEmpty || modules[id]?.any (own.contains ·.module) == isOwn then part else #[]
       let entries :=
         if perModule || guarded && loader.isUnneeded extension.name then entries.map fun _ => #[]
         -- A later entry wins, and the package may not describe an imported class anew.
@@ -57,8 +58,10 @@ unsafe def Importer.new (loader : Loader) (own : NameSet) (roots : Array Name) (
   let guarded ← IO.mkRef true
   filterExtensions loader own guarded 0
   let imports : Array Import := roots.map ({ module := · })
-  let (_, state) ← (importModulesCore imports (arts := arts)).run preloaded
-  -- Any level but `private` makes the environment a `module`, here one that has `import all` of everything.
+  let state ← imports.foldlM (init := preloaded) fun state root => do
+    loader.progress
+    return (← (importModulesCore #[root] (arts := arts)).run state).2
+  -- Any level but `private` makes the environment a `module`, here one that has `import all` of everything. That slows each name down.
   let level : OLeanLevel := if loader.opensPrivateNames then .server else .private
   let load : IO Environment := do
     try withImporting (finalizeImport state imports {} (leakEnv := true) (loadExts := true) (level := level))

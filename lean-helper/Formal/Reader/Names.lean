@@ -78,7 +78,8 @@ where
     | leaf => do
       unless (← namesakes scope leaf).isEmpty do return resolvedAs (importedMeaning view scope leaf.getId) leaf
       -- The portable helper's import opens more private names than the module has.
-      let (closed, usable) := (← if leaf.isIdent then resolveGlobalName leaf.getId else pure []).partition fun (name, _) =>
+      let meanings ← if leaf.isIdent then resolveGlobalName leaf.getId else pure []
+      let (closed, usable) := meanings.partition fun (name, _) =>
         isPrivateName name && (view.env.getModuleIdxFor? name).any (!view.importedAll.contains ·.toNat)
       return if closed.isEmpty then leaf else resolvedAs usable leaf
 

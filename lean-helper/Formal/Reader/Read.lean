@@ -37,7 +37,8 @@ private def refusePlaceholder : TermElab := fun stx _ => do
 private def anyProof : Syntax := Unhygienic.run `(tactic| exact ⋯)
 
 private def prepend {γ} (table : KeyedDeclsAttribute γ) (key : Name) (value : γ) (env : Environment) : Environment :=
-  table.ext.addLocalEntry env { key, declName := key, value, isBuiltin := true }
+  -- Lean 4.24 lacks the last field.
+  table.ext.addLocalEntry env (by first | exact { key, declName := key, value, isBuiltin := true } | exact { key, declName := key, value })
 
 /-- Puts the rules above before Lean's own. -/
 def withReadingRules (env : Environment) : Environment :=

@@ -2,16 +2,22 @@ import Lean.Util.CollectAxioms
 import Formal.Kernel
 import Formal.Term
 import Formal.Reader.Print
+import Formal.Reader.Unimported
 /-! The reader's methods. It says what texts read as and what `collectAxioms` answers, and compares nothing. -/
 namespace Formal.Reader
 open Lean Meta
 
-/-- What the fast layer may replace. With the defaults, an import must have one root. -/
+/-- What the fast layer may replace. With the defaults, some rows need an import of their module alone. -/
 structure Layer extends Loader where
   /-- Takes the modules whose private names a text may use. -/
   prepare : Array Nat → Environment → Environment := fun _ => id
-  /-- Keeps the modules of other roots from some texts about a statement. -/
-  isolate : Setting → Expr → Array String → IO Setting := fun setting _ _ => pure setting
+  /-- Hides the modules of other roots. -/
+  isolate : Option (Setting → IO Setting) := none
+
+/-- Whether a view has the private names that some texts need. Lean's public API opens those of all modules, or of none. -/
+private def Layer.servesPrivateNames (layer : Layer) (view : View) (statement : Expr) (texts : List String) : Bool :=
+  let header := view.env.header
+  layer.isolate.isSome || if header.isModule then header.imports.any (·.module == view.env.mainModule) else !view.needsPrivateNames statement texts
 
 structure Session where
   layer : Layer
@@ -38,7 +44,7 @@ private def preload (session : Session) (params : Json) : IO Unit := do
 /-- Makes the guarded environment, or after that, the one in which the package's code has run. -/
 private unsafe def finishImport (session : Session) (guarded : Bool) : IO Unit := do
   let some importer ← session.importer.get | throw (.userError "nothing is imported")
-  let viewer ← Viewer.new (← importer.finish guarded) importer.own guarded
+  let viewer ← Viewer.new (← importer.finish guarded) importer.own guarded session.wire.progress
   session.viewers.modify (·.push viewer)
 
 private unsafe def «import» (session : Session) (params : Json) : IO Unit := do
@@ -48,7 +54,9 @@ private unsafe def «import» (session : Session) (params : Json) : IO Unit := d
     let name ← field module "name"
     return if (← field module "own" : Bool) then own.insert name else own
   let preloaded ← if (← field params "usesPreloaded" : Bool) then session.preloaded.swap default else pure default
-  session.importer.set (← Importer.new session.layer.toLoader own (← field params "roots") arts preloaded)
+  let opensPrivateNames := session.layer.opensPrivateNames && (← field params "alone" : Bool)
+  let loader := { session.layer.toLoader with opensPrivateNames, progress := session.wire.progress }
+  session.importer.set (← Importer.new loader own (← field params "roots") arts preloaded)
   session.finishImport (guarded := true)
 
 /-- The module's views: the guarded one, and the last. -/
@@ -75,6 +83,7 @@ private def answerRow (layer : Layer) (guarded : Option View) (view : View) (row
   let mut answer := [("hasNotation", toJson view.hasOwnNotation)]
   if ← asks "axioms" then answer := ("axioms", toJson (← withEnv view.unprepared (collectAxioms info.name))) :: answer
   unless ← asks "print" do return answer
+  let alone := ("alone", toJson true) :: answer
   let opens ← field row "open"
   let home := (privateToUserName info.name).getPrefix
   let shared : Setting := { guarded, view, root := { opens }, home := if home.isAnonymous then none else some { «namespace» := home, opens } }
@@ -84,8 +93,11 @@ private def answerRow (layer : Layer) (guarded : Option View) (view : View) (row
   answer := ("printed", toJson plain) :: answer
   if let .error reason := printed then answer := ("unprintable", toJson s!"Lean cannot print it: {reason}") :: answer
   else unless isPrintable info.type do answer := ("unprintable", toJson s!"it has more than {printLimit} subterms") :: answer
+  unless layer.servesPrivateNames view info.type [plain, text] do return alone
   if text.isEmpty && !(← asks "offer") then return answer
-  let setting ← layer.isolate shared info.type #[plain, text]
+  let isolate := if (← shared.meetsUnimported info.type [plain, text]) then layer.isolate else some pure
+  let some isolate := isolate | return alone
+  let setting ← isolate shared
   unless text.isEmpty do
     match ← read setting text with
     | .ok reading =>

@@ -66,6 +66,8 @@ structure View where
   sees : Array Bool
   /-- This module, and those whose private names `import all` gives it. -/
   importedAll : Std.HashSet Nat
+  /-- The private constants of those. -/
+  privateNames : Array Name
 
 /-- Whether the constant is from a module that is only imported for other rows. -/
 def View.isUnimported (view : View) (name : Name) : Bool := (view.env.getModuleIdxFor? name).any (!view.sees[·.toNat]!)
@@ -88,18 +90,20 @@ structure Viewer where
   /-- By the number of a prefix and the next modules: the longer prefix's number and environment. -/
   prefixes : IO.Ref (Std.HashMap (Nat × Array Nat) (Nat × Environment))
   views : IO.Ref (Std.HashMap Name View)
+  /-- Is called between the steps of building a view, which may have thousands of modules. -/
+  progress : IO Unit
 
 /-- The declaration that Lean looks this name up for: to unfold it, or to fill in a field of it. Neither leaves a mark in a term. -/
 private def hostOf? : Name → Option Name
   | .str host "_sunfold" | .str (.str host _) "_default" | .str (.str host _) "_inherited_default" => host
   | _ => none
 
-def Viewer.new (base : Environment) (own : NameSet) (guarded : Bool) : IO Viewer :=
+def Viewer.new (base : Environment) (own : NameSet) (guarded : Bool) (progress : IO Unit) : IO Viewer :=
   let moduleIds : Std.HashMap Name Nat := .ofList base.header.moduleNames.toList.zipIdx
   let own := base.header.moduleNames.map own.contains
   let isImpostor (name : Name) := (hostOf? name >>= base.getModuleIdxFor?).any (!own[·.toNat]!)
   let ownNames := (own.zip base.header.moduleData).flatMap fun (own, data) => if own then data.constNames else #[]
-  return { base, guarded, moduleIds, own, ownNames, impostors := ownNames.filter isImpostor, roles := ← IO.mkRef {}
+  return { base, guarded, progress, moduleIds, own, ownNames, impostors := ownNames.filter isImpostor, roles := ← IO.mkRef {}
            imports := base.header.moduleData.map (·.imports.filterMap fun line => moduleIds[line.module]?.map (·, line))
            hasOwnNotation := (own.zip base.header.moduleData).map fun (own, data) =>
              own && data.entries.any fun (extension, entries) => !entries.isEmpty && notationViews.contains extension
@@ -170,6 +174,7 @@ private def stride := 64
 private unsafe def extendAll (viewer : Viewer) (start : Nat × Environment) (ids : Array Nat) : IO (Nat × Environment) :=
   (chunksOf stride ids).foldlM (init := start) fun (number, env) chunk => do
     if let some known := (← viewer.prefixes.get)[(number, chunk)]? then return known
+    viewer.progress
     let env ← viewer.extend start.2 env chunk
     viewer.prefixes.modifyGet fun prefixes => let longer := (prefixes.size + 1, env); (longer, prefixes.insert (number, chunk) longer)
 
@@ -229,6 +234,7 @@ unsafe def view (viewer : Viewer) (prepare : Array Nat → Environment → Envir
   let isPattern (name : Name) := hasMatchPatternAttribute env name || !viewer.declares name && (env.find? name matches some (.ctorInfo _))
   let view ← Runtime.markPersistent {
     env := prepare importedAll.toArray env, unprepared := env, imported, sees, importedAll, declares := viewer.declares, ownNames := viewer.ownNames
+    privateNames := importedAll.toArray.flatMap fun (id : Nat) => viewer.base.header.moduleData[id]!.constNames.filter isPrivateName
     ownInstances := instances.foldl (fun names entry => names.insert entry.val.constName!) {}
     outwardInstances := (roles.filter (·.2 == .outward)).map (·.1)
     immaterialInstances := (roles.filter (·.2 == .immaterial)).map (·.1)
