@@ -224,7 +224,7 @@ def printingsAs (setting : Setting) (statement : Expr) (text : String) : MetaM (
         if let some (_, part) := (← inScope scope view.env (hidden view statement))[0]? then throwError "its printing hides `{part}`"
         inScope scope view.env do
           refuseCaptures view scope text statement (isPrinted := true)
-          if let some name := (← overridingInstances view statement)[0]? then throwError "its printing hides `{name}`"
+          if let some (name : Name) := (← overridingInstances view statement).back? then throwError "its printing hides `{name}`"
           refuseHiddenTypes view scope statement
         if index > 0 then return ← unlessTyped "the package's own printer does not show all of it"
         if let some name ← inScope scope view.env (oddName? statement) then return ← unlessTyped s!"`{name}` in it is one name"
