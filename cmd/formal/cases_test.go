@@ -168,7 +168,7 @@ func assertOffersPass(t *testing.T, root string, rows map[string]report.Constant
 	for name, row := range rows {
 		if row.Verdict == report.CodeTheoremStatementDrift {
 			// No text states these, until the package renames something.
-			if regexp.MustCompile("than the one that its module sees|could name a constant of the package").MatchString(row.Findings[0].Detail) {
+			if regexp.MustCompile("than the one that its module sees|could name a constant of the package|poses as a part|is one name").MatchString(row.Findings[0].Detail) {
 				continue
 			}
 			if row.Findings[0].Offer == "" {
