@@ -25,7 +25,7 @@ var hijacks = []hijack{
 	{"succ 0 = 0", "Other.succ 0 = 0", []string{"export Other (succ)"}},
 	{"Nat.zero.succ = 0", "Other.succ 0 = 0", []string{"abbrev Home.Nat.zero.succ := Other.succ 0"}},
 	{"∀ n : Nat, n ≤ 3", "∀ n : Nat, @LE.le Nat lax n 3", []string{"attribute [instance high] lax", "attribute [instance low] instLENat"}},
-	{"∀ n : Nat, n < 3", "∀ _ : Nat, True", []string{"macro_rules | `($_ < $_) => `(True)"}},
+	{"∀ n : Nat, n < 3", "∀ _ : Nat, True", []string{"macro_rules | `($_ < $_) => `(True)", "namespace Home\nscoped macro_rules | `($_ < $_) => `(True)\nend Home"}},
 	{"∀ n : Nat, n ^ n = 1", "∀ n : Nat, @HPow.hPow Nat Nat Nat (@instHPow Nat Nat (@instPowOfHomogeneousPow Nat flat)) n n = 1",
 		[]string{"attribute [instance low] instPowNat", "attribute [instance] flat"}},
 	{"∀ (a : Nat) (l : List Nat), a ∈ l", "∀ (a : Nat) (l : List Nat), a = a ∧ l = l", []string{

@@ -65,15 +65,20 @@ def refuseCaptures (view : View) (scope : Scope) (text : String) (term : Expr) (
   let constants := term.getUsedConstants
   refuse view scope (wordsOf text) constants (.mk fun _ => withTypes view constants) (constants.any (isMatcher ·.eraseMacroScopes)) isPrinted
 
+private def mayHavePatterns (words : List String) (stx : Syntax) : Bool :=
+  let isPattern (node : Syntax) := [``Parser.Term.tuple, ``Parser.Term.anonymousCtor, ``Parser.Term.paren, ``Parser.Term.app, ``Parser.Term.structInst].contains node.getKind
+  let isBinder (node : Syntax) := !isPattern (if node.isOfKind ``Parser.Term.typeAscription then node[1] else node)
+  ["matches", "do"].any words.contains || words.contains "if" && words.contains "let" || Option.isSome (stx.find? fun node =>
+    node.isOfKind ``Parser.Term.matchAlts || node.isOfKind ``Parser.Term.letPatDecl || node.isOfKind ``Parser.Term.basicFun && !node[0].getArgs.all isBinder)
+
 /-- Refuses a text whose imported reading may have failed only because the package captured a part of it. -/
-def refuseSpoilers (view : View) (scope : Scope) (text : String) : MetaM Unit := do
+def refuseSpoilers (view : View) (scope : Scope) (text : String) (stx : Syntax) : MetaM Unit := do
   let words := wordsOf text
   let fields := Std.HashSet.ofList (words.flatMap fieldsOf)
   let isField : Name → Bool | .str _ last => fields.contains last | _ => false
   let candidates := (view.ownNames.filter fun name => isField name && !view.isUnimported name) ++ (view.ownAliases.filter fun _ names => names.any isField).keysArray
   let named ← words.toArray.flatMapM fun word => return (← resolveGlobalName word.toName).toArray.map (·.1)
-  let hasPatterns := ["match", "matches", "fun", "let", "have", "do"].any words.contains || text.contains 'λ'
-  refuse view scope words candidates (.mk fun _ => withTypes view (named ++ candidates)) hasPatterns (constructorsCount := true)
+  refuse view scope words candidates (.mk fun _ => withTypes view (named ++ candidates)) (mayHavePatterns words stx) (constructorsCount := true)
 
 /-- A bare word in a pattern is a constructor of the package only where that type is already expected. Elsewhere it would choose the type. -/
 def refuseLeadingConstructor (view : View) : Elab.Term.TermElab := fun stx expected? => do

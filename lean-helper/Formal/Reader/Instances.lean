@@ -38,7 +38,7 @@ private def overridersIn (view : View) (inst posed : Expr) : MetaM (Array Name) 
     let (inst, problem) := (inst.beta xs, ← whnfR problem)
     if ← pure (← isClass? problem).isNone <||> isImmaterialInstance problem <||> isOwnProblem view.declares problem then return #[]
     -- The imports answer `BEq (Option Role)` once the package has answered `BEq Role`.
-    for unwanted in if problem.getUsedConstants.any view.declares then [atHead] else [anywhere, atHead] do
+    for unwanted in if (← withOpenOutParams problem).getUsedConstants.any view.declares then [atHead] else [anywhere, atHead] do
       if let some imported ← solveAvoiding unwanted problem inst then
         return if ← sameInstance inst imported then #[] else (unwanted inst).filter fun name => !(unwanted imported).contains name
     return #[]

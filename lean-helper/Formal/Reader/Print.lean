@@ -114,16 +114,24 @@ private partial def typeClash? (read actual : Expr) : MetaM (Option (Expr × Exp
 where
   isPredicate (e : Expr) : MetaM Bool := do forallTelescopeReducing (← inferType e) fun _ sort => return sort.isProp
 
-/-- Refuses a statement if some proposition in it prints as a text that Lean reads with other types, as far as it reads. -/
-private def refuseHiddenTypes (view : View) (scope : Scope) (statement : Expr) : MetaM Unit :=
+/-- Refuses a statement if some proposition in it prints as a text that means something else, as far as Lean can read it. -/
+private def refuseMisleadingParts (view : View) (scope : Scope) (statement : Expr) : MetaM Unit :=
   discard <| transform statement (skipConstInApp := true) fun part => do
     if ← isProof part then return .done part
     let isConnective := part.isArrow || [``And, ``Or, ``Iff, ``Not].any part.isAppOf
     if ← pure (!isConnective && !part.isFVar) <&&> (pure (part == statement) <||> isProp part) then
-      let read ← withoutModifyingEnv (resetCache *> readInPart view scope ((← print part).replace "✝" ""))
-      if let some (meant, actual) ← typeClash? read part then throwError "its printing hides `{actual}`, where the text means `{meant}`"
-      -- What a quantifier binds is read again with its type, further down.
-      if read.hasSyntheticSorry && !part.isForall && !part.isLet && !part.getAppArgs.any (·.isLambda) then throwError "its printing hides too much of `{part}`"
+      -- A variable that is shadowed, or that a macro made, has no name that reads.
+      let context := (← getLCtx).foldl (fun (named : LocalContext) x => named.setUserName x.fvarId (.mkSimple s!"x'{x.index}")) (← getLCtx)
+      let fault? ← withoutModifyingEnv <| withLCtx context (← getLocalInstances) do
+        let read ← resetCache *> readInPart view scope ((← print part).replace "✝" "")
+        if let some (meant, actual) ← typeClash? read part then return some s!"`{← print actual}`, where the text means `{← print meant}`"
+        -- What a quantifier binds is read again with its type, further down.
+        let isQuantifier ← match part with
+          | .app (.app (.const ..) type) (.lam ..) => isType type
+          | _ => pure (part.isForall || part.isLet)
+        if isQuantifier && (read.hasExprMVar || read.hasSyntheticSorry) then return none
+        return if ← withAssignableSyntheticOpaque (isDefEqGuarded read part) then none else some "what a part of it means"
+      if let some fault := fault? then throwError "its printing hides {fault}"
     return .continue
 
 /-- A name that is more than a word. Lean prints some of those without quotes, so that they look like formulas. -/
@@ -207,7 +215,9 @@ structure Printing where
 def printingsAs (setting : Setting) (statement : Expr) (text : String) : MetaM (Array Printing) := do
   unless isPrintable statement do return #[]
   -- A private name is printed with a dagger outside its module.
-  let wanted := (tokens text).map (·.replace "✝" "")
+  let privateParts := (statement.getUsedConstants.filter isPrivateName).toList.flatMap fun name => partsOf (privateToUserName name).toString
+  let wanted := (tokens text).map fun token =>
+    if isIdFirst token.front && (partsOf token).all fun part => !part.contains '✝' || privateParts.contains (part.replace "✝" "") then token.replace "✝" "" else token
   let mut found : Array Printing := #[]
   for (view, index) in setting.views.zipIdx do
     for scope in setting.scopes do
@@ -225,7 +235,7 @@ def printingsAs (setting : Setting) (statement : Expr) (text : String) : MetaM (
         inScope scope view.env do
           refuseCaptures view scope text statement (isPrinted := true)
           if let some (name : Name) := (← overridingInstances view statement).back? then throwError "its printing hides `{name}`"
-          refuseHiddenTypes view scope statement
+          refuseMisleadingParts view scope statement
         if index > 0 then return ← unlessTyped "the package's own printer does not show all of it"
         if let some name ← inScope scope view.env (oddName? statement) then return ← unlessTyped s!"`{name}` in it is one name"
         let some word ← shadowed? setting view scope plain | return {}

@@ -15,9 +15,10 @@ private def ownType? (declares : Name → Bool) (e : Expr) : MetaM (Option Name)
   let some head := (← whnfI e).getAppFn.constName?.filter declares | return none
   return if ← isTypeFormer e then head else none
 
-/-- Whether a class or a type of the package decides this problem, so that the imports never met it. -/
+/-- Whether a class or a type of the package decides this problem, so that the imports never met it. An output decides nothing. -/
 def isOwnProblem (declares : Name → Bool) (problem : Expr) : MetaM Bool := do
-  let outParams ← outParamsOf problem
+  let outParams ← forallTelescopeReducing (← inferType problem.getAppFn) fun parameters _ => do
+    (Array.range parameters.size).filterM fun i => return [``outParam, ``semiOutParam].any (← inferType parameters[i]!).isAppOf
   let isOwn (e : Expr) := Option.isSome <$> ownType? declares e
   isOwn problem <||> problem.getAppArgs.zipIdx.anyM fun (argument, i) => pure (!outParams.contains i) <&&> isOwn argument
 
@@ -34,7 +35,7 @@ inductive Role where
 
 /-- In a chain of coercions, those of the first list come before the others, and only those can lead on to a function or a sort. -/
 private def leadingClasses := [``CoeHead, ``CoeOut, ``CoeOTC, ``CoeFun, ``CoeSort]
-private def followingClasses := [``Coe, ``CoeTC, ``CoeHTC, ``CoeTail, ``CoeHTCT, ``CoeDep, ``CoeT]
+private def followingClasses := [``Coe, ``CoeTC, ``CoeHTC, ``CoeTail, ``CoeHTCT, ``CoeDep, ``CoeT, ``MonadLift, ``MonadLiftT]
 
 def roleOf (declares : Name → Bool) (name : Name) : MetaM Role := do
   forallTelescopeReducing (← getConstInfo name).type (whnfType := true) fun _ problem => do
@@ -44,7 +45,7 @@ def roleOf (declares : Name → Bool) (name : Name) : MetaM Role := do
     if followingClasses.contains «class» then return .coercion (← ownType? declares problem.getAppArgs[0]!) (← ownType? declares problem.appArg!)
     if ← isOwnProblem declares problem then return .inward
     if ← isImmaterialInstance problem then return .immaterial
-    -- The imports make coercions of these.
-    return if «class».toString.endsWith "Cast" || [``MonadLift, ``MonadLiftT].contains «class» then .coercion none none else .outward
+    -- The imports make coercions of `NatCast` and its like.
+    return if «class».toString.endsWith "Cast" then .coercion none none else .outward
 
 end Formal.Reader

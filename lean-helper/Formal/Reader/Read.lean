@@ -73,6 +73,17 @@ private def elabStatement (stx : Syntax) : TermElabM Expr := do
   setLevelNames names.toList
   elabType stx
 
+/-- Keeps an `open` in the text from bringing back what a stage leaves out. The package's instances that it would bring hold from the start. -/
+private def settleScopes (view : View) (text : String) : MetaM Unit := do
+  let words := wordsOf text
+  unless words.contains "open" do return
+  let closeScopes {α β σ} (extension : ScopedEnvExtension α β σ) (env : Environment) :=
+    extension.ext.setState env { extension.ext.getState env with scopedEntries := (extension.ext.getState view.imported).scopedEntries }
+  for (space, entries) in (instanceExtension.ext.getState (← getEnv)).scopedEntries.map.toList do
+    if words.any (·.toName.isSuffixOf space) then
+      modifyEnv ((entries.toList.filter (·.globalName?.any view.ownInstances.contains)).foldl instanceExtension.addEntry)
+  modifyEnv (closeScopes instanceExtension ∘ closeScopes unificationHintExtension)
+
 private def withoutHints (view : View) : MetaM Unit := do
   if view.hasOwnHints then modifyEnv fun env => unificationHintExtension.modifyState env fun _ => unificationHintExtension.getState view.imported
 
@@ -145,6 +156,7 @@ private partial def readSyntax (view : View) (scope : Scope) (usesMore : Bool) (
 private def readIn (view : View) (scope : Scope) (text : String) : MetaM (Except String Reading) := attempt do
   let (plain, overloaded) ← parse view scope text
   inScope scope view.env do
+    settleScopes view text
     let plain ← bindImportedNames view scope (overloads := false) (← disarm view plain)
     -- Behind the imports' instances, the package's cannot make a reading fail.
     let demote := demoteInstances (view.outwardInstances ++ view.immaterialInstances)
@@ -160,12 +172,12 @@ private def readIn (view : View) (scope : Scope) (text : String) : MetaM (Except
     if let .ok reading := outcome then return reading
     let overloaded ← bindImportedNames view scope (overloads := true) (← disarm view overloaded.get)
     if (overloaded.find? (·.isOfKind overloadKind)).isSome then
-      refuseSpoilers view scope text
+      refuseSpoilers view scope text plain
       for stage in base :: coercing do
         unless outcome.isOk do outcome ← attempt (stage *> demote *> readSyntax view scope true overloaded)
     ofExcept outcome
 
-/-- The first reading that there is, else the first error of the last view. -/
+/-- The first reading that there is, else an error of the last view. -/
 def read (setting : Setting) (text : String) : MetaM (Except String Reading) := do
   let mut errors := #[]
   for view in setting.views do
@@ -174,7 +186,8 @@ def read (setting : Setting) (text : String) : MetaM (Except String Reading) := 
       match ← readIn view scope text with
       | .ok reading => return ← attempt (inScope scope view.env (refuseCaptures view scope text reading.term) *> pure reading)
       | .error reason => errors := errors.push reason
-  return .error errors[0]!
+  -- Where a name is unknown at the root, the constant's namespace has the error that matters.
+  return .error ((errors.find? fun error => (error.splitOn "nknown identifier").length == 1).getD errors[0]!)
 
 /-- As much of a text as Lean can determine. The rest stays a metavariable or a `sorry`. -/
 def readInPart (view : View) (scope : Scope) (text : String) : MetaM Expr := do

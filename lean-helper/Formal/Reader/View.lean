@@ -150,15 +150,21 @@ private unsafe def load {α β σ} (viewer : Viewer) (ids : Array Nat) (extensio
 private def isNewInstance (imported : Environment) (entry : InstanceEntry) : Bool :=
   entry.val.isConst && entry.globalName? == entry.val.constName? && !(instanceExtension.getState imported).instanceNames.contains entry.val.constName!
 
+private def hasScopedRule {γ} (table : KeyedDeclsAttribute γ) (env : Environment) (kind : Name) : Bool :=
+  (table.ext.ext.getState env).scopedEntries.map.toList.any fun (_, rules) => rules.any (·.key == kind)
+
 /-- Adds the entries of some modules to `env`. What the package says of the declarations of `imported` is left out, or put last. -/
 private unsafe def extend (viewer : Viewer) (imported env : Environment) (ids : Array Nat) : IO Environment := do
   let ownNotation {α} (_ : α) := !viewer.guarded
+  let addsMeaning (entry : KeyedDeclsAttribute.OLeanEntry) :=
+    !viewer.guarded && (macroAttribute.getEntries imported entry.key).isEmpty && (Term.termElabAttribute.getEntries imported entry.key).isEmpty &&
+      (viewer.declares entry.key || !hasScopedRule macroAttribute imported entry.key && !hasScopedRule Term.termElabAttribute imported entry.key)
   let mut env ← viewer.load ids instanceExtension (isNewInstance imported) env
     >>= viewer.load ids reducibilityExtraExt (viewer.declares ·.1)
     >>= viewer.load ids unificationHintExtension (fun _ => true)
     >>= viewer.load ids Parser.parserExtension ownNotation
-    >>= viewer.load ids macroAttribute.ext ownNotation
-    >>= viewer.load ids Term.termElabAttribute.ext ownNotation
+    >>= viewer.load ids macroAttribute.ext addsMeaning
+    >>= viewer.load ids Term.termElabAttribute.ext addsMeaning
     >>= viewer.load ids PrettyPrinter.Delaborator.delabAttribute.ext ownNotation
     >>= viewer.load ids PrettyPrinter.Delaborator.appUnexpanderAttribute.ext ownNotation
     >>= viewer.load ids coeExt ownNotation
@@ -184,17 +190,6 @@ private partial def importOrder (viewer : Viewer) (state : Array Bool × Array N
   let (seen, order) := state
   let (seen, order) := viewer.imports[id]!.foldl (viewer.importOrder · ·.1) (seen.set! id true, order)
   (seen, order.push id)
-
-/-- Where the package gives imported syntax another meaning, the imported meaning is tried first. -/
-private def importedFirst {γ} (viewer : Viewer) (table : KeyedDeclsAttribute γ) (imported env : Environment) (own : Array Nat) : Environment :=
-  let keys := own.flatMap fun (id : Nat) => (table.ext.ext.getModuleEntries viewer.base id).map (entryValue · |>.key)
-  keys.foldl (init := env) fun env key =>
-    if viewer.declares key then env else
-    let theirs := table.getEntries imported key
-    -- A macro would run before any elaborator, so it cannot be put last.
-    let ours := if (Term.termElabAttribute.getEntries imported key).isEmpty
-      then (table.getEntries env key).filter (viewer.declares ·.declName) else []
-    table.ext.modifyState env fun state => { state with table := state.table.insert key (theirs ++ ours) }
 
 /-- Adds a module, and all that it reaches through the imports that `follows` picks. -/
 private partial def closure (viewer : Viewer) (follows : Import → Bool) (found : Std.HashSet Nat) (id : Nat) : Std.HashSet Nat :=
@@ -222,8 +217,6 @@ unsafe def view (viewer : Viewer) (prepare : Array Nat → Environment → Envir
   let (own, foreign) := order.partition viewer.isOwn
   let start@(_, imported) ← viewer.extendAll (0, viewer.base) foreign
   let mut env := (← viewer.extendAll start own).2.setMainModule module
-  unless viewer.guarded do
-    env := viewer.importedFirst macroAttribute imported (viewer.importedFirst Term.termElabAttribute imported env own) own
   let importedAll := viewer.closure (·.importAll) {} id
   if viewer.base.header.moduleData[id]!.isModule then env := viewer.withoutUnseenInstances importedAll own env
   let instances := own.flatMap fun (id : Nat) => ((instanceExtension.ext.getModuleEntries viewer.base id).map entryValue).filter (isNewInstance imported)
