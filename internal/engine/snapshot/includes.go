@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 )
@@ -17,7 +18,9 @@ type fileUse struct {
 	Computed bool
 	// Reads says that the text may name a function that reads a file, which may run here or in an importer.
 	Reads bool
-	// Literals are the strings that look like paths.
+	// HasMacros says that it may define syntax, whose code runs in an importer.
+	HasMacros bool
+	// Literals are the strings that could be relative paths.
 	Literals []string
 }
 
@@ -36,18 +39,30 @@ var (
 	stringOrComment = regexp.MustCompile(`"(?:[^"\\]|\\(?s:.))*"|'\\?"'|--.*|/-(?s:.*?)-/`)
 	includeArgument = regexp.MustCompile(`^\s*(?:(` + literalPath + `)|\(\s*(` + literalPath + `)\s*\))\s*(/|\+\+|\|>|\.)?`)
 	joinsPaths      = regexp.MustCompile(`^\s*/\s*$`)
-	looksLikeFile   = regexp.MustCompile(`^\S*[^\s.][./][\pL\pN]+$`)
-	looksLikePath   = regexp.MustCompile(`^[\pL\pN_./][\pL\pN_./ +@,=-]*$`)
+	definesSyntax   = regexp.MustCompile("`\\(|" + `\b(?:macro|elab|syntax|notation|infix|prefix|postfix|simproc)|_elab\b`)
+	// A command ends where a line starts in the first column.
+	command     = regexp.MustCompile(`(?m)^.*(?:\n(?:[ \t\r].*)?$)*\n?`)
+	declaration = regexp.MustCompile(`^(?:@\[[^]]*\]\s*)?(?:(?:private|protected|public|noncomputable)\s+)*(?:def|abbrev|opaque|instance|theorem|lemma|example|#eval|#guard)\s`)
+	// A default argument's tactic is kept as syntax, and runs in the importer.
+	startsTactic   = regexp.MustCompile(`\bby\b`)
+	literalInclude = regexp.MustCompile(includeWord + includeArgument.String()[1:])
+	looksLikeFile  = regexp.MustCompile(`^\S*[^\s.][./][\pL\pN]+$`)
+	looksLikePath  = regexp.MustCompile(`^[\pL\pN_./][\pL\pN_./ +@,=-]*$`)
 )
 
 // fileUseOf reads a source. Only with literals does it list those.
 func fileUseOf(text []byte, literals bool) (use fileUse) {
-	use.Reads = slices.ContainsFunc(readerWords, func(word string) bool { return bytes.Contains(text, []byte(word)) }) ||
+	includes, rest := bytes.Contains(text, []byte(includeWord)), text
+	if includes {
+		rest = withoutPlainIncludes(text)
+	}
+	use.Reads = slices.ContainsFunc(readerWords, func(word string) bool { return bytes.Contains(rest, []byte(word)) }) ||
 		bytes.Contains(text, []byte("FS")) && fileNamespace.Match(fileWriter.ReplaceAll(text, nil))
 	if literals {
-		use.Literals = pathLiterals(string(text))
+		use.Literals = pathLiterals(string(rest))
+		use.HasMacros = len(use.Literals) > 0 && definesSyntax.Match(text)
 	}
-	if !bytes.Contains(text, []byte(includeWord)) {
+	if !includes {
 		return use
 	}
 	code := stringOrComment.ReplaceAllStringFunc(string(text), func(match string) string {
@@ -77,6 +92,25 @@ func fileUseOf(text []byte, literals bool) (use fileUse) {
 	return use
 }
 
+// withoutPlainIncludes drops each include_str of a literal path in an ordinary declaration: it reads that file, in this module alone.
+func withoutPlainIncludes(text []byte) []byte {
+	// A quotation may hold whole commands.
+	quoted := false
+	return command.ReplaceAllFunc(text, func(code []byte) []byte {
+		quoted = quoted || bytes.Contains(code, []byte("`("))
+		last := bytes.LastIndex(code, []byte(includeWord))
+		if quoted || last < 0 || !declaration.Match(code) || definesSyntax.Match(code[:last]) || startsTactic.Match(code[:last]) {
+			return code
+		}
+		return literalInclude.ReplaceAllFunc(code, func(include []byte) []byte {
+			if isComputed := len(literalInclude.FindSubmatch(include)[3]) > 0; isComputed {
+				return include
+			}
+			return []byte(" ")
+		})
+	})
+}
+
 // pathLiterals takes every stretch between two quotes for a string, so that no odd quote can hide one.
 func pathLiterals(text string) (paths []string) {
 	parts := strings.Split(text, `"`)
@@ -85,8 +119,11 @@ func pathLiterals(text string) (paths []string) {
 		for ; i+3 < len(parts) && joinsPaths.MatchString(parts[i+1]); i += 2 {
 			path += "/" + parts[i+2]
 		}
+		if unescaped, err := strconv.Unquote(`"` + path + `"`); err == nil {
+			path = unescaped
+		}
 		// An absolute path is more likely the system's, and may be no file to read whole.
-		if utf8.RuneCountInString(path) <= 256 && looksLikePath.MatchString(path) && !filepath.IsAbs(path) {
+		if path != "" && utf8.RuneCountInString(path) <= 256 && !strings.Contains(path, "\n") && !filepath.IsAbs(path) {
 			paths = append(paths, filepath.FromSlash(path))
 		}
 	}

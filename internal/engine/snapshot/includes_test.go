@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 )
 
@@ -26,7 +27,25 @@ func TestIncludedFiles(t *testing.T) {
 }
 
 func TestPathLiterals(t *testing.T) {
-	if got := fmt.Sprint(pathLiterals(`'"' (read "d" / "a.json") "no: path" "b c.txt"`)); got != "[b c.txt d/a.json]" {
+	if got := fmt.Sprintf("%q", pathLiterals(`'"'("d" / "a.json""b (c)\x21""/etc"`)); got != `["'(" "b (c)!" "d/a.json"]` {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestOnlyAPlainIncludeIsKeptFromImporters(t *testing.T) {
+	for text, reachesImporters := range map[string]bool{
+		`def a := include_str "a"`: false,
+		"theorem t : True := by simp\r\n/-- a -/\r\nprivate def a :=\r\n\r\n  include_str \"a\"\r\n": false,
+		"def a := include_str \"a\"\n\nmacro \"m\" : term => `(1)":                                   false,
+		"def b := 1\n\nnotation \"m\" => include_str \"a\"":                                          true,
+		"def b := 1\n  notation \"m\" => include_str \"a\"":                                          true,
+		"def b := 1\nkeep_for_later include_str \"a\"":                                               true,
+		"macro \"m\" : command => `(\ndef a := include_str \"a\")":                                   true,
+		`def f (s : String := by exact include_str "a") := s`:                                        true,
+		`def a := include_str "a" / name`:                                                            true,
+	} {
+		if use := fileUseOf([]byte(text), true); use.Reads != reachesImporters || slices.Contains(use.Literals, "a") != reachesImporters {
+			t.Errorf("%s gives %+v", text, use)
+		}
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"formal/internal/lean/lake"
 	"formal/internal/lean/leanname"
 	"formal/internal/sys/atomicfile"
+	"formal/internal/sys/lists"
 	"formal/internal/sys/stamp"
 )
 
@@ -99,9 +100,9 @@ func (l *ledger) observe(module Module) provenance {
 	return now
 }
 
-// digest reads a file, unless its stamp is known. What is no regular file has an empty digest.
-func (l *ledger) digest(path string) fileDigest {
-	if known := l.digests[path]; known.Stamp == stamp.Of(path) {
+// of reads a file, unless its stamp is known. What is no regular file has an empty digest.
+func (m digestMemo) of(path string) fileDigest {
+	if known := m[path]; known.Stamp == stamp.Of(path) {
 		return known
 	}
 	var digest []byte
@@ -113,8 +114,12 @@ func (l *ledger) digest(path string) fileDigest {
 			digest = hash.Sum(nil)
 		}
 	}
-	l.digests[path] = fileDigest{stamp.Of(path), string(digest)}
-	return l.digests[path]
+	m[path] = fileDigest{stamp.Of(path), string(digest)}
+	return m[path]
+}
+
+func (m digestMemo) ofAll(paths []string) []string {
+	return lists.Map(paths, func(path string) string { return m.of(path).SHA256 })
 }
 
 func (l *ledger) put(module leanname.Name, entry provenance) {

@@ -63,19 +63,24 @@ func locked[T any](ctx context.Context, root string, work func() (T, error)) (re
 // Layout returns where the workspace keeps its files.
 func (p *Project) Layout(ctx context.Context) (*lake.Layout, error) {
 	return getStored(&p.layout, p.Store, p.key("layout"), func() (*lake.Layout, []string, error) {
-		layout, err := locked(ctx, p.Root, func() (*lake.Layout, error) { return p.Workspace.Layout(ctx) })
-		if err != nil {
-			return nil, nil, err
-		}
-		return layout, p.ConfigFiles(layout), nil
+		var layout *lake.Layout
+		files, err := p.configured(ctx, func() (_ *lake.Layout, err error) {
+			layout, err = p.Workspace.Layout(ctx)
+			return layout, err
+		})
+		return layout, files, err
 	})
 }
 
 // Config returns what the package declares.
 func (p *Project) Config(ctx context.Context) (*lake.Config, error) {
 	return getStored(&p.config, p.Store, p.key("config"), func() (*lake.Config, []string, error) {
-		config, err := locked(ctx, p.Root, func() (*lake.Config, error) { return p.Workspace.Config(ctx) })
-		return config, p.ConfigFiles(&lake.Layout{}), err
+		var config *lake.Config
+		files, err := p.configured(ctx, func() (_ *lake.Layout, err error) {
+			config, err = p.Workspace.Config(ctx)
+			return &lake.Layout{}, err
+		})
+		return config, files, err
 	})
 }
 

@@ -13,8 +13,10 @@ package snapshot
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
+	"formal/internal/engine/cache"
 	"formal/internal/sys/parallel"
 )
 
@@ -23,13 +25,52 @@ type standing int
 
 const (
 	current standing = iota
-	// doubtful outputs are compiled again. If the doubt remains, as when a build writes what it reads, they serve for one run.
+	// computed outputs would be current, but that the module includes a file by a path that only Lean knows.
+	computed
+	// An entry came or went, during the compile, in a folder where the module may have looked for a file.
+	folderChanged
+	// doubtful outputs may have been compiled from another version of an input.
 	doubtful
 	stale
 )
 
+// An attempt is what this run knows of a module whose outputs were not current.
+type attempt struct {
+	// compiles counts our own. result covers the inputs and outputs of the last, and serves says that those may be used in this run.
+	compiles int
+	result   string
+	serves   bool
+	// changed is an input that changed during the last.
+	changed string
+}
+
+// next takes in one round's outputs. The same result from two of our compiles in a row is how a build that writes what it reads gets by.
+func (a attempt) next(s standing, justCompiled bool, result string) attempt {
+	if !justCompiled {
+		a.serves = a.serves && s != stale && result == a.result
+		return a
+	}
+	a.compiles++
+	a.serves = s == computed || s != stale && result == a.result || s == folderChanged && a.compiles >= maxRebuilds
+	a.result = result
+	return a
+}
+
+// mayServe reports whether outputs that are not current may be used in this run.
+func (t *taking) mayServe(module Module, now provenance, s standing, digests digestMemo) bool {
+	result := cache.Key(append(digests.ofAll(outputsOf(module.Olean)), cache.Key(now.fileDigests()...), now.Source.SHA256, now.InputHash, fmt.Sprint(now.WarnsOfSorry))...)
+	a := t.attempts[module.Olean].next(s, t.build.Compiled[module.Name.String()], result)
+	for _, file := range append(slices.Collect(maps.Values(now.Files)), now.Source) {
+		if file.Stamp.Changed >= t.buildBegan.UnixNano() {
+			a.changed = file.Stamp.Path
+		}
+	}
+	t.attempts[module.Olean] = a
+	return a.serves
+}
+
 // findStale returns the .olean files that must be compiled again, and brings the ledger up to date.
-func (t *taking) findStale(ctx context.Context, firstRound bool) (oleans []string, err error) {
+func (t *taking) findStale(ctx context.Context) (oleans []string, err error) {
 	modules := slices.DeleteFunc(slices.Clone(t.snapshot.Modules), func(m Module) bool { return m.Origin == Toolchain || t.snapshot.Module(m.Name) == nil })
 	book := readLedger(t.Root)
 	entries := make([]provenance, len(modules))
@@ -49,7 +90,7 @@ func (t *taking) findStale(ctx context.Context, firstRound bool) (oleans []strin
 		for _, at := range module.Imports {
 			importsBuilt = max(importsBuilt, built[at])
 		}
-		built[t.snapshot.places[module.Name]] = max(importsBuilt, now.Trace.Modified)
+		built[t.snapshot.places[module.Name]] = max(importsBuilt, min(now.Trace.Modified, now.Trace.Changed))
 		s, isNew := standingByLedger(was, now), !was.hasOutputsOf(now) || t.build.Compiled[module.Name.String()]
 		if isNew {
 			s = t.standingOfNew(module, was, now, absent[i], importsBuilt)
@@ -61,9 +102,7 @@ func (t *taking) findStale(ctx context.Context, firstRound bool) (oleans []strin
 		if isNew && s == current && module.IsEdited() {
 			t.Store.Put(now.key(module.Name), now.WarnsOfSorry)
 		}
-		// Compiling a module with a computed path a second time would lift no doubt.
-		mayServe := t.compiledNow[module.Name] && (!firstRound || now.Use.Computed && !t.changedSinceBegan(module, now.Source.Stamp))
-		if now.Doubtful = s != current; s == stale || s == doubtful && !mayServe {
+		if now.Doubtful = s != current; now.Doubtful && !t.mayServe(module, now, s, book.digests) {
 			oleans = append(oleans, module.Olean)
 			forgetEnd(module)
 		} else if module.IsEdited() {
@@ -98,7 +137,7 @@ func (t *taking) standingOfNew(module Module, was, now provenance, absent []stri
 	case !module.IsEdited():
 		return s
 	case now.Use.Computed:
-		return max(s, doubtful)
+		return max(s, computed)
 	// The store outlives the build folder, which CI may have saved before the audit.
 	case s != current && !justCompiled && t.Store.Get(now.key(module.Name), &warned) && warned == now.WarnsOfSorry:
 		return current
@@ -106,6 +145,6 @@ func (t *taking) standingOfNew(module Module, was, now provenance, absent []stri
 	return s
 }
 
-func keepsChanging(olean string) error {
-	return fmt.Errorf("%s is not what Lake builds from today's source, even after a rebuild: %w", olean, ErrMoved)
+func keepsChanging(compiled, input string) error {
+	return fmt.Errorf("%s was compiled %d times, and %s changed each time: %w", compiled, maxRebuilds, input, ErrMoved)
 }

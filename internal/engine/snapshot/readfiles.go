@@ -1,12 +1,9 @@
 package snapshot
 
 import (
-	"io/fs"
-	"os"
+	"math/big"
 	"path/filepath"
-	"slices"
 
-	"formal/internal/lean/leanname"
 	"formal/internal/sys/lists"
 )
 
@@ -14,79 +11,58 @@ import (
 type readers struct {
 	// any says that one of them reads files, and edited that one of the user's does.
 	any, edited bool
-	literals    []string
+	// named holds all their strings. Where one names nothing, its spelling must say whether it is a path:
+	// likely holds those that count if edited is set, and inMacros those that count in any case.
+	named, likely, inMacros big.Int
+}
+
+func (r *readers) add(other *readers) {
+	r.any, r.edited = r.any || other.any, r.edited || other.edited
+	r.named.Or(&r.named, &other.named)
+	r.likely.Or(&r.likely, &other.likely)
+	r.inMacros.Or(&r.inMacros, &other.inMacros)
 }
 
 // addReadFiles fills in the files that each module includes, and those that it may have read.
-// It returns, for each of the user's modules, the paths with no file at which it may have looked for one.
+// It returns, for each of the user's modules, the folders in which it may have looked for a file that is not there.
 func (t *taking) addReadFiles(book *ledger, modules []Module, entries []provenance) (absent [][]string) {
+	var literals []string
+	for _, entry := range entries {
+		literals = append(literals, entry.Use.Literals...)
+	}
+	names, imported := newFileNames(t.Root, literals), make([]readers, len(t.snapshot.Modules))
 	absent = make([][]string, len(modules))
-	imported := map[leanname.Name]readers{}
 	for i, module := range modules {
-		use := entries[i].Use
-		r := readers{any: use.Reads, edited: use.Reads && module.IsEdited()}
-		r.literals = lists.Filter(use.Literals, func(literal string) bool {
-			return use.Reads || looksLikeFile.MatchString(literal) || t.kindAt(from(t.Root, literal)) != fs.ModeIrregular || t.kindAt(from(filepath.Dir(module.Source), literal)) != fs.ModeIrregular
-		})
+		use, r := entries[i].Use, &imported[t.snapshot.places[module.Name]]
+		r.any, r.edited = use.Reads, use.Reads && module.IsEdited()
 		for _, at := range module.Imports {
-			other := imported[t.snapshot.Modules[at].Name]
-			r = readers{r.any || other.any, r.edited || other.edited, append(r.literals, other.literals...)}
+			r.add(&imported[at])
 		}
-		r.literals = lists.SortedSet(r.literals)
-		imported[module.Name] = r
-		var literals []string
-		if r.edited && module.IsEdited() {
-			literals = slices.Concat(use.Literals, r.literals)
-		} else if r.any {
-			literals = use.Literals
+		paths := lists.Filter(use.Literals, looksLikePath.MatchString)
+		withExtension := names.set(lists.Filter(paths, func(path string) bool { return looksLikeFile.MatchString(filepath.Base(path)) }))
+		r.named.Or(&r.named, names.set(use.Literals))
+		r.likely.Or(&r.likely, names.set(lists.Filter(paths, func(path string) bool { return use.Reads || looksLikeFile.MatchString(path) })))
+		if use.HasMacros {
+			r.inMacros.Or(&r.inMacros, withExtension)
 		}
-		entries[i].Files = map[string]fileDigest{}
-		files, missing := t.readFiles(module.Source, use.Included, literals)
+		named, watched, sought := &r.named, names.set(paths), new(big.Int)
+		switch {
+		case !r.any || !module.IsEdited():
+			named = new(big.Int)
+		case r.edited:
+			sought.Or(watched, &r.likely)
+		// Nearly every module imports a dependency that can read files, and most strings are no paths.
+		default:
+			sought.Or(withExtension, &r.inMacros)
+		}
+		files, lacking := names.find(module.Source, use.Included, named, watched.Or(watched, sought), sought)
+		entries[i].Files, absent[i] = map[string]fileDigest{}, lacking
 		for key, path := range files {
-			entries[i].Files[key], t.alsoRead[path] = book.digest(path), true
+			entries[i].Files[key], t.alsoRead[path] = book.digests.of(path), true
 		}
-		for _, path := range missing {
-			t.alsoRead[path] = true
-			// Nearly every module imports a dependency that can read files, and most strings are no paths.
-			if r.edited || looksLikeFile.MatchString(filepath.Base(path)) {
-				absent[i] = append(absent[i], path)
-			}
-		}
+	}
+	for _, path := range names.missing {
+		t.alsoRead[path] = true
 	}
 	return absent
-}
-
-// readFiles returns the paths of the included files, and of the files that a literal names, alone or in a folder that another names.
-// The keys do not change if the package moves. missing lists the paths so named at which there is nothing.
-func (t *taking) readFiles(source string, included, literals []string) (files map[string]string, missing []string) {
-	files = map[string]string{}
-	for base, start := range map[string]string{"source:": filepath.Dir(source), "root:": t.Root} {
-		for _, folder := range append(lists.Filter(literals, func(literal string) bool { return t.kindAt(from(start, literal)).IsDir() }), "") {
-			for _, literal := range literals {
-				if folder != "" {
-					literal = from(folder, literal)
-				}
-				if path := from(start, literal); t.kindAt(path).IsRegular() {
-					files[base+literal] = path
-				} else if t.kindAt(path) == fs.ModeIrregular {
-					missing = append(missing, path)
-				}
-			}
-		}
-	}
-	for _, path := range included {
-		files["source:"+path] = from(filepath.Dir(source), path)
-	}
-	return files, missing
-}
-
-// kindAt returns the type of the file at path, or fs.ModeIrregular if there is none.
-func (t *taking) kindAt(path string) fs.FileMode {
-	if _, known := t.kinds[path]; !known {
-		t.kinds[path] = fs.ModeIrregular
-		if info, err := os.Stat(path); err == nil {
-			t.kinds[path] = info.Mode().Type()
-		}
-	}
-	return t.kinds[path]
 }

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,7 +27,7 @@ import (
 const failureLife = 30 * time.Second
 
 // maxRebuilds bounds how often one snapshot has a module compiled again.
-const maxRebuilds = 2
+const maxRebuilds = 3
 
 // nativeJob matches Lake's own jobs that compile or link modules, and so have no input besides.
 var nativeJob = regexp.MustCompile(`:(b?c\.o|irArts|shared|static|dynlib)( \(.*\))?$`)
@@ -55,15 +56,21 @@ func (p *Project) request(modules []leanname.Name) string {
 // reads says that statements will be read, so that outlines are worth their cost.
 func (p *Project) Take(ctx context.Context, modules []leanname.Name, reads bool) (*Snapshot, error) {
 	began := time.Now()
+	// This may compile the lakefile again, so it comes before the layout is stamped.
+	programs, err := p.Programs(ctx)
+	if err != nil {
+		return nil, err
+	}
 	layout, err := p.Layout(ctx)
 	if err != nil {
 		return nil, err
 	}
-	t := &taking{Project: p, finder: newFinder(layout), requested: modules, reads: reads, began: began, compiledNow: map[leanname.Name]bool{}, alsoRead: map[string]bool{}}
-	t.layoutStamps = p.layout.Stamps
-	t.snapshot = &Snapshot{}
-	if t.programs, err = p.Programs(ctx); err != nil {
-		return nil, err
+	t := &taking{Project: p, finder: newFinder(layout), requested: modules, reads: reads, began: began, attempts: map[string]attempt{}, alsoRead: map[string]bool{}}
+	t.snapshot, t.programs = &Snapshot{}, programs
+	// The rest are files that a lakefile names, which its targets may write.
+	t.layoutStamps = p.layout.Stamps[:len(p.ConfigFiles(layout))]
+	for _, file := range p.layout.Stamps[len(t.layoutStamps):] {
+		t.alsoRead[file.Path] = true
 	}
 	snapshot, err := locked(ctx, p.Root, func() (*Snapshot, error) { return t.snapshot, t.run(ctx) })
 	if err != nil {
@@ -90,14 +97,14 @@ type taking struct {
 	hasOwnTargets bool
 	layoutStamps  []stamp.Stamp
 
-	// buildBegan is when Lake was last started, and compiledNow holds what it has compiled since began.
-	buildBegan  time.Time
-	compiledNow map[leanname.Name]bool
+	// buildBegan is when Lake was last started.
+	buildBegan time.Time
+	// attempts holds, by .olean file, the outputs that were not current in some round.
+	attempts map[string]attempt
 	// alsoRead holds the files that Lean may have read or looked for beside sources. doubts says that some outputs serve for this run only.
 	alsoRead map[string]bool
 	doubts   bool
-	// kinds and routes remember what was seen at paths since Lake last ran.
-	kinds  map[string]fs.FileMode
+	// routes remembers what was seen at paths since Lake last ran.
 	routes map[string]route
 }
 
@@ -111,8 +118,8 @@ func (t *taking) run(ctx context.Context) error {
 	}
 	t.Log.Debug("built", zap.Duration("after", time.Since(t.began)))
 	rebuilds := map[string]int{}
-	for round := 0; ; round++ {
-		unusable, err := t.read(ctx, digests, round == 0)
+	for {
+		unusable, err := t.read(ctx, digests)
 		if err != nil {
 			return err
 		}
@@ -124,7 +131,7 @@ func (t *taking) run(ctx context.Context) error {
 		}
 		for _, olean := range unusable {
 			if rebuilds[olean]++; rebuilds[olean] > maxRebuilds {
-				return keepsChanging(olean)
+				return keepsChanging(olean, cmp.Or(t.attempts[olean].changed, "its source, an import or an output"))
 			}
 		}
 		t.Log.Debug("compiling again", zap.Strings("outputs", unusable))
@@ -152,7 +159,7 @@ func (t *taking) hasMoved(was stamp.Stamp) bool {
 }
 
 // read digests and loads the outputs, unless some are damaged or stale: it returns their .olean files.
-func (t *taking) read(ctx context.Context, digests digestMemo, firstRound bool) (unusable []string, err error) {
+func (t *taking) read(ctx context.Context, digests digestMemo) (unusable []string, err error) {
 	t.stampOutputs()
 	fresh, unusable, err := t.examineOutputs(ctx, digests)
 	if err != nil || len(unusable) > 0 {
@@ -163,7 +170,7 @@ func (t *taking) read(ctx context.Context, digests digestMemo, firstRound bool) 
 	}
 	// A confined build has a private copy of the sources, and its folders are not ours to write in.
 	if t.Confine == nil {
-		if unusable, err = t.findStale(ctx, firstRound); err != nil || len(unusable) > 0 {
+		if unusable, err = t.findStale(ctx); err != nil || len(unusable) > 0 {
 			return unusable, err
 		}
 	}
@@ -173,7 +180,7 @@ func (t *taking) read(ctx context.Context, digests digestMemo, firstRound bool) 
 func (t *taking) runLake(ctx context.Context) (err error) {
 	// A folder that was missing may have been made since.
 	clear(t.folders)
-	t.buildBegan, t.kinds, t.routes = time.Now(), map[string]fs.FileMode{}, map[string]route{}
+	t.buildBegan, t.routes = time.Now(), map[string]route{}
 	failures := map[leanname.Name]lake.Failure{}
 	var targets []leanname.Name
 	for _, module := range t.requested {
@@ -201,7 +208,6 @@ func (t *taking) runLake(ctx context.Context) (err error) {
 	for _, job := range t.build.Jobs {
 		if module, ok := t.locate(ctx, job); ok {
 			t.built[module.Name] = module
-			t.compiledNow[module.Name] = t.compiledNow[module.Name] || t.build.Compiled[job]
 		} else if !nativeJob.MatchString(job) && !t.IsTargetOfCheckout(t.finder.Layout, job) {
 			t.hasOwnTargets = true
 		}
@@ -299,8 +305,8 @@ func (t *taking) stampInputs() {
 		for _, source := range slices.Concat(lists.Map(t.build.Broken, t.sources)...) {
 			text, _ := os.ReadFile(source)
 			use := fileUseOf(text, true)
-			read, missing := t.readFiles(source, use.Included, use.Literals)
-			files = slices.AppendSeq(append(files, missing...), maps.Values(read))
+			_, paths := filesOf(t.Root, source, use)
+			files = append(files, paths...)
 			t.doubts = t.doubts || use.Computed
 		}
 	}

@@ -32,11 +32,16 @@ func (t *taking) standingByTime(module Module, now provenance, absent []string, 
 		return standingOfDownloaded(now)
 	}
 	changed, withOutputs := t.lastChange(module, now.Source.Stamp)
+	if !justCompiled && module.IsEdited() {
+		withOutputs = max(withOutputs, t.lastMove(module))
+	}
 	switch {
 	case changed >= first:
 		return stale
 	// With two builds at once, Lean may have read other imports than Lake hashed.
-	case withOutputs >= first || inPlace && module.IsEdited() && importsBuilt > start:
+	case inPlace && module.IsEdited() && importsBuilt > start:
+		return stale
+	case withOutputs >= first:
 		return doubtful
 	// The outputs are those of today's text, but the trace and the artifact cache may file them under the earlier one.
 	case justCompiled && t.changedSinceBegan(module, now.Source.Stamp):
@@ -48,18 +53,10 @@ func (t *taking) standingByTime(module Module, now provenance, absent []string, 
 		}
 	}
 	// A file that went during the build has left its mark only on a folder.
-	if slices.ContainsFunc(absent, func(path string) bool { return nearestFolder(path).Changed >= start }) {
-		return doubtful
+	if slices.ContainsFunc(absent, func(folder string) bool { return stamp.Of(folder).Changed >= start }) {
+		return folderChanged
 	}
 	return current
-}
-
-func nearestFolder(path string) stamp.Stamp {
-	folder := stamp.Of(filepath.Dir(path))
-	if folder.Exists() || folder.Path == path {
-		return folder
-	}
-	return nearestFolder(folder.Path)
 }
 
 // standingOfDownloaded judges a dependency's outputs that were compiled elsewhere, by whether an included file came after them.
@@ -140,6 +137,21 @@ func (t *taking) lastChange(module Module, file stamp.Stamp) (changed, withOutpu
 	return changed, max(changed, withOutputs)
 }
 
+// lastMove returns when the outputs may last have come to lie beside the source: another checkout may have taken
+// the package's place, and the build folder been moved into it.
+func (t *taking) lastMove(module Module) (moved int64) {
+	toSource, packageFolder := t.routeTo(module.Source).steps, step{}
+	for _, step := range t.routeTo(filepath.Dir(module.Olean)).steps {
+		if moved = max(moved, step.placed); slices.ContainsFunc(toSource, step.isAt) {
+			packageFolder = step
+		}
+		if step.isAt(packageFolder) && t.Top != "" && lake.Within(t.Top, step.path) {
+			moved = max(moved, step.touched)
+		}
+	}
+	return max(moved, packageFolder.touched)
+}
+
 // A route is how the system follows a path: each folder and link on the way, and where it ends.
 type route struct {
 	steps []step
@@ -177,7 +189,7 @@ func (t *taking) routeTo(path string) route {
 	} else if r.end != path {
 		direct := t.routeTo(r.end)
 		r.steps = slices.Concat(r.steps, direct.steps)
-	} else if t.kindAt(path).IsDir() {
+	} else if info, err := os.Stat(path); err == nil && info.IsDir() {
 		r.steps = append(slices.Clip(r.steps), step{path, stamp.Placed(path), min(stamp.Of(path).Changed, stamp.Of(parent.end).Changed)})
 	}
 	t.routes[path] = r

@@ -1,0 +1,146 @@
+package snapshot
+
+import (
+	"io/fs"
+	"math/big"
+	"math/bits"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"formal/internal/sys/lists"
+	"formal/internal/sys/stamp"
+)
+
+// fileNames finds the files that strings name. It lists each folder once, however many modules and strings there are.
+// A set of strings is a big.Int, with a bit for each place in literals.
+type fileNames struct {
+	root     string
+	literals []string
+	// byFirst holds the strings by their first component, in lower case since a file system may ignore case.
+	byFirst map[string][]int
+	folders map[string]*namedInFolder
+	// missing lists the paths at which a file was looked for in vain.
+	missing []string
+}
+
+// namedInFolder is what the strings name, starting at one folder.
+type namedInFolder struct {
+	path           string
+	files, folders []int
+	// absent holds those of the tried strings that name nothing, by the nearest folder that exists.
+	tried  big.Int
+	absent map[string]*big.Int
+}
+
+func newFileNames(root string, literals []string) *fileNames {
+	n := &fileNames{root: root, literals: lists.SortedSet(literals), byFirst: map[string][]int{}, folders: map[string]*namedInFolder{}}
+	for i, literal := range n.literals {
+		first, _, _ := strings.Cut(strings.ToLower(literal), string(filepath.Separator))
+		n.byFirst[first] = append(n.byFirst[first], i)
+	}
+	return n
+}
+
+// filesOf returns what one source reads by its own strings, as find does, and all the paths that it may have looked at.
+func filesOf(root, source string, use fileUse) (files map[string]string, paths []string) {
+	names := newFileNames(root, slices.Clone(use.Literals))
+	files, _ = names.find(source, use.Included, names.set(use.Literals), names.set(lists.Filter(use.Literals, looksLikePath.MatchString)), new(big.Int))
+	for _, path := range files {
+		names.missing = append(names.missing, path)
+	}
+	return files, lists.SortedSet(names.missing)
+}
+
+func (n *fileNames) set(literals []string) *big.Int {
+	set := new(big.Int)
+	for _, literal := range literals {
+		at, _ := slices.BinarySearch(n.literals, literal)
+		set.SetBit(set, at, 1)
+	}
+	return set
+}
+
+// find returns the paths of the included files, and of the files that a string in named names, alone or in a folder that another names.
+// The keys do not change if the package moves. It notes where the watched strings name nothing, and returns the nearest
+// folders for those of them that are sought.
+func (n *fileNames) find(source string, included []string, named, watched, sought *big.Int) (files map[string]string, lacking []string) {
+	files = map[string]string{}
+	look := func(key string, folder *namedInFolder) {
+		for _, at := range folder.files {
+			if named.Bit(at) == 1 {
+				files[key+n.literals[at]] = from(folder.path, n.literals[at])
+			}
+		}
+		n.try(folder, watched)
+		for nearest, absent := range folder.absent {
+			if new(big.Int).And(absent, sought).Sign() != 0 {
+				lacking = append(lacking, nearest)
+			}
+		}
+	}
+	for base, start := range map[string]string{"source:": filepath.Dir(source), "root:": n.root} {
+		if named.Sign() == 0 {
+			break
+		}
+		look(base, n.in(start))
+		for _, at := range n.in(start).folders {
+			if named.Bit(at) == 1 {
+				look(from(base+n.literals[at], ""), n.in(from(start, n.literals[at])))
+			}
+		}
+	}
+	for _, path := range included {
+		files["source:"+path] = from(filepath.Dir(source), path)
+	}
+	return files, lacking
+}
+
+func (n *fileNames) in(path string) *namedInFolder {
+	if known := n.folders[path]; known != nil {
+		return known
+	}
+	folder := &namedInFolder{path: path, absent: map[string]*big.Int{}}
+	entries, _ := os.ReadDir(path)
+	for _, first := range append(lists.Map(entries, fs.DirEntry.Name), ".", "..") {
+		for _, at := range n.byFirst[strings.ToLower(first)] {
+			switch info, err := os.Stat(from(path, n.literals[at])); {
+			case err != nil:
+				continue
+			case info.IsDir():
+				folder.folders = append(folder.folders, at)
+			case info.Mode().IsRegular():
+				folder.files = append(folder.files, at)
+			}
+			folder.tried.SetBit(&folder.tried, at, 1)
+		}
+	}
+	n.folders[path] = folder
+	return folder
+}
+
+// try notes each of the strings that names nothing in the folder, once.
+func (n *fileNames) try(folder *namedInFolder, set *big.Int) {
+	for i, word := range new(big.Int).AndNot(set, &folder.tried).Bits() {
+		for ; word != 0; word &= word - 1 {
+			at := i*bits.UintSize + bits.TrailingZeros(uint(word))
+			path := from(folder.path, n.literals[at])
+			nearest := nearestFolder(path)
+			if folder.absent[nearest] == nil {
+				folder.absent[nearest] = new(big.Int)
+			}
+			folder.absent[nearest].SetBit(folder.absent[nearest], at, 1)
+			n.missing = append(n.missing, path)
+		}
+	}
+	folder.tried.Or(&folder.tried, set)
+}
+
+func nearestFolder(path string) string {
+	folder := filepath.Dir(path)
+	if folder == path || stamp.Of(folder).Exists() {
+		return folder
+	}
+	return nearestFolder(folder)
+}
