@@ -1,7 +1,7 @@
 import Lean.Util.CollectAxioms
 import Formal.Kernel
 import Formal.Term
-import Formal.Reader.Print
+import Formal.Reader.Printed
 import Formal.Reader.Unimported
 /-! The reader's methods. It says what texts read as and what `collectAxioms` answers, and compares nothing. -/
 namespace Formal.Reader
