@@ -37,6 +37,8 @@ private def overridersIn (view : View) (inst posed : Expr) : MetaM (Array Name) 
   forallTelescope (← whnfR posed) fun xs problem => withNewMCtxDepth do
     let (inst, problem) := (inst.beta xs, ← whnfR problem)
     if ← pure (← isClass? problem).isNone <||> isImmaterialInstance problem <||> isOwnProblem view.declares problem then return #[]
+    if ← castsImportedTypes view.declares problem then
+      if (← solve problem view.ownInstances.toArray) matches .none then return anywhere inst
     -- The imports answer `BEq (Option Role)` once the package has answered `BEq Role`.
     for unwanted in if (← withOpenOutParams problem).getUsedConstants.any view.declares then [atHead] else [anywhere, atHead] do
       if let some imported ← solveAvoiding unwanted problem inst then
@@ -79,7 +81,7 @@ def coercionChoices (view : View) : List (MetaM Unit) :=
   let those (test : Role → Bool) := (view.ownCoercions.filter (test ·.2)).map (·.1)
   let rec leaves : (steps : Nat) → Option Name → Bool
     | _, none | 0, _ => true
-    | steps + 1, type => view.ownCoercions.any fun | (_, .coercion source target) => source == type && target != type && leaves steps target | _ => false
+    | steps + 1, type => view.ownCoercions.any fun | (_, .coercion source target) => source.isSome && (source == type || [source, type].contains (some .anonymous)) && target != type && leaves steps target | _ => false
   let entering := those fun | .coercion none target => leaves 4 target | _ => false
   let leaving := those (· matches .coercion _ none)
   if view.ownCoercions.isEmpty then [] else eraseInstances entering :: if entering.all leaving.contains then [] else [eraseInstances leaving]

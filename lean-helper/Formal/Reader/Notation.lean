@@ -36,6 +36,21 @@ private partial def dropOverloads (view : View) (scope : Scope) (text : String) 
         throwError "the package's notation takes the name `{keyword.getAtomVal}` from the imports"
     dropOverloads view scope text stx dropped (needed.push node.getKind)
 
+/-- A use of the package's notation, with a variable for each operand. -/
+private partial def skeleton (view : View) (node : Syntax) : String := " ".intercalate <| node.getArgs.toList.map fun part =>
+  if part.isAtom then part.getAtomVal
+  else if part.isOfKind nullKind || part.isOfKind groupKind || (ownCategory? view part.getKind).any (· != `term) then skeleton view part else "x"
+
+/-- Refuses a use of the package's notation that is imported syntax, and that only the package's tokens keep from parsing as that. -/
+private def refuseLookalikes (view : View) (scope : Scope) (stx : Syntax) : MetaM Unit := do
+  for node in stx.topDown do
+    if ownCategory? view node.getKind == some `term then
+      let text := skeleton view node
+      let .ok imported ← inScope scope view.imported (return runParserCategory (← getEnv) `term text) | continue
+      -- A keyword of the package parses as a name.
+      unless (imported.find? fun part => part.isIdent && ![`x, .anonymous].contains part.getId && (importedMeaning view scope part.getId).isEmpty).isSome do
+        throwError "the package's notation `{text}` takes the place of imported syntax"
+
 /-- Gives each term in `node` the `overloads` that span the same text, with the operands as `node` has them. -/
 private partial def withOverloads (overloads : Array Syntax) (node : Syntax) : Syntax :=
   let here := if node.isOfKind nullKind || node.isAtom then #[] else overloads.filter (·.getRange? == node.getRange?)
@@ -51,6 +66,7 @@ def parse (view : View) (scope : Scope) (text : String) : MetaM (Syntax × Thunk
   let whole ← ofExcept (← parseWithout view scope text #[])
   if view.ownParsers.isEmpty then return (whole, .pure whole)
   let (plain, dropped) ← dropOverloads view scope text whole
+  refuseLookalikes view scope plain
   let mut overloads := #[]
   for node in whole.topDown do
     if dropped.contains node.getKind && ownCategory? view node.getKind == some `term then overloads := overloads.push node

@@ -1,4 +1,5 @@
 import Lean.Meta.SynthInstance
+import Lean.Meta.Match.MatcherInfo
 /-! Sorts instance problems by whether the package's answer to one could change what the imports mean. -/
 namespace Formal.Reader
 open Lean Meta
@@ -10,10 +11,15 @@ def outParamsOf (problem : Expr) : MetaM (Array Nat) :=
 def isImmaterialInstance (type : Expr) : MetaM Bool := forallTelescopeReducing type fun _ problem => do
   pure (problem.isAppOf ``Decidable) <||> (isProp problem <&&> pure (← outParamsOf problem).isEmpty)
 
-/-- The package's type that `e` is, as far as the search for an instance unfolds it. -/
+/-- The package's type that `e` is, if the search for an instance can unfold it to no other, whatever its variables become. -/
 private def ownType? (declares : Name → Bool) (e : Expr) : MetaM (Option Name) := do
   let some head := (← whnfI e).getAppFn.constName?.filter declares | return none
-  return if ← isTypeFormer e then head else none
+  let (env, status) := (← getEnv, ← getReducibilityStatus head)
+  let mayUnfold := match env.find? head with
+    | some (.defnInfo _) => env.isProjectionFn head || isAuxRecursor env head || isMatcherCore env head || !(status matches .semireducible | .irreducible)
+    | some (.recInfo _) => true
+    | _ => false
+  return if ← pure !mayUnfold <&&> isTypeFormer e then head else none
 
 /-- Whether a class or a type of the package decides this problem, so that the imports never met it. An output decides nothing. -/
 def isOwnProblem (declares : Name → Bool) (problem : Expr) : MetaM Bool := do
@@ -22,6 +28,12 @@ def isOwnProblem (declares : Name → Bool) (problem : Expr) : MetaM Bool := do
   let isOwn (e : Expr) := Option.isSome <$> ownType? declares e
   isOwn problem <||> problem.getAppArgs.zipIdx.anyM fun (argument, i) => pure (!outParams.contains i) <&&> isOwn argument
 
+/-- Whether the imports make a coercion between imported types of an answer to this problem, as they do of `NatCast String`. -/
+def castsImportedTypes (declares : Name → Bool) (problem : Expr) : MetaM Bool := do
+  let «class» := problem.getAppFn.constName?.getD .anonymous
+  pure ((«class».toString.endsWith "Cast" || [``MonadLift, ``MonadLiftT].contains «class») && !problem.getUsedConstants.any declares) <&&>
+    problem.getAppArgs.allM fun type => return !(← whnfI type).getAppFn.isFVar
+
 /-- What an instance of the package can do to a reading. -/
 inductive Role where
   /-- Nothing, where the text has no type of the package. -/
@@ -29,23 +41,38 @@ inductive Role where
   /-- It can only make a search fail, by leading it astray. -/
   | immaterial
   | outward
-  /-- With the package's types that it leads from and to, where they are the package's. -/
+  /-- With the package's types that it leads from and to, where they are the package's. The anonymous name stands for several. -/
   | coercion (source target : Option Name)
+  /-- A coercion from a type of the package that can only start a chain. -/
+  | leading
   deriving BEq
 
 /-- In a chain of coercions, those of the first list come before the others, and only those can lead on to a function or a sort. -/
 private def leadingClasses := [``CoeHead, ``CoeOut, ``CoeOTC, ``CoeFun, ``CoeSort]
-private def followingClasses := [``Coe, ``CoeTC, ``CoeHTC, ``CoeTail, ``CoeHTCT, ``CoeDep, ``CoeT, ``MonadLift, ``MonadLiftT]
+private def followingClasses := [``Coe, ``CoeTC, ``CoeHTC, ``CoeTail, ``CoeHTCT, ``CoeDep, ``CoeT]
 
-def roleOf (declares : Name → Bool) (name : Name) : MetaM Role := do
-  forallTelescopeReducing (← getConstInfo name).type (whnfType := true) fun _ problem => do
-    let «class» := problem.getAppFn.constName?.getD .anonymous
-    if leadingClasses.contains «class» then
-      return if (← ownType? declares problem.getAppArgs[0]!).isSome then .inward else .coercion none none
-    if followingClasses.contains «class» then return .coercion (← ownType? declares problem.getAppArgs[0]!) (← ownType? declares problem.appArg!)
-    if ← isOwnProblem declares problem then return .inward
-    if ← isImmaterialInstance problem then return .immaterial
-    -- The imports make coercions of `NatCast` and its like.
-    return if «class».toString.endsWith "Cast" then .coercion none none else .outward
+private def withConclusion {α} (name : Name) (action : Array Expr → Expr → MetaM α) : MetaM α := do
+  forallTelescopeReducing (← getConstInfo name).type (whnfType := true) action
+
+/-- As `ownType?`, or a variable that must be in a class of the package which only the package's types are in. -/
+private def onlyOwnType? (declares : Name → Bool) (instances : Array Name) : (depth : Nat) → (hypotheses : Array Expr) → Expr → MetaM (Option Name)
+  | 0, _, _ => return none
+  | depth + 1, hypotheses, type => do
+    unless type.isFVar do return ← ownType? declares type
+    let isBound ← hypotheses.anyM fun hypothesis => do
+      let required ← whnfR (← inferType hypothesis)
+      let (some «class», some position) := (required.getAppFn.constName?.filter declares, required.getAppArgs.idxOf? type) | return false
+      pure (← hypothesis.fvarId!.getBinderInfo).isInstImplicit <&&> instances.allM fun name => withConclusion name fun hypotheses given =>
+        pure (!given.isAppOf «class») <||> Option.isSome <$> onlyOwnType? declares instances depth hypotheses given.getAppArgs[position]!
+    return if isBound then some .anonymous else none
+
+/-- `instances` are all those of the package. -/
+def roleOf (declares : Name → Bool) (instances : Array Name) (name : Name) : MetaM Role := withConclusion name fun hypotheses problem => do
+  let «class» := problem.getAppFn.constName?.getD .anonymous
+  let own? := onlyOwnType? declares instances 4 hypotheses
+  if leadingClasses.contains «class» then return if (← own? problem.getAppArgs[0]!).isSome then .leading else .coercion none none
+  if followingClasses.contains «class» then return .coercion (← own? problem.getAppArgs[0]!) (← own? problem.appArg!)
+  if ← isOwnProblem declares problem then return .inward
+  return if ← isImmaterialInstance problem then .immaterial else .outward
 
 end Formal.Reader

@@ -84,6 +84,9 @@ structure Viewer where
   /-- The package's declarations, and those of them that Lean would take for parts of imported ones. -/
   ownNames : Array Name
   impostors : Array Name
+  /-- The package's instances in all modules, and the constants whose reducibility some module changes. -/
+  ownInstances : Array Name
+  retagged : Array Name
   roles : IO.Ref (NameMap Role)
   /-- Evaluated entries, by extension and module. -/
   entries : IO.Ref (Std.HashMap (Name × Nat) (Array (ScopedEnvExtension.Entry EnvExtensionEntry)))
@@ -92,6 +95,9 @@ structure Viewer where
   views : IO.Ref (Std.HashMap Name View)
   /-- Is called between the steps of building a view, which may have thousands of modules. -/
   progress : IO Unit
+
+def entryValue {α} : ScopedEnvExtension.Entry α → α
+  | .global value | .scoped _ value => value
 
 /-- The declaration that Lean looks this name up for: to unfold it, or to fill in a field of it. Neither leaves a mark in a term. -/
 private def hostOf? : Name → Option Name
@@ -103,14 +109,14 @@ def Viewer.new (base : Environment) (own : NameSet) (guarded : Bool) (progress :
   let own := base.header.moduleNames.map own.contains
   let isImpostor (name : Name) := (hostOf? name >>= base.getModuleIdxFor?).any (!own[·.toNat]!)
   let ownNames := (own.zip base.header.moduleData).flatMap fun (own, data) => if own then data.constNames else #[]
-  return { base, guarded, progress, moduleIds, own, ownNames, impostors := ownNames.filter isImpostor, roles := ← IO.mkRef {}
+  let ownEntries {α β σ} (extension : ScopedEnvExtension α β σ) : Array α :=
+    own.zipIdx.flatMap fun (own, id) => if own then ((extension.ext.toEnvExtension.getState base).importedEntries[id]!).map entryValue else #[]
+  return { ownInstances := (ownEntries instanceExtension).filterMap (·.val.constName?), retagged := (ownEntries reducibilityExtraExt).map (·.1)
+           base, guarded, progress, moduleIds, own, ownNames, impostors := ownNames.filter isImpostor, roles := ← IO.mkRef {}
            imports := base.header.moduleData.map (·.imports.filterMap fun line => moduleIds[line.module]?.map (·, line))
            hasOwnNotation := (own.zip base.header.moduleData).map fun (own, data) =>
              own && data.entries.any fun (extension, entries) => !entries.isEmpty && notationViews.contains extension
            entries := ← IO.mkRef {}, prefixes := ← IO.mkRef {}, views := ← IO.mkRef {} }
-
-def entryValue {α} : ScopedEnvExtension.Entry α → α
-  | .global value | .scoped _ value => value
 
 /-- By Lean's own functions, since from 4.36 on some extensions must log each write. -/
 def addEntry {α β σ} (extension : ScopedEnvExtension α β σ) (env : Environment) : ScopedEnvExtension.Entry β → Environment
@@ -150,15 +156,10 @@ private unsafe def load {α β σ} (viewer : Viewer) (ids : Array Nat) (extensio
 private def isNewInstance (imported : Environment) (entry : InstanceEntry) : Bool :=
   entry.val.isConst && entry.globalName? == entry.val.constName? && !(instanceExtension.getState imported).instanceNames.contains entry.val.constName!
 
-private def hasScopedRule {γ} (table : KeyedDeclsAttribute γ) (env : Environment) (kind : Name) : Bool :=
-  (table.ext.ext.getState env).scopedEntries.map.toList.any fun (_, rules) => rules.any (·.key == kind)
-
 /-- Adds the entries of some modules to `env`. What the package says of the declarations of `imported` is left out, or put last. -/
 private unsafe def extend (viewer : Viewer) (imported env : Environment) (ids : Array Nat) : IO Environment := do
   let ownNotation {α} (_ : α) := !viewer.guarded
-  let addsMeaning (entry : KeyedDeclsAttribute.OLeanEntry) :=
-    !viewer.guarded && (macroAttribute.getEntries imported entry.key).isEmpty && (Term.termElabAttribute.getEntries imported entry.key).isEmpty &&
-      (viewer.declares entry.key || !hasScopedRule macroAttribute imported entry.key && !hasScopedRule Term.termElabAttribute imported entry.key)
+  let addsMeaning (entry : KeyedDeclsAttribute.OLeanEntry) := !viewer.guarded && viewer.declares entry.key
   let mut env ← viewer.load ids instanceExtension (isNewInstance imported) env
     >>= viewer.load ids reducibilityExtraExt (viewer.declares ·.1)
     >>= viewer.load ids unificationHintExtension (fun _ => true)
@@ -206,7 +207,8 @@ private def withoutUnseenInstances (viewer : Viewer) (importedAll : Std.HashSet 
 
 private def role (viewer : Viewer) (name : Name) : IO Role := do
   if let some known := (← viewer.roles.get).find? name then return known
-  let role := (← runMeta viewer.base (attempt (roleOf viewer.declares name))).toOption.getD (.coercion none none)
+  let isFixed (name : Name) := viewer.declares name && !viewer.retagged.contains name
+  let role := (← runMeta viewer.base (attempt (roleOf isFixed viewer.ownInstances name))).toOption.getD (.coercion none none)
   viewer.roles.modify (·.insert name role)
   return role
 
@@ -233,7 +235,7 @@ unsafe def view (viewer : Viewer) (prepare : Array Nat → Environment → Envir
     immaterialInstances := (roles.filter (·.2 == .immaterial)).map (·.1)
     hasOwnDefaults := own.any fun (id : Nat) => !(defaultInstanceExtension.getModuleEntries viewer.base id).isEmpty
     impostor := viewer.impostors.find? fun name => (env.getModuleIdxFor? name).all (sees[·.toNat]!)
-    ownCoercions := roles.filter (·.2 matches .coercion ..)
+    ownCoercions := roles.filter (·.2 matches .coercion .. | .leading)
     hasOwnHints := own.any fun (id : Nat) => !(unificationHintExtension.ext.getModuleEntries viewer.base id).isEmpty
     ownAliases := aliases.foldl (fun all (name, constant) => all.insert constant (name :: all.getD constant [])) {}
     ownPatterns := tagged.map privateToUserName ++ (aliases.filter (isPattern ·.2)).map (·.1)
