@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"formal/internal/engine/facts"
@@ -45,7 +44,7 @@ func (e *Engine) Base(ctx context.Context, problem decl.Problem, libraries []lea
 // IsOwn reports whether the package itself has a source for a module, so that Lake must not build it for a solution.
 func (b *Base) IsOwn(root string, module leanname.Name) bool {
 	files := slices.Concat(b.Config.Programs(root)[module], lists.Map(b.Config.Libraries, func(l lake.Library) string {
-		return module.File(filepath.Join(root, b.Config.SrcDir, l.SrcDir), ".lean")
+		return module.File(b.Config.SourceDir(root, l), ".lean")
 	}))
 	return slices.ContainsFunc(stamp.All(files), stamp.Stamp.Exists)
 }

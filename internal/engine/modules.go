@@ -59,7 +59,7 @@ func (m *Modules) list(ctx context.Context) (*moduleList, error) {
 		list := &moduleList{config: config, texts: map[string][]byte{}}
 		for _, library := range config.Libraries {
 			for _, name := range config.Modules(root, library) {
-				list.modules = append(list.modules, sourceModule{name, name.File(filepath.Join(root, config.SrcDir, library.SrcDir), ".lean"), false})
+				list.modules = append(list.modules, sourceModule{name, name.File(config.SourceDir(root, library), ".lean"), false})
 			}
 		}
 		list.modules = append(list.modules, existingPrograms(config.Programs(root))...)

@@ -134,7 +134,7 @@ func (w *Workspace) Locate(ctx context.Context, module leanname.Name) (source, o
 	if err1 != nil || err2 != nil {
 		return "", "", false
 	}
-	return w.absolute(sources[0]), w.absolute(oleans[0]), true
+	return join(w.Root, sources[0]), join(w.Root, oleans[0]), true
 }
 
 func query[T any](ctx context.Context, w *Workspace, modules []leanname.Name, facet string) ([]T, error) {

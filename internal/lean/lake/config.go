@@ -54,7 +54,7 @@ func (c *Config) Programs(root string) map[leanname.Name][]string {
 		if err != nil {
 			name = leanname.Of(text)
 		}
-		sources[name] = append(sources[name], name.File(filepath.Join(root, c.SrcDir, executable.SrcDir), ".lean"))
+		sources[name] = append(sources[name], name.File(join(root, c.SrcDir, executable.SrcDir), ".lean"))
 	}
 	return sources
 }
@@ -98,9 +98,14 @@ func QuickPrograms(root string) (sources map[leanname.Name][]string, ok bool) {
 	return config.Programs(root), err == nil
 }
 
+// SourceDir returns the folder of a library's sources.
+func (c *Config) SourceDir(root string, library Library) string {
+	return join(root, c.SrcDir, library.SrcDir)
+}
+
 // Modules lists the modules of a library of the package at root, whether or not anything imports them.
 func (c *Config) Modules(root string, library Library) []leanname.Name {
-	dir := filepath.Join(root, c.SrcDir, library.SrcDir)
+	dir := c.SourceDir(root, library)
 	roots := library.roots()
 	var modules []leanname.Name
 	for _, glob := range slices.Concat(roots, library.Globs) {
@@ -131,7 +136,7 @@ func stemOf(glob string) string { return strings.TrimSuffix(strings.TrimSuffix(g
 
 // SourcePaths lists the sources that Modules looks at, and every file and folder, existing or not, where another could appear.
 func (c *Config) SourcePaths(root string, library Library) []string {
-	dir := filepath.Join(root, c.SrcDir, library.SrcDir)
+	dir := c.SourceDir(root, library)
 	var paths []string
 	for _, glob := range slices.Concat(library.roots(), library.Globs) {
 		if name, err := leanname.Parse(stemOf(glob)); err == nil {

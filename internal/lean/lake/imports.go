@@ -14,7 +14,7 @@ var headerWord = regexp.MustCompile(`^(?:«[^»]*»|[^\s«/-])+`)
 func ImportsOf(source string) []leanname.Name {
 	imports, source := []leanname.Name{leanname.Of("Init")}, strings.TrimPrefix(source, "\ufeff")
 	for expectsName := false; ; {
-		source = skipComments(source)
+		source = SkipComments(source)
 		word := headerWord.FindString(source)
 		source = source[len(word):]
 		switch name, err := leanname.Parse(word); {
@@ -29,8 +29,8 @@ func ImportsOf(source string) []leanname.Name {
 	}
 }
 
-// skipComments also skips white space. Block comments nest.
-func skipComments(text string) string {
+// SkipComments also skips white space. Block comments nest.
+func SkipComments(text string) string {
 	for depth := 0; ; {
 		text = strings.TrimLeft(text, " \t\r\n")
 		switch {

@@ -33,7 +33,7 @@ func (w *Workspace) refused(log *buildLog) error {
 		if text := strings.Join(log.errors[job], "\n"); log.denied[job] || toolFailed.MatchString(text) {
 			logs = append(logs, text)
 			for _, match := range refusedWrite.FindAllStringSubmatch(text, -1) {
-				e.Files = append(e.Files, w.absolute(match[1]))
+				e.Files = append(e.Files, join(w.Root, match[1]))
 			}
 		}
 	}

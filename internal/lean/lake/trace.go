@@ -108,7 +108,7 @@ func (w *Workspace) artifactCache(ctx context.Context) (dir string, err error) {
 	if variables["LAKE_CACHE_DIR"] == "" {
 		return filepath.Join(w.Root, ".lake", "cache"), err
 	}
-	return w.absolute(variables["LAKE_CACHE_DIR"]), err
+	return join(w.Root, variables["LAKE_CACHE_DIR"]), err
 }
 
 // Discard makes Lake compile the modules of these .olean files again. It also takes

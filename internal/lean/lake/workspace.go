@@ -80,7 +80,7 @@ func (w *Workspace) Layout(ctx context.Context) (*Layout, error) {
 	for name, value := range variables {
 		var dirs []string
 		for _, dir := range filepath.SplitList(value) {
-			if dir = w.absolute(dir); dir != w.Toolchain.LibDir() && !Within(filepath.Join(w.Toolchain.Dir, "src", "lean"), dir) {
+			if dir = join(w.Root, dir); dir != w.Toolchain.LibDir() && !Within(filepath.Join(w.Toolchain.Dir, "src", "lean"), dir) {
 				dirs = append(dirs, dir)
 			}
 		}
@@ -95,11 +95,15 @@ func (w *Workspace) Layout(ctx context.Context) (*Layout, error) {
 	return layout, err
 }
 
-func (w *Workspace) absolute(path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
+// join is Lake's `/`, in which an absolute path replaces what comes before it.
+func join(dir string, paths ...string) string {
+	for _, path := range paths {
+		if filepath.IsAbs(path) {
+			dir = ""
+		}
+		dir = filepath.Join(dir, path)
 	}
-	return filepath.Join(w.Root, path)
+	return dir
 }
 
 // Within reports whether path is dir or lies under it.
@@ -119,9 +123,9 @@ func (w *Workspace) dependencies() ([]Dependency, error) {
 	}
 	dirOf := func(p ManifestEntry) string {
 		if p.Type == "path" {
-			return w.absolute(p.Dir)
+			return join(w.Root, p.Dir)
 		}
-		return filepath.Join(w.absolute(manifest.PackagesDir), p.PlainName(), p.SubDir)
+		return join(w.Root, manifest.PackagesDir, p.PlainName(), p.SubDir)
 	}
 	var all []Dependency
 	for _, p := range manifest.Packages {
@@ -131,7 +135,7 @@ func (w *Workspace) dependencies() ([]Dependency, error) {
 		}
 		d.Lakefiles = lakefilesIn(dirOf(p))
 		if p.ConfigFile != "" {
-			d.Lakefiles = append(d.Lakefiles, filepath.Join(dirOf(p), p.ConfigFile))
+			d.Lakefiles = append(d.Lakefiles, join(dirOf(p), p.ConfigFile))
 		}
 		if resolved, err := filepath.EvalSymlinks(dirOf(p)); err == nil && resolved != dirOf(p) {
 			d.Link = dirOf(p)

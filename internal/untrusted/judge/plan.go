@@ -82,7 +82,7 @@ func (j *Judge) sourceOf(name leanname.Name, c Candidate) (s source, err error) 
 	if library == nil {
 		return s, &buildError{message: fmt.Sprintf("it imports %s, which is in no library of the package", name)}
 	}
-	path := name.File(filepath.Join(j.root, config.SrcDir, library.SrcDir), ".lean")
+	path := name.File(config.SourceDir(j.root, *library), ".lean")
 	if resolved, _ := filepath.EvalSymlinks(path); j.hidden[resolved] {
 		return s, &buildError{message: fmt.Sprintf("it imports %s, which is another candidate", name)}
 	}
