@@ -27,7 +27,10 @@ const (
 var (
 	sorryWarning = regexp.MustCompile(":(\\d+):(\\d+): " + warningStart + " [`']sorry")
 	exampleStart = regexp.MustCompile(`(?m)(?:^|[\s\]])(example)[\s:({\[⦃]`)
-	sorryWord    = regexp.MustCompile(`(?:^|[^\pL\pN_.'«])(?:sorry|admit|stop|sorryAx)(?:$|[^\pL\pN_'.])`)
+	// The quote character is matched so that it starts no string.
+	stringOrComment = regexp.MustCompile(`\br"[^"]*"|\br#+"(?s:.*?)"#+|"(?:[^"\\]|\\(?s:.))*"|'\\?"'|--.*|/-`)
+	commentMark     = regexp.MustCompile(`/-|-/`)
+	sorryWord       = regexp.MustCompile(`(?:^|[^\pL\pN_.'«])(?:sorry|admit|stop|sorryAx)(?:$|[^\pL\pN_'.])`)
 )
 
 // Holes returns the places of the warnings that Lake kept from the module's build. An `example` leaves no other mark.
@@ -40,7 +43,7 @@ func (m *Module) Holes() (holes []Hole) {
 	if !unwarned && !bytes.Contains(trace, []byte(warningStart)) && !bytes.Contains(source, []byte(guardWord)) {
 		return nil
 	}
-	code := stringOrComment.ReplaceAllStringFunc(textfile.Text(source), blank)
+	code := withoutComments(textfile.Text(source))
 	lines, seen := strings.Split(code, "\n"), map[[2]int]bool{}
 	add := func(line, column int, sure bool) {
 		hole := Hole{line, column, commandAt(lines, line, column)}
@@ -76,6 +79,43 @@ func commandStart(lines []string, line int) int {
 		}
 	}
 	return line
+}
+
+// withoutComments blanks comments and plain strings. Where the end of a string is a guess, it keeps the text to the end of that line.
+func withoutComments(text string) string {
+	var code strings.Builder
+	for at := stringOrComment.FindStringIndex(text); at != nil; at = stringOrComment.FindStringIndex(text) {
+		found, rest := text[at[0]:at[1]], text[at[1]:]
+		switch {
+		case found == "/-":
+			length := commentLength(rest)
+			found, rest = blank(found+rest[:length]), rest[length:]
+		case found[0] == '"' && strings.ContainsAny(found, "{\n"):
+			line, _, _ := strings.Cut(rest, "\n")
+			found, rest = found+line, rest[len(line):]
+		default:
+			found = blank(found)
+		}
+		code.WriteString(text[:at[0]] + found)
+		text = rest
+	}
+	return code.String() + text
+}
+
+// commentLength measures the rest of a block comment, which may nest. One that never ends was none.
+func commentLength(text string) (length int) {
+	for depth := 1; depth > 0; {
+		at := commentMark.FindStringIndex(text[length:])
+		if at == nil {
+			return 0
+		}
+		if length += at[1]; text[length-1] == '-' {
+			depth++
+		} else {
+			depth--
+		}
+	}
+	return length
 }
 
 // blank keeps the places of what follows a text.

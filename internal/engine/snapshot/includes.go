@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"formal/internal/lean/lake"
 )
 
 // fileUse is what a source's text says of the other files that compiling it may read. Lake knows of none of them.
@@ -16,6 +18,10 @@ type fileUse struct {
 	Included []string
 	// Computed says that an include_str has a path that only Lean can work out.
 	Computed bool
+	// ComputedInMacro says that it may do so in an importer.
+	ComputedInMacro bool
+	// Writes says that the text names a function that writes a file.
+	Writes bool
 	// Reads says that the text may name a function that reads a file, which may run here or in an importer.
 	Reads bool
 	// HasMacros says that it may define syntax, whose code runs in an importer.
@@ -27,17 +33,20 @@ type fileUse struct {
 const (
 	includeWord = "include_str"
 	// A path is a literal, or several joined with `/`.
-	literalPath = `"[^"\\\n]*"(?:\s*/\s*"[^"\\\n]*")*`
+	literalPath  = `"[^"\\\n]*"(?:\s*/\s*"[^"\\\n]*")*`
+	pathArgument = `(?:(` + literalPath + `)|\(\s*(` + literalPath + `)\s*\))`
+	pathOperator = `(/|\+\+|\|>|\.)`
 )
 
 var (
 	readerWords = []string{includeWord, "readFile", "readBinFile", "FilePath", "bv_check"}
 	// Whatever else reads a file is in IO.FS, which a source must name or open.
-	fileNamespace = regexp.MustCompile(`\bFS\b`)
-	fileWriter    = regexp.MustCompile(`FS\.(?:write|rename|remove|createDir)`)
-	// Strings and the quote character are matched so that a comment's marks inside them start none.
-	stringOrComment = regexp.MustCompile(`"(?:[^"\\]|\\(?s:.))*"|'\\?"'|--.*|/-(?s:.*?)-/`)
-	includeArgument = regexp.MustCompile(`^\s*(?:(` + literalPath + `)|\(\s*(` + literalPath + `)\s*\))\s*(/|\+\+|\|>|\.)?`)
+	fileNamespace   = regexp.MustCompile(`\bFS\b`)
+	fileWriter      = regexp.MustCompile(`FS\.(?:write|rename|remove|createDir)`)
+	writerWord      = regexp.MustCompile(`\b(?:writeFile|writeBinFile|withFile|Handle\.mk|FS\.rename)\b`)
+	includeArgument = regexp.MustCompile(`^` + pathArgument)
+	continuesPath   = regexp.MustCompile(`^` + pathOperator)
+	antiquotation   = regexp.MustCompile(`^\$([\pL\pN_']+)`)
 	joinsPaths      = regexp.MustCompile(`^\s*/\s*$`)
 	definesSyntax   = regexp.MustCompile("`\\(|" + `\b(?:macro|elab|syntax|notation|infix|prefix|postfix|simproc)|_elab\b`)
 	// A command ends where a line starts in the first column.
@@ -45,7 +54,7 @@ var (
 	declaration = regexp.MustCompile(`^(?:@\[[^]]*\]\s*)?(?:(?:private|protected|public|noncomputable)\s+)*(?:def|abbrev|opaque|instance|theorem|lemma|example|#eval|#guard)\s`)
 	// A default argument's tactic is kept as syntax, and runs in the importer.
 	startsTactic   = regexp.MustCompile(`\bby\b`)
-	literalInclude = regexp.MustCompile(includeWord + includeArgument.String()[1:])
+	literalInclude = regexp.MustCompile(includeWord + `\s*` + pathArgument + `\s*` + pathOperator + `?`)
 	looksLikeFile  = regexp.MustCompile(`^\S*[^\s.][./][\pL\pN]+$`)
 	looksLikePath  = regexp.MustCompile(`^[\pL\pN_./][\pL\pN_./ +@,=-]*$`)
 )
@@ -62,34 +71,42 @@ func fileUseOf(text []byte, literals bool) (use fileUse) {
 		use.Literals = pathLiterals(string(rest))
 		use.HasMacros = len(use.Literals) > 0 && definesSyntax.Match(text)
 	}
-	if !includes {
-		return use
+	use.Writes = bytes.Contains(text, []byte("FS")) && writerWord.Match(text)
+	if includes {
+		use.addIncludes(string(text), literals)
 	}
-	code := stringOrComment.ReplaceAllStringFunc(string(text), func(match string) string {
-		if match[0] == '-' || match[0] == '/' {
-			return " "
-		}
-		// In a string the word is code only if the string is interpolated.
-		if !strings.Contains(match, "{") {
-			return strings.ReplaceAll(match, includeWord, "")
-		}
-		return match
-	})
-	for _, after := range strings.Split(code, includeWord)[1:] {
-		if match := includeArgument.FindStringSubmatch(after); match != nil && match[3] == "" {
+	return use
+}
+
+// addIncludes takes the word for code wherever it stands, since only Lean can tell where a string or a comment ends.
+func (use *fileUse) addIncludes(text string, isEdited bool) {
+	end := 0
+	for range strings.Count(text, includeWord) {
+		start := end + strings.Index(text[end:], includeWord)
+		end = start + len(includeWord)
+		before, argument := text[:start], lake.SkipComments(text[end:])
+		path, variable := includeArgument.FindStringSubmatch(argument), antiquotation.FindStringSubmatch(argument)
+		switch {
+		case path != nil && !continuesPath.MatchString(lake.SkipComments(argument[len(path[0]):])):
 			var parts []string
-			for i, part := range strings.Split(match[1]+match[2], `"`) {
+			for i, part := range strings.Split(path[1]+path[2], `"`) {
 				if i%2 == 1 {
 					parts = append(parts, part)
 				}
 			}
 			use.Included = append(use.Included, filepath.FromSlash(strings.Join(parts, "/")))
-		} else if !strings.HasPrefix(strings.TrimSpace(after), "$") {
-			// A macro's argument is among the literals of the module that uses it.
-			use.Computed = true
+		// In backticks the word is a name, or prose.
+		case strings.HasSuffix(before, "`") && strings.HasPrefix(text[end:], "`"):
+		// A macro's string argument is among the literals of the module that uses it.
+		case variable != nil && strings.Contains(text, variable[1]+":str"):
+		default:
+			commands := command.FindAllString(before, -1)
+			own := commands[len(commands)-1]
+			// A quotation may hold whole commands. In a dependency, that guess would have all the user's modules compiled in every run.
+			isKept := definesSyntax.MatchString(own) || isEdited && (strings.Contains(before, "`(") || startsTactic.MatchString(own))
+			use.Computed, use.ComputedInMacro = true, use.ComputedInMacro || isKept
 		}
 	}
-	return use
 }
 
 // withoutPlainIncludes drops each include_str of a literal path in an ordinary declaration: it reads that file, in this module alone.

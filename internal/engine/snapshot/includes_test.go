@@ -3,22 +3,29 @@ package snapshot
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 )
 
 func TestIncludedFiles(t *testing.T) {
 	for text, want := range map[string]string{
-		`def a := include_str "a.txt"`:                             "[a.txt] false",
-		"include_str \"..\" /\r\n  \"a\" /-- next -/ def b := 1":   "[../a] false",
-		`(include_str ("a" / "b")) ++ include_str"c" -- c`:         "[a/b c] false",
-		`def q := '"' def a := "/-" ++ include_str "a" -- -/`:      "[a] false",
-		`s!"{include_str "a"}"`:                                    "[a] false",
-		`/- include_str reads -/ "include_str too" -- include_str`: "[] false",
-		"macro \"m\" s:str : term => `(include_str $s)":            "[] false",
-		`include_str "a" / name`:                                   "[] true",
-		`include_str "a" ++ "b"`:                                   "[] true",
-		`include_str "a\x62"`:                                      "[] true",
-		`include_str r"a"`:                                         "[] true",
+		`def a := include_str "a.txt"`:                           "[a.txt] false",
+		"include_str \"..\" /\r\n  \"a\" /-- next -/ def b := 1": "[../a] false",
+		`(include_str ("a" / "b")) ++ include_str"c" -- c`:       "[a/b c] false",
+		`def q := '"' def a := "/-" ++ include_str "a" -- -/`:    "[a] false",
+		`s!"{include_str "a"}"`:                                  "[a] false",
+		"/- `include_str` reads -/":                              "[] false",
+		`-- include_str "a"`:                                     "[a] false",
+		`s!"<{x.replace "\"" "q"}>" ++ include_str "a"`:          "[a] false",
+		`r"\" ++ include_str /- /- " -/ -/ "a"`:                  "[a] false",
+		`r"\" ++ include_str name ++ ""`:                         "[] true",
+		`include_str "a" /- c -/ / "b"`:                          "[] true",
+		"macro \"m\" s:term : term => `(include_str $s)":         "[] true",
+		"macro \"m\" s:str : term => `(include_str $s)":          "[] false",
+		`include_str "a" / name`:                                 "[] true",
+		`include_str "a" ++ "b"`:                                 "[] true",
+		`include_str "a\x62"`:                                    "[] true",
+		`include_str r"a"`:                                       "[] true",
 	} {
 		if use := fileUseOf([]byte(text), false); fmt.Sprint(use.Included, use.Computed) != want {
 			t.Errorf("%s gives %+v, not %s", text, use, want)
@@ -46,6 +53,24 @@ func TestOnlyAPlainIncludeIsKeptFromImporters(t *testing.T) {
 	} {
 		if use := fileUseOf([]byte(text), true); use.Reads != reachesImporters || slices.Contains(use.Literals, "a") != reachesImporters {
 			t.Errorf("%s gives %+v", text, use)
+		}
+	}
+}
+
+func TestNoQuoteHidesAnExample(t *testing.T) {
+	for before, isCode := range map[string]bool{
+		`def e := s!"<{x.replace "\"" "q"}>"`: true,
+		`def e := s!"{f "/-"}"`:               true,
+		`def r := r"\"`:                       true,
+		`def r := r#"a"/-"#`:                  true,
+		`def q := '"'`:                        true,
+		"def s := \"a\n/-\"":                  true,
+		`/- /- a -/ " -/`:                     true,
+		`/- /- a -/`:                          false,
+	} {
+		code := withoutComments(before + "\nexample : False := sorry -- \"b\" -/")
+		if strings.Contains(code, "\nexample : False := sorry") != isCode {
+			t.Errorf("%s gives %q", before, code)
 		}
 	}
 }

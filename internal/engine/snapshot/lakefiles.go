@@ -1,7 +1,7 @@
 package snapshot
 
-// Lake keeps a compiled lakefile.lean until its text changes, whatever other files it read. So one that may read any is
-// believed only if we had it compiled, and those files have the same content now.
+// Lake keeps a compiled lakefile.lean until its text changes. But it hashes the text before it reads it, and the result
+// holds the package's folder and what other files said. So one is believed only if we had it compiled, and all those are the same now.
 
 import (
 	"context"
@@ -21,16 +21,16 @@ const lakefileLedger = ".lake/formal-lakefiles"
 
 // A lakefileState is a compiled lakefile.lean and the files that it may have read, at one moment.
 type lakefileState struct {
-	key      string
-	read     []stamp.Stamp
-	computed bool
+	key              string
+	read             []stamp.Stamp
+	computed, writes bool
 }
 
-// stateOf returns false for a lakefile that reads no file.
-func (p *Project) stateOf(lakefile lake.Lakefile) (state lakefileState, reads bool) {
+// stateOf returns false for a git dependency's lakefile that includes no file.
+func (p *Project) stateOf(lakefile lake.Lakefile) (state lakefileState, watched bool) {
 	text, _ := os.ReadFile(lakefile.Source)
 	use := fileUseOf(text, lakefile.IsEdited)
-	if len(use.Included) == 0 && (!use.Reads || !lakefile.IsEdited) {
+	if len(use.Included) == 0 && !lakefile.IsEdited {
 		return state, false
 	}
 	if !use.Reads {
@@ -41,7 +41,9 @@ func (p *Project) stateOf(lakefile lake.Lakefile) (state lakefileState, reads bo
 	for name, path := range files {
 		entry.Files[name] = digests.of(path)
 	}
-	return lakefileState{cache.Key(append(entry.fileDigests(), digests.ofAll(lakefile.Compiled)...)...), stamp.All(paths), use.Computed && lakefile.IsEdited}, true
+	folder, _ := filepath.EvalSymlinks(filepath.Dir(lakefile.Source))
+	key := cache.Key(slices.Concat([]string{string(text), folder}, entry.fileDigests(), digests.ofAll(lakefile.Compiled))...)
+	return lakefileState{key, stamp.All(append(paths, lakefile.Source)), use.Computed && lakefile.IsEdited, use.Writes}, true
 }
 
 // configured calls load, which has Lake load the packages of the layout that it returns, until their compiled lakefiles are current.
@@ -52,15 +54,13 @@ func (p *Project) configured(ctx context.Context, load func() (*lake.Layout, err
 		if data, _ := os.ReadFile(ledger); json.Unmarshal(data, &believed) != nil || believed == nil {
 			believed = map[string]string{}
 		}
-		for round := 0; ; round++ {
-			layout, err := load()
-			if err != nil {
-				return nil, err
-			}
+		// The root's lakefile is known before any load, which saves compiling it twice.
+		layout, compiles := &lake.Layout{}, map[string]int{}
+		for loaded := false; ; loaded = true {
 			files, unusable := p.ConfigFiles(layout), []lake.Lakefile(nil)
 			for _, lakefile := range p.LeanLakefiles(layout) {
-				now, reads := p.stateOf(lakefile)
-				if !reads || p.Confine != nil {
+				now, watched := p.stateOf(lakefile)
+				if !watched || p.Confine != nil {
 					continue
 				}
 				for _, file := range now.read {
@@ -69,25 +69,31 @@ func (p *Project) configured(ctx context.Context, load func() (*lake.Layout, err
 				before, isOurs := discarded[lakefile.Package]
 				switch {
 				// A lakefile that writes what it reads must give the same result twice.
-				case isOurs && (slices.Equal(before.read, now.read) || round > 1 && before.key == now.key):
+				case isOurs && (slices.Equal(before.read, now.read) || now.writes && compiles[lakefile.Package] > 1 && before.key == now.key):
 					believed[lakefile.Package] = now.key
 				case isOurs || now.computed || believed[lakefile.Package] != now.key:
 					discarded[lakefile.Package], unusable = now, append(unusable, lakefile)
 				}
 			}
 			switch {
+			case !loaded:
 			case len(discarded) == 0:
 				return files, nil
 			case len(unusable) == 0:
 				data, _ := json.Marshal(believed)
 				return files, atomicfile.Write(ledger, data)
-			case round == maxRebuilds:
-				return nil, keepsChanging(unusable[0].Source, "a file that it reads")
 			}
 			for _, lakefile := range unusable {
+				if compiles[lakefile.Package]++; compiles[lakefile.Package] > maxRebuilds {
+					return nil, keepsChanging(lakefile.Source, "its text or a file that it reads")
+				}
 				if err := lakefile.Discard(); err != nil {
 					return nil, err
 				}
+			}
+			var err error
+			if layout, err = load(); err != nil {
+				return nil, err
 			}
 		}
 	})

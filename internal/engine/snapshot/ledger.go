@@ -34,6 +34,8 @@ type provenance struct {
 	Source                fileDigest
 	Use                   fileUse
 	Files                 map[string]fileDigest
+	// Computed and Writes are as in Use, but count the imports too.
+	Computed, Writes bool
 	// Doubtful outputs are not believed in a later run.
 	Doubtful bool
 	// Settled says that the stamps will show any later change, so that the files need not be read again.

@@ -45,13 +45,15 @@ type attempt struct {
 }
 
 // next takes in one round's outputs. The same result from two of our compiles in a row is how a build that writes what it reads gets by.
-func (a attempt) next(s standing, justCompiled bool, result string) attempt {
+// If it writes nothing, someone else changed the input both times.
+func (a attempt) next(s standing, justCompiled bool, result string, writes bool) attempt {
 	if !justCompiled {
 		a.serves = a.serves && s != stale && result == a.result
 		return a
 	}
 	a.compiles++
-	a.serves = s == computed || s != stale && result == a.result || s == folderChanged && a.compiles >= maxRebuilds
+	repeats := result == a.result && s != stale && (s != doubtful || writes)
+	a.serves = s == computed || repeats || s == folderChanged && a.compiles >= maxRebuilds
 	a.result = result
 	return a
 }
@@ -59,7 +61,7 @@ func (a attempt) next(s standing, justCompiled bool, result string) attempt {
 // mayServe reports whether outputs that are not current may be used in this run.
 func (t *taking) mayServe(module Module, now provenance, s standing, digests digestMemo) bool {
 	result := cache.Key(append(digests.ofAll(outputsOf(module.Olean)), cache.Key(now.fileDigests()...), now.Source.SHA256, now.InputHash, fmt.Sprint(now.WarnsOfSorry))...)
-	a := t.attempts[module.Olean].next(s, t.build.Compiled[module.Name.String()], result)
+	a := t.attempts[module.Olean].next(s, t.build.Compiled[module.Name.String()], result, now.Writes)
 	for _, file := range append(slices.Collect(maps.Values(now.Files)), now.Source) {
 		if file.Stamp.Changed >= t.buildBegan.UnixNano() {
 			a.changed = file.Stamp.Path
@@ -136,7 +138,7 @@ func (t *taking) standingOfNew(module Module, was, now provenance, absent []stri
 	switch {
 	case !module.IsEdited():
 		return s
-	case now.Use.Computed:
+	case now.Computed:
 		return max(s, computed)
 	// The store outlives the build folder, which CI may have saved before the audit.
 	case s != current && !justCompiled && t.Store.Get(now.key(module.Name), &warned) && warned == now.WarnsOfSorry:
@@ -145,6 +147,7 @@ func (t *taking) standingOfNew(module Module, was, now provenance, absent []stri
 	return s
 }
 
+// keepsChanging is no ErrMoved, since beginning the audit again would only repeat the compiles.
 func keepsChanging(compiled, input string) error {
-	return fmt.Errorf("%s was compiled %d times, and %s changed each time: %w", compiled, maxRebuilds, input, ErrMoved)
+	return fmt.Errorf("%s was compiled %d times, and %s changed each time\n  Lean may read that while it compiles: stop what changes it, then run this again", compiled, maxRebuilds, input)
 }

@@ -39,12 +39,13 @@ func TestWhichOutputsServe(t *testing.T) {
 		"an input changes once":     {{doubtful, false, "a", false}, {doubtful, true, "a", false}},
 		"an input keeps changing":   {{doubtful, true, "a", false}, {doubtful, true, "b", false}, {doubtful, true, "c", false}, {doubtful, true, "d", false}},
 		"it writes what it reads":   {{doubtful, true, "a", false}, {doubtful, true, "b", false}, {doubtful, true, "b", true}},
+		"two stashes":               {{doubtful, true, "a", false}, {doubtful, true, "a", false}},
 		"an import is built later":  {{stale, true, "a", false}, {stale, true, "a", false}},
 		"only a folder is changing": {{folderChanged, true, "a", false}, {folderChanged, true, "b", false}, {folderChanged, true, "c", true}},
 	} {
 		var a attempt
 		for i, r := range rounds {
-			if a = a.next(r.standing, r.ours, r.result); a.serves != r.serves {
+			if a = a.next(r.standing, r.ours, r.result, name == "it writes what it reads"); a.serves != r.serves {
 				t.Errorf("%s: round %d gives %+v", name, i, a)
 			}
 		}
@@ -108,4 +109,53 @@ func TestBuildFolderMovedIntoAnotherCheckout(t *testing.T) {
 	if write(t, dir, map[string]string{"p/.lake/lock": ""}); !movedSince() {
 		t.Error("the move is not seen")
 	}
+}
+
+func TestWhatImportersInherit(t *testing.T) {
+	for text, want := range map[string]string{
+		"macro \"m\" n:str : term => `(include_str (f $n))": "true false",
+		`notation "m" => include_str name`:                  "true false",
+		`def s := include_str name`:                         "false false",
+		`include_str name`:                                  "false false",
+		`def save := IO.FS.writeFile`:                       "false true",
+	} {
+		root := t.TempDir()
+		modules := []Module{{Name: leanname.Of("A")}, {Name: leanname.Of("B"), Imports: []int{0}}, {Name: leanname.Of("C"), Imports: []int{1}}}
+		entries := []provenance{{Use: fileUseOf([]byte(text), true)}, {}, {}}
+		taking := &taking{Project: &Project{Workspace: lake.Workspace{Root: root}}, snapshot: Of(modules), alsoRead: map[string]bool{}}
+		taking.addReadFiles(readLedger(root), modules, entries)
+		if got := fmt.Sprint(entries[2].Computed, entries[2].Writes); got != want {
+			t.Errorf("%s gives %s, not %s", text, got, want)
+		}
+	}
+}
+
+func TestLakefileIsConfiguredOnceWhenUnknown(t *testing.T) {
+	dir := t.TempDir()
+	const compiled = ".lake/config/0/lakefile.olean"
+	expect := func(folder, when string, want int) {
+		t.Helper()
+		root, compiles := filepath.Join(dir, folder), 0
+		_, err := (&Project{Workspace: lake.Workspace{Root: root}}).configured(t.Context(), func() (*lake.Layout, error) {
+			if _, err := os.Stat(filepath.Join(root, compiled)); err != nil {
+				compiles++
+				write(t, root, map[string]string{compiled: "ours"})
+			}
+			return &lake.Layout{}, nil
+		})
+		if err != nil || compiles != want {
+			t.Errorf("%s: %d compiles, not %d: %v", when, compiles, want, err)
+		}
+	}
+	write(t, dir, map[string]string{"p/lakefile.lean": "package p"})
+	expect("p", "at first", 1)
+	expect("p", "unchanged", 0)
+	write(t, dir, map[string]string{"p/lakefile.lean": "package q"})
+	expect("p", "edited", 1)
+	write(t, dir, map[string]string{"p/" + compiled: "another's"})
+	expect("p", "compiled by another", 1)
+	if err := os.Rename(filepath.Join(dir, "p"), filepath.Join(dir, "q")); err != nil {
+		t.Fatal(err)
+	}
+	expect("q", "moved", 1)
 }

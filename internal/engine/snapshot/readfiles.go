@@ -11,6 +11,8 @@ import (
 type readers struct {
 	// any says that one of them reads files, and edited that one of the user's does.
 	any, edited bool
+	// computed says that a macro includes a file by a computed path, and writes that one of the user's modules writes files.
+	computed, writes bool
 	// named holds all their strings. Where one names nothing, its spelling must say whether it is a path:
 	// likely holds those that count if edited is set, and inMacros those that count in any case.
 	named, likely, inMacros big.Int
@@ -18,6 +20,7 @@ type readers struct {
 
 func (r *readers) add(other *readers) {
 	r.any, r.edited = r.any || other.any, r.edited || other.edited
+	r.computed, r.writes = r.computed || other.computed, r.writes || other.writes
 	r.named.Or(&r.named, &other.named)
 	r.likely.Or(&r.likely, &other.likely)
 	r.inMacros.Or(&r.inMacros, &other.inMacros)
@@ -35,9 +38,11 @@ func (t *taking) addReadFiles(book *ledger, modules []Module, entries []provenan
 	for i, module := range modules {
 		use, r := entries[i].Use, &imported[t.snapshot.places[module.Name]]
 		r.any, r.edited = use.Reads, use.Reads && module.IsEdited()
+		r.computed, r.writes = use.ComputedInMacro, use.Writes && module.IsEdited()
 		for _, at := range module.Imports {
 			r.add(&imported[at])
 		}
+		entries[i].Computed, entries[i].Writes = use.Computed || r.computed, use.Writes || r.writes
 		paths := lists.Filter(use.Literals, looksLikePath.MatchString)
 		withExtension := names.set(lists.Filter(paths, func(path string) bool { return looksLikeFile.MatchString(filepath.Base(path)) }))
 		r.named.Or(&r.named, names.set(use.Literals))
