@@ -62,11 +62,11 @@ func TestForgedOutputsDoNotPass(t *testing.T) {
 func TestAReviewersInventory(t *testing.T) {
 	const admits = "assumptions = [\"cheat\"]\nrecord = \"A: Cheat\"\n"
 	record := map[string]string{"docs/adr/A.md": "# Cheat\n\nWe admit `cheat`.\n"}
-	p := newProject(t, map[string]string{"P.lean": "axiom cheat : 1 = 2\ntheorem t : 1 = 2 := cheat\n", "inventory.toml": row("1 = 2") + admits})
+	p := newProject(t, map[string]string{"P.lean": "axiom cheat : 1 < 2\ntheorem t : 1 < 2 := cheat\n", "inventory.toml": row("1 < 2") + admits})
 	p.Write(record)
 	p.Commit()
 	reviewer := gittest.New(t)
-	reviewer.Write(map[string]string{"lean/mine.toml": row("1 = 2") + admits})
+	reviewer.Write(map[string]string{"lean/mine.toml": row("1 < 2") + admits})
 	flags := " --inventory " + reviewer.Dir + "/lean/mine.toml"
 
 	p.run(1, "recheck"+flags, "AssumptionOutsideAllowlist", "`t`")
