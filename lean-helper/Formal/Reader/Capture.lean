@@ -44,13 +44,13 @@ private def capturedPattern? (view : View) (scope : Scope) (hides : Name → Boo
     unless (importedMeaning view scope name).isEmpty do return false
     let meanings ← resolveGlobalName name
     if patterns.isEmpty then return constructorsCount && meanings.any (view.env.find? ·.1 matches some (.ctorInfo _))
-    return words.contains "open" || !meanings.isEmpty
+    return !meanings.isEmpty
 
 /-- `constants` are those that the text may stand for. A pattern leaves no name in a term, so where there may be one, any word counts. -/
 private def refuse (view : View) (scope : Scope) (words : List String) (constants : Array Name) (arguments : Thunk (Array Name))
     (hasPatterns constructorsCount : Bool) : MetaM Unit := do
   if let some name := view.impostor then throwError "the package's `{name}` poses as a part of an imported declaration"
-  let hides := hidesField view (fun space => scope.opens.contains space || words.contains "open") arguments
+  let hides := hidesField view scope.opens.contains arguments
   if let some name := capturedField? view hides words constants then throwError "the package's `{name}` takes the place of an imported field"
   if hasPatterns then
     if let some word ← capturedPattern? view scope hides words constructorsCount then

@@ -55,28 +55,19 @@ private def resolvedAs (meanings : List (Name × List String)) : Syntax → Synt
 def overloadKind : Name := .num `overload 0
 
 /-- Ties each name of the imports to its meaning there. With `overloads`, a namesake of the package is applied where that fails. -/
-partial def bindImportedNames (view : View) (scope : Scope) (overloads : Bool) (stx : Syntax) : MetaM Syntax := go scope stx
+partial def bindImportedNames (view : View) (scope : Scope) (overloads : Bool) (stx : Syntax) : MetaM Syntax := go stx
 where
-  namesakes (scope : Scope) (id : Syntax) : MetaM (List (Name × List String)) := do
+  namesakes (id : Syntax) : MetaM (List (Name × List String)) := do
     let imported := if id.isIdent then importedMeaning view scope id.getId else []
     if imported.isEmpty then return []
     return (← resolveGlobalName id.getId).filter (!imported.contains ·)
-  opened (scope : Scope) (stx : Syntax) : MetaM Scope := do
-    if stx.isOfKind ``Parser.Command.openScoped then return scope
-    unless stx.isOfKind ``Parser.Command.openSimple do throwError "a statement may open only whole namespaces"
-    return stx[0].getArgs.foldl (init := scope) fun scope id =>
-      { scope with opens := scope.opens ++ (#[Name.anonymous] ++ scope.enclosing ++ scope.opens).map (· ++ id.getId) }
-  go (scope : Scope) : Syntax → MetaM Syntax
+  go : Syntax → MetaM Syntax
     | .node info kind parts => do
-      if kind == ``Parser.Term.open then
-        let inner ← opened scope parts[1]!
-        let body ← withTheReader Core.Context ({ · with openDecls := inner.openDecls }) (go inner parts.back!)
-        return .node info kind (parts.pop.push body)
-      let node := Syntax.node info kind (← parts.mapM (go scope))
-      let own ← if overloads && kind == ``Parser.Term.app then namesakes scope parts[0]! else pure []
+      let node := Syntax.node info kind (← parts.mapM go)
+      let own ← if overloads && kind == ``Parser.Term.app then namesakes parts[0]! else pure []
       return if own.isEmpty then node else mkNode overloadKind #[node, node.setArg 0 (resolvedAs own parts[0]!)]
     | leaf => do
-      unless (← namesakes scope leaf).isEmpty do return resolvedAs (importedMeaning view scope leaf.getId) leaf
+      unless (← namesakes leaf).isEmpty do return resolvedAs (importedMeaning view scope leaf.getId) leaf
       -- The portable helper's import opens more private names than the module has.
       let meanings ← if leaf.isIdent then resolveGlobalName leaf.getId else pure []
       let (closed, usable) := meanings.partition fun (name, _) =>

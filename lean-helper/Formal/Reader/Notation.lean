@@ -61,6 +61,9 @@ private partial def withOverloads (overloads : Array Syntax) (node : Syntax) : S
   let imported := node.modifyArgs (·.map (withOverloads (if here.isEmpty then overloads else inner)))
   if here.isEmpty then imported else mkNode overloadKind (#[imported] ++ here.filterMap operands)
 
+def usesOwnNotation (view : View) (scope : Scope) (text : String) : MetaM Bool :=
+  return (← parseWithout view scope text #[]).toOption.any fun stx => (stx.find? fun node => (ownCategory? view node.getKind).isSome).isSome
+
 /-- The text with only those of the package's notations that it needs, and the same with the others as overloads. -/
 def parse (view : View) (scope : Scope) (text : String) : MetaM (Syntax × Thunk Syntax) := do
   let whole ← ofExcept (← parseWithout view scope text #[])
@@ -73,14 +76,17 @@ def parse (view : View) (scope : Scope) (text : String) : MetaM (Syntax × Thunk
   return (plain, .mk fun _ => withOverloads overloads plain)
 
 /-- Whether elaborating `stx` here, without some instances, fails for another reason than that its types are not yet known. -/
-private def isMeaningless (stx : Syntax) (expected? : Option Expr) (without : Array Name) : TermElabM Bool := do
+private def isMeaningless (view : View) (stx : Syntax) (expected? : Option Expr) (without : Array Name) : TermElabM Bool := do
   let saved ← Term.saveState
   try
     modify ({ · with pendingMVars := [] })
     eraseInstances without
-    discard (elabTermEnsuringType stx expected? (catchExPostpone := false))
+    let term ← elabTermEnsuringType stx expected? (catchExPostpone := false)
     synthesizeSyntheticMVars (postpone := .no) (ignoreStuckTC := true)
-    return false
+    -- A problem at a type of the package waits for nothing that the imports could give.
+    (← getMVars term).anyM fun unknown => unknown.withContext do
+      let problem ← instantiateMVars (← unknown.getType)
+      pure (← isClass? problem).isSome <&&> isOwnProblem view.declares problem
   catch
     | .error .. => return true
     | postponed => throw postponed
@@ -88,8 +94,8 @@ private def isMeaningless (stx : Syntax) (expected? : Option Expr) (without : Ar
 
 /-- Elaborates a node of `overloadKind`. The imported meaning stays unless it fails without the package's instances too. -/
 def elabOverload (view : View) : TermElab := fun stx expected? => do
-  unless ← [#[], view.immaterialInstances, view.immaterialInstances ++ view.outwardInstances].eraseDups.allM (isMeaningless stx[0] expected?) do
+  unless ← [#[], view.immaterialInstances, view.immaterialInstances ++ view.outwardInstances].eraseDups.allM (isMeaningless view stx[0] expected?) do
     return ← elabTerm stx[0] expected?
-  elabTerm ((← (stx.getArgs.extract 1).findM? fun meaning => notM (isMeaningless meaning expected? #[])).getD stx[0]) expected?
+  elabTerm ((← (stx.getArgs.extract 1).findM? fun meaning => notM (isMeaningless view meaning expected? #[])).getD stx[0]) expected?
 
 end Formal.Reader

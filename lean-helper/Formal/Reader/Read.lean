@@ -50,6 +50,7 @@ def withReadingRules (env : Environment) : Environment :=
 private def disarm (view : View) (stx : Syntax) : CoreM Syntax := stx.replaceM fun node => do
   if node.isOfKind ``Tactic.tacticSeq then return some (mkNode ``Tactic.tacticSeq #[mkNode ``Tactic.tacticSeq1Indented #[mkNullNode #[anyProof]]])
   if node.isOfKind ``Term.syntheticHole || node.isOfKind ``Level.hole then throwError "a statement may hold no placeholder"
+  if node.isOfKind ``Term.open then throwError "`open` may stand only at the start of a statement, and before whole namespaces"
   for part in node.getArgs do
     let word := stringOf (part.getAtomVal.toList.filter (!·.isWhitespace))
     if (word.endsWith "%" && word.front.isAlpha || ["by_elab", "include_str", "set_option", "unsafe", "idbg"].contains word) &&
@@ -73,17 +74,6 @@ private def elabStatement (stx : Syntax) : TermElabM Expr := do
   setLevelNames names.toList
   elabType stx
 
-/-- Keeps an `open` in the text from bringing back what a stage leaves out. The package's instances that it would bring hold from the start. -/
-private def settleScopes (view : View) (text : String) : MetaM Unit := do
-  let words := wordsOf text
-  unless words.contains "open" do return
-  let closeScopes {α β σ} (extension : ScopedEnvExtension α β σ) (env : Environment) :=
-    extension.ext.setState env { extension.ext.getState env with scopedEntries := (extension.ext.getState view.imported).scopedEntries }
-  for (space, entries) in (instanceExtension.ext.getState (← getEnv)).scopedEntries.map.toList do
-    if words.any (·.toName.isSuffixOf space) then
-      modifyEnv ((entries.toList.filter (·.globalName?.any view.ownInstances.contains)).foldl instanceExtension.addEntry)
-  modifyEnv (closeScopes instanceExtension ∘ closeScopes unificationHintExtension)
-
 private def withoutHints (view : View) : MetaM Unit := do
   if view.hasOwnHints then modifyEnv fun env => unificationHintExtension.modifyState env fun _ => unificationHintExtension.getState view.imported
 
@@ -100,31 +90,41 @@ private def complete (term : Expr) : TermElabM Expr := do
   if let some error := (← Core.getMessageLog).toList.find? (·.severity == .error) then throwError error.data
   instantiateMVars term
 
+/-- Whether a part means the same with only the package's declarations, if it reads so once `given` have their terms in their places. -/
+private def agreesPlainly (view : View) (part : TermInfo) (given : Array TermInfo) : MetaM (Except String Bool) :=
+  withLCtx part.lctx #[] <| withLocalInstances (part.lctx.decls.toList.filterMap id) <| attempt <| TermElabM.run' (ctx := context) do
+    declarationsOnly view *> eraseInstances view.immaterialInstances
+    let stx ← part.stx.replaceM fun node =>
+      (given.find? fun inner => node.getKind == inner.stx.getKind && node.getRange?.isSome && node.getRange? == inner.stx.getRange? &&
+        inner.lctx.numIndices == part.lctx.numIndices).mapM fun inner => return (← exprToSyntax inner.expr).raw
+    let some expected := part.expectedType? | elabTerm stx none *> synthesizeSyntheticMVars *> return true
+    let plainer ← complete (← elabTerm stx expected)
+    if plainer.hasExprMVar || !(← isDefEq (← inferType plainer) (← inferType part.expr)) then throwError "it is undetermined"
+    isDefEq plainer part.expr
+
 /--
 Refuses a reading if one of its parts has another meaning with less of the package, which one part may need and another not.
-That includes a name which a macro wrote, and which the package has too.
+That includes a name which a macro wrote, and which the package has too. Returns the smallest parts that do need more.
 -/
-private partial def refuseChangedParts (view : View) (scope : Scope) (usesMore : Bool) : InfoTree → TermElabM Unit
+private partial def refuseChangedParts (view : View) (scope : Scope) (usesMore : Bool) : InfoTree → TermElabM (Array TermInfo)
   | .context _ tree => refuseChangedParts view scope usesMore tree
-  | .hole id => do (← getInfoState).assignment[id].forM (refuseChangedParts view scope usesMore)
+  | .hole id => do (← getInfoState).assignment[id].elim (pure #[]) (refuseChangedParts view scope usesMore)
   | .node info children => do
-    let mut usesMore := usesMore
-    if let .ofTermInfo part := info then
-      let term ← instantiateMVars part.expr
-      if part.stx.isIdent && !part.stx.getHeadInfo matches .original .. then
-        let meant := (importedMeaning view scope part.stx.getId).map (·.1)
-        if term.constName?.any fun name => !meant.isEmpty && !meant.contains name && (view.declares name || view.ownAliases.contains name) then
-          throwError "the package's `{term}` takes the place of an imported name"
-      let expected? ← part.expectedType?.mapM instantiateMVars
-      if usesMore && !part.stx.isIdent && !part.elaborator.isAnonymous && !term.hasExprMVar && expected?.any (!·.hasExprMVar) then
-        let agrees ← withLCtx part.lctx #[] <| withLocalInstances (part.lctx.decls.toList.filterMap id) <| attempt <| TermElabM.run' (ctx := context) do
-          declarationsOnly view *> eraseInstances view.immaterialInstances
-          let plainer ← complete (← elabTerm part.stx expected?)
-          if plainer.hasExprMVar || !(← isDefEq (← inferType plainer) (← inferType term)) then throwError "it is undetermined"
-          isDefEq plainer term
-        if agrees matches .ok false then throwError "`{term}` means something else in the imports"
-        usesMore := !agrees.isOk
-    children.forM (refuseChangedParts view scope usesMore)
+    let inChildren (usesMore : Bool) := children.toArray.flatMapM (refuseChangedParts view scope usesMore)
+    let .ofTermInfo part := info | inChildren usesMore
+    let part := { part with expr := ← instantiateMVars part.expr, expectedType? := ← part.expectedType?.mapM instantiateMVars }
+    if part.stx.isIdent && !part.stx.getHeadInfo matches .original .. then
+      let meant := (importedMeaning view scope part.stx.getId).map (·.1)
+      if part.expr.constName?.any fun name => !meant.isEmpty && !meant.contains name && (view.declares name || view.ownAliases.contains name) then
+        throwError "the package's `{part.expr}` takes the place of an imported name"
+    if !usesMore || part.elaborator.isAnonymous || part.expr.hasExprMVar || part.expectedType?.any (·.hasExprMVar) then return ← inChildren usesMore
+    let reads (given : Array TermInfo) : TermElabM Bool := do
+      let agrees ← agreesPlainly view part given
+      if agrees matches .ok false then throwError "`{part.expr}` means something else in the imports"
+      return agrees.isOk
+    if ← reads #[] then return ← inChildren part.expectedType?.isNone
+    let needy ← inChildren true
+    return if ← pure !needy.isEmpty <&&> reads needy then needy else #[part]
 
 /-- `usesMore` says that more of the package is in force than its declarations. -/
 private def elaborate (view : View) (scope : Scope) (usesMore : Bool) (stx : Syntax) : MetaM Expr := runElab view context do
@@ -133,7 +133,7 @@ private def elaborate (view : View) (scope : Scope) (usesMore : Bool) (stx : Syn
   if term.hasMVar || term.hasFVar || term.hasSyntheticSorry then throwError "the text leaves a part of the statement undetermined"
   let trees ← getResetInfoTrees
   enableInfoTree false
-  trees.forM (refuseChangedParts view scope usesMore)
+  trees.forM (discard <| refuseChangedParts view scope usesMore ·)
   return term
 
 /-- A term, and the environment that holds what elaborating it declared. -/
@@ -156,7 +156,6 @@ private partial def readSyntax (view : View) (scope : Scope) (usesMore : Bool) (
 private def readIn (view : View) (scope : Scope) (text : String) : MetaM (Except String Reading) := attempt do
   let (plain, overloaded) ← parse view scope text
   inScope scope view.env do
-    settleScopes view text
     let plain ← bindImportedNames view scope (overloads := false) (← disarm view plain)
     -- Behind the imports' instances, the package's cannot make a reading fail.
     let demote := demoteInstances (view.outwardInstances ++ view.immaterialInstances)
@@ -177,12 +176,24 @@ private def readIn (view : View) (scope : Scope) (text : String) : MetaM (Except
         unless outcome.isOk do outcome ← attempt (stage *> demote *> readSyntax view scope true overloaded)
     ofExcept outcome
 
-/-- The first reading that there is, else an error of the last view. -/
+/-- Takes the namespaces of each leading `open … in` from a text. They then hold for all of it, as a row's own do. -/
+private partial def splitOpens (text : String) (opens : Array Name := #[]) : Array Name × String :=
+  match text.toList.splitBy (·.isWhitespace == ·.isWhitespace) |>.map stringOf |>.dropWhile (·.front.isWhitespace) with
+  | "open" :: rest =>
+    let names := (rest.takeWhile (· != "in")).filter fun word => !word.front.isWhitespace && word != "scoped"
+    if !rest.contains "in" || names.any fun word => wordsOf word != [word] || word == "hiding" then (opens, text)
+    else splitOpens (String.join ((rest.dropWhile (· != "in")).drop 1)) (opens ++ names.map (·.toName))
+  | _ => (opens, text)
+
+/-- The first reading that there is, else an error of the last view. The package's code takes part only if the text has its notation. -/
 def read (setting : Setting) (text : String) : MetaM (Except String Reading) := do
+  let (opens, text) := if (text.splitOn "open").length > 1 then splitOpens text else (#[], text)
+  let scopes := setting.scopes.map fun scope => { scope with opens := scope.opens ++ opens }
   let mut errors := #[]
-  for view in setting.views do
+  for (view, index) in setting.views.zipIdx do
+    unless ← pure (index == 0) <||> scopes.anyM (usesOwnNotation view · text) do continue
     errors := #[]
-    for scope in setting.scopes do
+    for scope in scopes do
       match ← readIn view scope text with
       | .ok reading => return ← attempt (inScope scope view.env (refuseCaptures view scope text reading.term) *> pure reading)
       | .error reason => errors := errors.push reason

@@ -129,8 +129,9 @@ def isOwn (viewer : Viewer) (id : Nat) : Bool := viewer.own[id]!
 
 def declares (viewer : Viewer) (name : Name) : Bool := (viewer.base.getModuleIdxFor? name).any (viewer.isOwn ·.toNat)
 
-/-- Adds the entries that some modules have for one extension, but of the package's only those that `keeps` allows. -/
-private unsafe def load {α β σ} (viewer : Viewer) (ids : Array Nat) (extension : ScopedEnvExtension α β σ) (keeps : α → Bool) (env : Environment) : IO Environment := do
+/-- Adds the entries that some modules have for one extension, but of the package's only those that `keeps` allows, and as `adapt` makes them. -/
+private unsafe def load {α β σ} (viewer : Viewer) (ids : Array Nat) (extension : ScopedEnvExtension α β σ) (keeps : α → Bool) (env : Environment)
+    (adapt : β → β := id) : IO Environment := do
   let name := extension.ext.name
   let mut env := env
   let all := (extension.ext.toEnvExtension.getState viewer.base).importedEntries
@@ -146,6 +147,7 @@ private unsafe def load {α β σ} (viewer : Viewer) (ids : Array Nat) (extensio
     for original in stored do
       let top :: _ := (extension.ext.getState env).stateStack | throw (.userError s!"{name} has no state")
       let value ← extension.descr.ofOLeanEntry top.state (entryValue original) { env := viewer.base, opts := {} }
+      let value := if viewer.isOwn id then adapt value else value
       let entry := match original with | .global _ => .global value | .scoped scope _ => .scoped scope value
       entries := entries.push entry
       if isKept original then env := addEntry extension env entry
@@ -159,12 +161,18 @@ private def isNewInstance (imported : Environment) (entry : InstanceEntry) : Boo
 /-- Adds the entries of some modules to `env`. What the package says of the declarations of `imported` is left out, or put last. -/
 private unsafe def extend (viewer : Viewer) (imported env : Environment) (ids : Array Nat) : IO Environment := do
   let ownNotation {α} (_ : α) := !viewer.guarded
-  let addsMeaning (entry : KeyedDeclsAttribute.OLeanEntry) := !viewer.guarded && viewer.declares entry.key
+  let isOwnKind (kind : Name) := viewer.declares kind && !(Parser.parserExtension.getState imported).kinds.contains kind &&
+    ![`fieldIdx, `hygieneInfo, `patternIgnore, `interpolatedStrKind, `interpolatedStrLitKind, `token].contains kind.getRoot
+  let addsMeaning (entry : KeyedDeclsAttribute.OLeanEntry) := !viewer.guarded && isOwnKind entry.key
+  -- A `binder_predicate` is a rule for imported syntax, but serves only the package's.
+  let predicateKind := `Lean.«termSatisfies_binder_pred%__»
+  let confine (entry : KeyedDeclsAttribute.AttributeEntry Macro) := if entry.key != predicateKind then entry else
+    { entry with value := fun stx => if isOwnKind stx[2].getKind then entry.value stx else Macro.throwUnsupported }
   let mut env ← viewer.load ids instanceExtension (isNewInstance imported) env
     >>= viewer.load ids reducibilityExtraExt (viewer.declares ·.1)
     >>= viewer.load ids unificationHintExtension (fun _ => true)
     >>= viewer.load ids Parser.parserExtension ownNotation
-    >>= viewer.load ids macroAttribute.ext addsMeaning
+    >>= viewer.load ids macroAttribute.ext (fun entry => addsMeaning entry || !viewer.guarded && entry.key == predicateKind) (adapt := confine)
     >>= viewer.load ids Term.termElabAttribute.ext addsMeaning
     >>= viewer.load ids PrettyPrinter.Delaborator.delabAttribute.ext ownNotation
     >>= viewer.load ids PrettyPrinter.Delaborator.appUnexpanderAttribute.ext ownNotation
