@@ -20,6 +20,8 @@ type fileUse struct {
 	Computed bool
 	// ComputedInMacro says that it may do so in an importer.
 	ComputedInMacro bool
+	// IncludesInMacro says that a command that defines syntax holds an include_str, with whatever path.
+	IncludesInMacro bool
 	// Writes says that the text names a function that writes a file.
 	Writes bool
 	// Reads says that the text may name a function that reads a file, which may run here or in an importer.
@@ -46,7 +48,10 @@ var (
 	writerWord      = regexp.MustCompile(`\b(?:writeFile|writeBinFile|withFile|Handle\.mk|FS\.rename)\b`)
 	includeArgument = regexp.MustCompile(`^` + pathArgument)
 	continuesPath   = regexp.MustCompile(`^` + pathOperator)
-	antiquotation   = regexp.MustCompile(`^\$([\pL\pN_']+)`)
+	antiquotation   = regexp.MustCompile(`^\$([\pL\pN_']+)(?::str|:term)?\s*\)`)
+	// A macro whose whole body is one quotation can bind nothing anew.
+	quotationOnly   = regexp.MustCompile("^\\s*`\\([^`]*$")
+	stringParameter = regexp.MustCompile(`([\pL\pN_']+):str\b`)
 	joinsPaths      = regexp.MustCompile(`^\s*/\s*$`)
 	definesSyntax   = regexp.MustCompile("`\\(|" + `\b(?:macro|elab|syntax|notation|infix|prefix|postfix|simproc)|_elab\b`)
 	// A command ends where a line starts in the first column.
@@ -80,12 +85,21 @@ func fileUseOf(text []byte, literals bool) (use fileUse) {
 
 // addIncludes takes the word for code wherever it stands, since only Lean can tell where a string or a comment ends.
 func (use *fileUse) addIncludes(text string, isEdited bool) {
-	end := 0
+	end, commandStart := 0, 0
 	for range strings.Count(text, includeWord) {
 		start := end + strings.Index(text[end:], includeWord)
 		end = start + len(includeWord)
 		before, argument := text[:start], lake.SkipComments(text[end:])
 		path, variable := includeArgument.FindStringSubmatch(argument), antiquotation.FindStringSubmatch(argument)
+		// In backticks the word is a name, or prose.
+		if path == nil && strings.HasSuffix(before, "`") && strings.HasPrefix(text[end:], "`") {
+			continue
+		}
+		commands := command.FindAllString(before[commandStart:], -1)
+		own := commands[len(commands)-1]
+		commandStart = start - len(own)
+		inMacro := definesSyntax.MatchString(own)
+		use.IncludesInMacro = use.IncludesInMacro || inMacro
 		switch {
 		case path != nil && !continuesPath.MatchString(lake.SkipComments(argument[len(path[0]):])):
 			var parts []string
@@ -95,18 +109,21 @@ func (use *fileUse) addIncludes(text string, isEdited bool) {
 				}
 			}
 			use.Included = append(use.Included, filepath.FromSlash(strings.Join(parts, "/")))
-		// In backticks the word is a name, or prose.
-		case strings.HasSuffix(before, "`") && strings.HasPrefix(text[end:], "`"):
 		// A macro's string argument is among the literals of the module that uses it.
-		case variable != nil && strings.Contains(text, variable[1]+":str"):
+		case variable != nil && isStringParameter(own, variable[1]):
 		default:
-			commands := command.FindAllString(before, -1)
-			own := commands[len(commands)-1]
 			// A quotation may hold whole commands. In a dependency, that guess would have all the user's modules compiled in every run.
-			isKept := definesSyntax.MatchString(own) || isEdited && (strings.Contains(before, "`(") || startsTactic.MatchString(own))
+			isKept := inMacro || isEdited && (strings.Contains(before, "`(") || startsTactic.MatchString(own))
 			use.Computed, use.ComputedInMacro = true, use.ComputedInMacro || isKept
 		}
 	}
+}
+
+// isStringParameter reports whether a name, at the end of the start of a macro, stands for a string that the macro's user wrote.
+func isStringParameter(macro, name string) bool {
+	header, body, _ := strings.Cut(macro, "=>")
+	return quotationOnly.MatchString(body) &&
+		slices.ContainsFunc(stringParameter.FindAllStringSubmatch(header, -1), func(match []string) bool { return match[1] == name })
 }
 
 // withoutPlainIncludes drops each include_str of a literal path in an ordinary declaration: it reads that file, in this module alone.

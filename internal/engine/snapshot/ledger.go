@@ -36,6 +36,9 @@ type provenance struct {
 	Files                 map[string]fileDigest
 	// Computed and Writes are as in Use, but count the imports too.
 	Computed, Writes bool
+	// SeesIncludingMacro says that a macro of the module, or of an import, holds an include_str.
+	SeesIncludingMacro bool
+	Settings           settings
 	// Doubtful outputs are not believed in a later run.
 	Doubtful bool
 	// Settled says that the stamps will show any later change, so that the files need not be read again.
@@ -55,7 +58,7 @@ func (p provenance) fileDigests() (digests []string) {
 
 // key names the fact that these outputs come from these inputs, in whichever folder.
 func (p provenance) key(module leanname.Name) string {
-	return cache.Key(append(p.fileDigests(), "provenance", module.String(), p.Outputs, p.InputHash, p.Source.SHA256)...)
+	return cache.Key(append(p.fileDigests(), "provenance", module.String(), p.Outputs, p.InputHash, p.Source.SHA256, p.Settings.WeakArguments)...)
 }
 
 // A ledger holds the provenance of each module that has been audited, by name. A damaged one is empty.

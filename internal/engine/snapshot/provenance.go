@@ -15,6 +15,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"formal/internal/engine/cache"
 	"formal/internal/sys/parallel"
@@ -78,6 +79,7 @@ func (t *taking) findStale(ctx context.Context) (oleans []string, err error) {
 	entries := make([]provenance, len(modules))
 	err = parallel.Each(ctx, t.Jobs, len(modules), 16, func(_, i int) error {
 		entries[i] = book.observe(modules[i])
+		entries[i].Settings = t.packages.of(modules[i].Source)
 		return nil
 	})
 	if err != nil {
@@ -85,6 +87,7 @@ func (t *taking) findStale(ctx context.Context) (oleans []string, err error) {
 	}
 	absent := t.addReadFiles(book, modules, entries)
 	t.doubts = false
+	underMathlib := sync.OnceValue(t.snapshot.underMathlib)
 	// built holds, by place, when a module or any of its imports was last built.
 	built := make([]int64, len(t.snapshot.Modules))
 	for i, module := range modules {
@@ -96,6 +99,9 @@ func (t *taking) findStale(ctx context.Context) (oleans []string, err error) {
 		s, isNew := standingByLedger(was, now), !was.hasOutputsOf(now) || t.build.Compiled[module.Name.String()]
 		if isNew {
 			s = t.standingOfNew(module, was, now, absent[i], importsBuilt)
+		}
+		if !t.build.Compiled[module.Name.String()] && outdatedBySettings(module, was, now) && !underMathlib()[module.Name] {
+			s = stale
 		}
 		// The warning is all that an `example` leaves of its `sorry`.
 		if !isNew && module.IsEdited() && was.WarnsOfSorry && !now.WarnsOfSorry {

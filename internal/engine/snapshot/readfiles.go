@@ -13,6 +13,8 @@ type readers struct {
 	any, edited bool
 	// computed says that a macro includes a file by a computed path, and writes that one of the user's modules writes files.
 	computed, writes bool
+	// includes says that a macro includes a file by any path.
+	includes bool
 	// named holds all their strings. Where one names nothing, its spelling must say whether it is a path:
 	// likely holds those that count if edited is set, and inMacros those that count in any case.
 	named, likely, inMacros big.Int
@@ -21,6 +23,7 @@ type readers struct {
 func (r *readers) add(other *readers) {
 	r.any, r.edited = r.any || other.any, r.edited || other.edited
 	r.computed, r.writes = r.computed || other.computed, r.writes || other.writes
+	r.includes = r.includes || other.includes
 	r.named.Or(&r.named, &other.named)
 	r.likely.Or(&r.likely, &other.likely)
 	r.inMacros.Or(&r.inMacros, &other.inMacros)
@@ -31,18 +34,23 @@ func (r *readers) add(other *readers) {
 func (t *taking) addReadFiles(book *ledger, modules []Module, entries []provenance) (absent [][]string) {
 	var literals []string
 	for _, entry := range entries {
-		literals = append(literals, entry.Use.Literals...)
+		literals = append(append(literals, entry.Use.Literals...), entry.Use.Included...)
 	}
 	names, imported := newFileNames(t.Root, literals), make([]readers, len(t.snapshot.Modules))
 	absent = make([][]string, len(modules))
 	for i, module := range modules {
 		use, r := entries[i].Use, &imported[t.snapshot.places[module.Name]]
 		r.any, r.edited = use.Reads, use.Reads && module.IsEdited()
-		r.computed, r.writes = use.ComputedInMacro, use.Writes && module.IsEdited()
+		r.computed, r.writes, r.includes = use.ComputedInMacro, use.Writes && module.IsEdited(), use.IncludesInMacro
 		for _, at := range module.Imports {
 			r.add(&imported[at])
 		}
 		entries[i].Computed, entries[i].Writes = use.Computed || r.computed, use.Writes || r.writes
+		entries[i].SeesIncludingMacro = r.includes
+		// A dependency's strings are not listed, but its macro includes a file beside the source that uses it.
+		if use.Reads && !module.IsEdited() {
+			r.named.Or(&r.named, names.set(use.Included))
+		}
 		paths := lists.Filter(use.Literals, looksLikePath.MatchString)
 		withExtension := names.set(lists.Filter(paths, func(path string) bool { return looksLikeFile.MatchString(filepath.Base(path)) }))
 		r.named.Or(&r.named, names.set(use.Literals))

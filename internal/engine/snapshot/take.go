@@ -66,7 +66,7 @@ func (p *Project) Take(ctx context.Context, modules []leanname.Name, reads bool)
 		return nil, err
 	}
 	t := &taking{Project: p, finder: newFinder(layout), requested: modules, reads: reads, began: began, attempts: map[string]attempt{}, alsoRead: map[string]bool{}}
-	t.snapshot, t.programs = &Snapshot{}, programs
+	t.snapshot, t.programs, t.packages = &Snapshot{}, programs, settingsOf(p.Packages(layout))
 	// The rest are files that a lakefile names, which its targets may write.
 	t.layoutStamps = p.layout.Stamps[:len(p.ConfigFiles(layout))]
 	for _, file := range p.layout.Stamps[len(t.layoutStamps):] {
@@ -96,6 +96,7 @@ type taking struct {
 	// hasOwnTargets says that the build has inputs that only Lake knows.
 	hasOwnTargets bool
 	layoutStamps  []stamp.Stamp
+	packages      packageSettings
 
 	// buildBegan is when Lake was last started.
 	buildBegan time.Time
@@ -165,7 +166,9 @@ func (t *taking) read(ctx context.Context, digests digestMemo) (unusable []strin
 	if err != nil || len(unusable) > 0 {
 		return unusable, err
 	}
-	if err := t.load(); err != nil {
+	// A stale import may be why a module failed, so all that a failed build left is judged, though the snapshot does not keep it.
+	others, failures := t.builtDespiteFailure(), maps.Clone(t.snapshot.Failures)
+	if err := t.load(slices.Concat(t.requested, others)); err != nil {
 		return nil, err
 	}
 	// A confined build has a private copy of the sources, and its folders are not ours to write in.
@@ -174,7 +177,21 @@ func (t *taking) read(ctx context.Context, digests digestMemo) (unusable []strin
 			return unusable, err
 		}
 	}
+	if len(others) > 0 {
+		t.snapshot.Failures = failures
+		if err := t.load(t.requested); err != nil {
+			return nil, err
+		}
+	}
 	return nil, t.keepDigests(digests, fresh)
+}
+
+// builtDespiteFailure returns the modules that a failed build compiled or found up to date.
+func (t *taking) builtDespiteFailure() []leanname.Name {
+	if len(t.build.Failures) == 0 || t.Confine != nil {
+		return nil
+	}
+	return lake.SortedSet(lists.Filter(slices.Collect(maps.Keys(t.built)), func(name leanname.Name) bool { return t.build.Fresh[name.String()] }))
 }
 
 func (t *taking) runLake(ctx context.Context) (err error) {
@@ -261,7 +278,7 @@ func (t *taking) locate(ctx context.Context, job string) (module Module, ok bool
 }
 
 // load opens the modules, and fails those with an import that cannot be used.
-func (t *taking) load() error {
+func (t *taking) load(modules []leanname.Name) error {
 	s := t.snapshot
 	locate := func(name leanname.Name) Module {
 		if module, built := t.built[name]; built {
@@ -269,7 +286,7 @@ func (t *taking) load() error {
 		}
 		return t.inToolchain(name)
 	}
-	roots := slices.DeleteFunc(slices.Clone(t.requested), func(name leanname.Name) bool { _, failed := s.Failures[name]; return failed })
+	roots := slices.DeleteFunc(slices.Clone(modules), func(name leanname.Name) bool { _, failed := s.Failures[name]; return failed })
 	s.Modules, s.places = nil, map[leanname.Name]int{}
 	for _, opened := range library.OpenWith(roots, func(name leanname.Name) (*library.Module, error) { return t.compiled.open(locate(name)) }) {
 		module := locate(opened.Name)

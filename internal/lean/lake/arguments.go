@@ -3,7 +3,10 @@ package lake
 import (
 	"fmt"
 	"maps"
+	"os"
+	"regexp"
 	"slices"
+	"strings"
 
 	"formal/internal/lean/leanname"
 )
@@ -14,6 +17,17 @@ type LeanSettings struct {
 	LeanOptions  map[string]any `toml:"leanOptions"`
 	MoreLeanArgs []string       `toml:"moreLeanArgs"`
 	WeakLeanArgs []string       `toml:"weakLeanArgs"`
+}
+
+var weakArguments = regexp.MustCompile(`weakLeanArgs"?\s*:?=\s*(?:#?\[(?:"(?:[^"\\]|\\.)*"|[^"\]])*\])?.*`)
+
+// WeakArguments returns the text that sets weakLeanArgs in the package's lakefile. Lake leaves those out of its hash.
+func (d Dependency) WeakArguments() (text string) {
+	for _, file := range slices.Compact(slices.Sorted(slices.Values(d.Lakefiles))) {
+		content, _ := os.ReadFile(file)
+		text += strings.Join(strings.Fields(strings.Join(weakArguments.FindAllString(string(content), -1), " ")), " ")
+	}
+	return text
 }
 
 // LibraryOf returns the library under one of whose roots or globs a module is, or nil. As for Lake, the last counts.

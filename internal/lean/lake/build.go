@@ -21,6 +21,8 @@ type Build struct {
 	Failures map[leanname.Name]Failure
 	// Jobs names all that Lake built or found up to date: modules, their imports, and any other targets.
 	Jobs []string
+	// Fresh holds the jobs that were not skipped for a failed import.
+	Fresh map[string]bool
 	// Compiled holds the jobs for which Lake ran Lean or another tool.
 	Compiled map[string]bool
 	// Broken holds the modules that have errors of their own.
@@ -47,7 +49,7 @@ func (w *Workspace) Build(ctx context.Context, modules []leanname.Name, progress
 		if err != nil {
 			return nil, err
 		}
-		build.Jobs = log.jobs
+		build.Jobs, build.Fresh = log.jobs, log.fresh
 		maps.Copy(build.Compiled, log.compiled)
 		if ok {
 			break

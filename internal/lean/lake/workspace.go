@@ -48,6 +48,8 @@ type Dependency struct {
 	Dir  string
 	// ByPath says that it is a folder of the user's, and not a checkout of Lake's.
 	ByPath bool
+	// Revision is the commit of a checkout.
+	Revision string
 	// Lakefiles are where its configuration is looked for: after any override, and through any link.
 	Lakefiles []string
 	// Link is the path that Lake was given, if a link on it leads to another folder.
@@ -133,7 +135,7 @@ func (w *Workspace) dependencies() ([]Dependency, error) {
 		if at := slices.IndexFunc(overrides.Packages, func(o ManifestEntry) bool { return o.PlainName() == d.Name }); at >= 0 {
 			p, d.Overridden = overrides.Packages[at], true
 		}
-		d.Lakefiles = lakefilesIn(dirOf(p))
+		d.Revision, d.Lakefiles = p.Rev, lakefilesIn(dirOf(p))
 		if p.ConfigFile != "" {
 			d.Lakefiles = append(d.Lakefiles, join(dirOf(p), p.ConfigFile))
 		}
@@ -149,10 +151,15 @@ func (w *Workspace) dependencies() ([]Dependency, error) {
 	return all, nil
 }
 
+// Packages returns the root package, and then its dependencies.
+func (w *Workspace) Packages(layout *Layout) []Dependency {
+	return append([]Dependency{{Dir: w.Root, Name: "[anonymous]", Lakefiles: lakefilesIn(w.Root)}}, layout.Dependencies...)
+}
+
 // ConfigFiles returns every file, existing or not, that the layout and the build options depend on.
 func (w *Workspace) ConfigFiles(layout *Layout) []string {
 	files := []string{filepath.Join(w.Root, ManifestFile), filepath.Join(w.Root, OverridesFile)}
-	for i, d := range append([]Dependency{{Dir: w.Root, Name: "[anonymous]", Lakefiles: lakefilesIn(w.Root)}}, layout.Dependencies...) {
+	for i, d := range w.Packages(layout) {
 		files = append(files, d.Lakefiles...)
 		// Lake keeps each package's compiled lakefile.lean, which `lake -R` replaces. Older releases keep it in the package.
 		for _, dir := range []string{filepath.Join(w.Root, ".lake", "config", strconv.Itoa(i)), filepath.Join(d.Dir, ".lake", "config", d.Name), filepath.Join(d.Dir, ".lake")} {
