@@ -16,8 +16,10 @@ demo: build
 	@$(WITH_LEAN) .ci/demo
 
 # These packages test verdicts by the hundred, which the race detector would slow too much.
+# The tests of the daemon and the editor still run the engine under it.
 VERDICT_TESTS = formal/cmd/formal formal/examples formal/internal/dev/e2e formal/internal/dev/kernelcompare \
-  formal/internal/dev/released formal/internal/lean/kernel formal/internal/lean/olean
+  formal/internal/dev/released formal/internal/lean/kernel formal/internal/lean/olean formal/internal/lean/ndjson \
+  formal/internal/engine formal/internal/model/explore formal/internal/untrusted/recheck formal/inventory
 
 # Some tests start themselves many times, and each exit would wait a second for the race detector.
 test:

@@ -103,14 +103,14 @@ def printingsAs (setting : Setting) (statement : Expr) (text : String) : MetaM (
         return { objection, typed }
       let printing : Except String Printing ← attempt do
         if let some (_, part) := (← inScope scope view.env (hidden view statement))[0]? then throwError "its printing hides `{part}`"
-        let shadowing? := (← shadowed? setting view scope plain).map fun word => s!"only in the namespace `{scope.namespace}`, where `{word}` means something else"
+        let odd? := (← inScope scope view.env (oddName? statement)).map fun name => s!"`{name}` in it is one name"
+        let doubt? := odd? <|> (← shadowed? setting view scope plain).map fun word => s!"only in the namespace `{scope.namespace}`, where `{word}` means something else"
         inScope scope view.env do
           refuseCaptures view scope text statement (isPrinted := true)
           if let some (name : Name) := (← overridingInstances view statement).back? then throwError "its printing hides `{name}`"
-          try refuseMisleadingParts view scope statement catch fault => shadowing?.elim (throw fault) fun reason => throwError reason
+          try refuseMisleadingParts view scope statement catch fault => doubt?.elim (throw fault) fun reason => throwError reason
         if index > 0 then return ← unlessTyped "the package's own printer does not show all of it"
-        if let some name ← inScope scope view.env (oddName? statement) then return ← unlessTyped s!"`{name}` in it is one name"
-        shadowing?.elim (pure {}) unlessTyped
+        doubt?.elim (pure {}) unlessTyped
       found := found.push (match printing with | .ok printing => printing | .error objection => { objection })
       if found.any (·.objection.isEmpty) then return found
   return found

@@ -90,13 +90,18 @@ private def complete (term : Expr) : TermElabM Expr := do
   if let some error := (← Core.getMessageLog).toList.find? (·.severity == .error) then throwError error.data
   instantiateMVars term
 
+/-- The syntax of a part with the terms of `given` in their places, and with only the imported meaning of each other overload. -/
+private partial def plainly (part : TermInfo) (given : Array TermInfo) (stx : Syntax) : TermElabM Syntax := stx.replaceM fun node => do
+  let isHere (inner : TermInfo) :=
+    node.getKind == inner.stx.getKind && node.getRange?.isSome && node.getRange? == inner.stx.getRange? && inner.lctx.numIndices == part.lctx.numIndices
+  if let some inner := given.find? isHere then return some (← exprToSyntax inner.expr).raw
+  if node.isOfKind overloadKind then some <$> plainly part given node[0] else return none
+
 /-- Whether a part means the same with only the package's declarations, if it reads so once `given` have their terms in their places. -/
 private def agreesPlainly (view : View) (part : TermInfo) (given : Array TermInfo) : MetaM (Except String Bool) :=
   withLCtx part.lctx #[] <| withLocalInstances (part.lctx.decls.toList.filterMap id) <| attempt <| TermElabM.run' (ctx := context) do
     declarationsOnly view *> eraseInstances view.immaterialInstances
-    let stx ← part.stx.replaceM fun node =>
-      (given.find? fun inner => node.getKind == inner.stx.getKind && node.getRange?.isSome && node.getRange? == inner.stx.getRange? &&
-        inner.lctx.numIndices == part.lctx.numIndices).mapM fun inner => return (← exprToSyntax inner.expr).raw
+    let stx ← plainly part given part.stx
     let some expected := part.expectedType? | elabTerm stx none *> synthesizeSyntheticMVars *> return true
     let plainer ← complete (← elabTerm stx expected)
     if plainer.hasExprMVar || !(← isDefEq (← inferType plainer) (← inferType part.expr)) then throwError "it is undetermined"
@@ -120,7 +125,7 @@ private partial def refuseChangedParts (view : View) (scope : Scope) (usesMore :
     if !usesMore || part.elaborator.isAnonymous || part.expr.hasExprMVar || part.expectedType?.any (·.hasExprMVar) then return ← inChildren usesMore
     let reads (given : Array TermInfo) : TermElabM Bool := do
       let agrees ← agreesPlainly view part given
-      if agrees matches .ok false then throwError "`{part.expr}` means something else in the imports"
+      if agrees matches .ok false then withLCtx part.lctx #[] <| throwError "`{part.expr}` means something else in the imports"
       return agrees.isOk
     if ← reads #[] then return ← inChildren part.expectedType?.isNone
     let needy ← inChildren true
@@ -176,24 +181,26 @@ private def readIn (view : View) (scope : Scope) (text : String) : MetaM (Except
         unless outcome.isOk do outcome ← attempt (stage *> demote *> readSyntax view scope true overloaded)
     ofExcept outcome
 
-/-- Takes the namespaces of each leading `open … in` from a text. They then hold for all of it, as a row's own do. -/
-private partial def splitOpens (text : String) (opens : Array Name := #[]) : Array Name × String :=
+/-- Moves each leading `open … in` from a text to its scope. A name there stands for every namespace that it could mean. -/
+private partial def withOpens (env : Environment) (scope : Scope) (text : String) : Scope × String :=
   match text.toList.splitBy (·.isWhitespace == ·.isWhitespace) |>.map stringOf |>.dropWhile (·.front.isWhitespace) with
   | "open" :: rest =>
-    let names := (rest.takeWhile (· != "in")).filter fun word => !word.front.isWhitespace && word != "scoped"
-    if !rest.contains "in" || names.any fun word => wordsOf word != [word] || word == "hiding" then (opens, text)
-    else splitOpens (String.join ((rest.dropWhile (· != "in")).drop 1)) (opens ++ names.map (·.toName))
-  | _ => (opens, text)
+    let words := (rest.takeWhile (· != "in")).filter (!·.front.isWhitespace)
+    let add (scope : Scope) (word : String) :=
+      let found := ((#[Name.anonymous] ++ scope.enclosing ++ scope.opens).map (· ++ word.toName)).filter env.isNamespace
+      if words.contains "scoped" then { scope with activated := scope.activated ++ found } else { scope with opens := scope.opens ++ found.filter (!scope.opens.contains ·) }
+    if !rest.contains "in" || words.any fun word => wordsOf word != [word] || word == "hiding" then (scope, text)
+    else withOpens env (words.foldl add scope) (String.join ((rest.dropWhile (· != "in")).drop 1))
+  | _ => (scope, text)
 
 /-- The first reading that there is, else an error of the last view. The package's code takes part only if the text has its notation. -/
 def read (setting : Setting) (text : String) : MetaM (Except String Reading) := do
-  let (opens, text) := if (text.splitOn "open").length > 1 then splitOpens text else (#[], text)
-  let scopes := setting.scopes.map fun scope => { scope with opens := scope.opens ++ opens }
+  let scopes := setting.scopes.map fun scope => if (text.splitOn "open").length > 1 then withOpens setting.view.env scope text else (scope, text)
   let mut errors := #[]
   for (view, index) in setting.views.zipIdx do
-    unless ← pure (index == 0) <||> scopes.anyM (usesOwnNotation view · text) do continue
+    unless ← pure (index == 0) <||> scopes.anyM (fun (scope, text) => usesOwnNotation view scope text) do continue
     errors := #[]
-    for scope in scopes do
+    for (scope, text) in scopes do
       match ← readIn view scope text with
       | .ok reading => return ← attempt (inScope scope view.env (refuseCaptures view scope text reading.term) *> pure reading)
       | .error reason => errors := errors.push reason

@@ -24,6 +24,8 @@ def attempt {α} (action : MetaM α) : MetaM (Except String α) := do
 structure Scope where
   «namespace» : Name := .anonymous
   opens : Array Name := #[]
+  /-- Namespaces of which only the scoped notation and instances are open. -/
+  activated : Array Name := #[]
 
 def Scope.openDecls (scope : Scope) : List OpenDecl := scope.opens.toList.map (.simple · [])
 
@@ -32,7 +34,7 @@ def Scope.enclosing (scope : Scope) : Array Name :=
   scope.namespace.components.foldl (fun names part => names.push (names.back?.getD .anonymous ++ part)) #[]
 
 def inScope {α} (scope : Scope) (env : Environment) (action : MetaM α) : MetaM α := withEnv env do
-  for name in scope.enclosing ++ scope.opens do activateScoped name
+  for name in scope.enclosing ++ scope.opens ++ scope.activated do activateScoped name
   withTheReader Core.Context ({ · with currNamespace := scope.namespace, openDecls := scope.openDecls }) action
 
 structure View where
