@@ -38,4 +38,4 @@ jobs:
         run: go test -timeout 20m ./internal/dev/e2e -run 'TestScripts/^(no-helper|scan-examples|mathlib)$'
       - name: Verdict cases
         if: ${{ !cancelled() }}
-        run: go test -timeout 40m ./cmd/formal -run TestCases
+        run: FORMAL_TEST_FULL=1 go test -timeout 40m ./cmd/formal -run TestCases

@@ -92,6 +92,9 @@ func reportIn(t *testing.T, root string) (result report.Report, rows map[string]
 	return result, rows
 }
 
+// decidedByHelper matches the cases that always run on both builds of the helper. With FORMAL_TEST_FULL, all do.
+var decidedByHelper = regexp.MustCompile(`^(reading|drift|pass|module|native)-`)
+
 func TestCases(t *testing.T) {
 	paths, _ := filepath.Glob("../../testdata/cases/*.txtar")
 	if len(paths) == 0 {
@@ -122,9 +125,11 @@ func TestCases(t *testing.T) {
 			if result, _ := reportIn(t, root); result.Helper == "portable" && result.Toolchain.Resolved == leanrpc.TestedRelease && leanrpc.ForcedKind() == "" {
 				t.Fatal("the portable helper took over")
 			}
-			status, output, rows = checkPortably(t, root)
-			if c.assert(t, status, output, rows); t.Failed() {
-				t.Fatal("with the portable helper:\n" + output)
+			if os.Getenv("FORMAL_TEST_FULL") != "" || decidedByHelper.MatchString(filepath.Base(path)) {
+				status, output, rows = checkPortably(t, root)
+				if c.assert(t, status, output, rows); t.Failed() {
+					t.Fatal("with the portable helper:\n" + output)
+				}
 			}
 			if len(c.header["before"]) == 0 {
 				assertOffersPass(t, root, rows)

@@ -73,6 +73,7 @@ def roleOf (declares : Name → Bool) (instances : Array Name) (name : Name) : M
   if leadingClasses.contains «class» then return if (← own? problem.getAppArgs[0]!).isSome then .leading else .coercion none none
   if followingClasses.contains «class» then return .coercion (← own? problem.getAppArgs[0]!) (← own? problem.appArg!)
   if ← isOwnProblem declares problem then return .inward
+  if ← castsImportedTypes declares problem then return .coercion none none
   return if ← isImmaterialInstance problem then .immaterial else .outward
 
 end Formal.Reader
