@@ -14,8 +14,22 @@ import (
 )
 
 // BuildTarget builds a Lake target, and compiles again any of its modules whose outputs an audit would not believe.
-// What is linked from them is left to the caller's next call of Lake. The caller must not hold lake.Lock.
-func BuildTarget(ctx context.Context, root, target string, log *zap.Logger) error {
+// It returns with lake.Lock held, for the caller's own calls of Lake, which link what was compiled.
+func BuildTarget(ctx context.Context, root, target string, log *zap.Logger) (native *lake.Native, unlock func(), err error) {
+	if err := buildModulesOf(ctx, root, target, log); err != nil {
+		return nil, nil, err
+	}
+	if unlock, err = lake.Lock(ctx, root); err != nil {
+		return nil, nil, err
+	}
+	if native, err = lake.OpenNative(ctx, root); err != nil {
+		unlock()
+		return nil, nil, err
+	}
+	return native, unlock, nil
+}
+
+func buildModulesOf(ctx context.Context, root, target string, log *zap.Logger) error {
 	toolchain, err := FindToolchain(ctx, root, cache.OpenToolchains(version.Release))
 	if err != nil {
 		return err

@@ -61,18 +61,11 @@ func command(root string, words []string) *exec.Cmd {
 }
 
 func lakeExecutable(ctx context.Context, w outcome.Workspace, target string) (decider.Program, error) {
-	if err := snapshot.BuildTarget(ctx, w.Root, target+":exe", w.Log); err != nil {
-		return nil, err
-	}
-	unlock, err := lake.Lock(ctx, w.Root)
+	native, unlock, err := snapshot.BuildTarget(ctx, w.Root, target+":exe", w.Log)
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
-	native, err := lake.OpenNative(ctx, w.Root)
-	if err != nil {
-		return nil, err
-	}
 	paths, err := lake.Query[string](ctx, native.Workspace, target+":exe")
 	if err != nil {
 		return nil, err

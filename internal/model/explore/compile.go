@@ -62,18 +62,11 @@ type driver struct {
 // explorer under .lake, unless a driver from the same inputs is there.
 func compile(ctx context.Context, w outcome.Workspace, model config.Explore) (*driver, error) {
 	w.Progress("building model "+model.Name, 0, 0)
-	if err := snapshot.BuildTarget(ctx, w.Root, "+"+model.Module.String(), w.Log); err != nil {
-		return nil, err
-	}
-	unlock, err := lake.Lock(ctx, w.Root)
+	native, unlock, err := snapshot.BuildTarget(ctx, w.Root, "+"+model.Module.String(), w.Log)
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
-	native, err := lake.OpenNative(ctx, w.Root)
-	if err != nil {
-		return nil, err
-	}
 	objects, oleans, err := buildModules(ctx, native, model.Module)
 	if err != nil {
 		return nil, err
