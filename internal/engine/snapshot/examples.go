@@ -19,17 +19,13 @@ type Hole struct {
 	Text string
 }
 
-const (
-	warningStart = lake.SorryWarning
-	guardWord    = "#guard_msgs"
-)
+const guardWord = "#guard_msgs"
 
 var (
-	sorryWarning = regexp.MustCompile(":(\\d+):(\\d+): " + warningStart + " [`']sorry")
+	sorryWarning = regexp.MustCompile(":(\\d+):(\\d+): " + lake.SorryWarning + " [`']sorry")
 	exampleStart = regexp.MustCompile(`(?m)(?:^|[\s\]])(example)[\s:({\[⦃]`)
 	// The quote character is matched so that it starts no string.
 	stringOrComment = regexp.MustCompile(`\br"[^"]*"|\br#+"(?s:.*?)"#+|"(?:[^"\\]|\\(?s:.))*"|'\\?"'|--.*|/-`)
-	commentMark     = regexp.MustCompile(`/-|-/`)
 	sorryWord       = regexp.MustCompile(`(?:^|[^\pL\pN_.'«])(?:sorry|admit|stop|sorryAx)(?:$|[^\pL\pN_'.])`)
 )
 
@@ -40,7 +36,7 @@ func (m *Module) Holes() (holes []Hole) {
 	source, _ := os.ReadFile(m.Source)
 	option := []byte("warn.sorry")
 	unwarned := bytes.Contains(source, option) || bytes.Contains(trace, option) || lake.ParseTrace(trace).Fetched
-	if !unwarned && !bytes.Contains(trace, []byte(warningStart)) && !bytes.Contains(source, []byte(guardWord)) {
+	if !unwarned && !bytes.Contains(trace, []byte(lake.SorryWarning)) && !bytes.Contains(source, []byte(guardWord)) {
 		return nil
 	}
 	code := withoutComments(textfile.Text(source))
@@ -65,7 +61,7 @@ func (m *Module) Holes() (holes []Hole) {
 		first := commandStart(lines, i)
 		if isGuarded := strings.Contains(strings.Join(lines[first:i+1], " "), guardWord); unwarned || isGuarded {
 			// The comment before a guard quotes the warning that it expects.
-			add(i+1, utf8.RuneCountInString(line[:at[2]]), isGuarded && strings.Contains(strings.Join(written[first:i+1], " "), warningStart))
+			add(i+1, utf8.RuneCountInString(line[:at[2]]), isGuarded && strings.Contains(strings.Join(written[first:i+1], " "), lake.SorryWarning))
 		}
 	}
 	return holes
@@ -88,7 +84,7 @@ func withoutComments(text string) string {
 		found, rest := text[at[0]:at[1]], text[at[1]:]
 		switch {
 		case found == "/-":
-			length := commentLength(rest)
+			length := max(0, lake.BlockCommentLength(text[at[0]:])-len(found))
 			found, rest = blank(found+rest[:length]), rest[length:]
 		case found[0] == '"' && strings.ContainsAny(found, "{\n"):
 			line, _, _ := strings.Cut(rest, "\n")
@@ -100,22 +96,6 @@ func withoutComments(text string) string {
 		text = rest
 	}
 	return code.String() + text
-}
-
-// commentLength measures the rest of a block comment, which may nest. One that never ends was none.
-func commentLength(text string) (length int) {
-	for depth := 1; depth > 0; {
-		at := commentMark.FindStringIndex(text[length:])
-		if at == nil {
-			return 0
-		}
-		if length += at[1]; text[length-1] == '-' {
-			depth++
-		} else {
-			depth--
-		}
-	}
-	return length
 }
 
 // blank keeps the places of what follows a text.

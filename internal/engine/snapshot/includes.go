@@ -28,7 +28,7 @@ type fileUse struct {
 	Reads bool
 	// HasMacros says that it may define syntax, whose code runs in an importer.
 	HasMacros bool
-	// Literals are the strings that could be relative paths.
+	// Literals are the strings that could be paths.
 	Literals []string
 }
 
@@ -61,7 +61,9 @@ var (
 	startsTactic   = regexp.MustCompile(`\bby\b`)
 	literalInclude = regexp.MustCompile(includeWord + `\s*` + pathArgument + `\s*` + pathOperator + `?`)
 	looksLikeFile  = regexp.MustCompile(`^\S*[^\s.][./][\pL\pN]+$`)
-	looksLikePath  = regexp.MustCompile(`^[\pL\pN_./][\pL\pN_./ +@,=-]*$`)
+	looksLikePath  = regexp.MustCompile(`^[\pL\pN_.][\pL\pN_./ +@,=-]*$`)
+	// These change by themselves, and may have no end.
+	systemPath = regexp.MustCompile(`^/+(?:proc|sys|dev)/`)
 )
 
 // fileUseOf reads a source. Only with literals does it list those.
@@ -156,8 +158,7 @@ func pathLiterals(text string) (paths []string) {
 		if unescaped, err := strconv.Unquote(`"` + path + `"`); err == nil {
 			path = unescaped
 		}
-		// An absolute path is more likely the system's, and may be no file to read whole.
-		if path != "" && utf8.RuneCountInString(path) <= 256 && !strings.Contains(path, "\n") && !filepath.IsAbs(path) {
+		if path != "" && utf8.RuneCountInString(path) <= 256 && !strings.Contains(path, "\n") && !systemPath.MatchString(path) {
 			paths = append(paths, filepath.FromSlash(path))
 		}
 	}

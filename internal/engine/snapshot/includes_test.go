@@ -39,7 +39,7 @@ func TestIncludedFiles(t *testing.T) {
 }
 
 func TestPathLiterals(t *testing.T) {
-	if got := fmt.Sprintf("%q", pathLiterals(`'"'("d" / "a.json""b (c)\x21""/etc"`)); got != `["'(" "b (c)!" "d/a.json"]` {
+	if got := fmt.Sprintf("%q", pathLiterals(`'"'("d" / "a.json""b (c)\x21""/etc""/proc/stat"`)); got != `["'(" "/etc" "b (c)!" "d/a.json"]` {
 		t.Errorf("got %s", got)
 	}
 }

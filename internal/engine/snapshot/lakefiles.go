@@ -4,6 +4,7 @@ package snapshot
 // holds the package's folder and what other files said. So one is believed only if we had it compiled, and all those are the same now.
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"os"
@@ -26,11 +27,11 @@ type lakefileState struct {
 	computed, writes bool
 }
 
-// stateOf returns false for a git dependency's lakefile that includes no file.
+// stateOf returns false for a git dependency's lakefile that includes no file, and does not name its folder.
 func (p *Project) stateOf(lakefile lake.Lakefile) (state lakefileState, watched bool) {
 	text, _ := os.ReadFile(lakefile.Source)
 	use := fileUseOf(text, lakefile.IsEdited)
-	if len(use.Included) == 0 && !lakefile.IsEdited {
+	if len(use.Included) == 0 && !lakefile.IsEdited && !bytes.Contains(text, []byte("__dir__")) {
 		return state, false
 	}
 	if !use.Reads {

@@ -93,6 +93,9 @@ func (n *fileNames) find(source string, included []string, named, watched, sough
 	}
 	for _, path := range included {
 		files["source:"+path] = from(filepath.Dir(source), path)
+		if !stamp.Of(files["source:"+path]).Exists() {
+			lacking = append(lacking, nearestFolder(files["source:"+path]))
+		}
 	}
 	return files, lacking
 }
@@ -103,10 +106,10 @@ func (n *fileNames) in(path string) *namedInFolder {
 	}
 	folder := &namedInFolder{path: path, absent: map[string]*big.Int{}}
 	entries, _ := os.ReadDir(path)
-	for _, first := range append(lists.Map(entries, fs.DirEntry.Name), ".", "..") {
+	for _, first := range append(lists.Map(entries, fs.DirEntry.Name), ".", "..", "") {
 		for _, at := range n.byFirst[strings.ToLower(first)] {
 			switch info, err := os.Stat(from(path, n.literals[at])); {
-			case err != nil:
+			case err != nil || first == "" && info.IsDir():
 				continue
 			case info.IsDir():
 				folder.folders = append(folder.folders, at)

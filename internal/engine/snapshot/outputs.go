@@ -16,6 +16,7 @@ import (
 	oleanfile "formal/internal/lean/olean"
 	"formal/internal/sys/parallel"
 	"formal/internal/sys/stamp"
+	"formal/leanrpc"
 )
 
 // A digestMemo remembers the digests of compiled files, by path.
@@ -44,26 +45,31 @@ func (t *taking) knownDigests() digestMemo {
 func (t *taking) examineOutputs(ctx context.Context, known digestMemo) (fresh []fileDigest, damaged []string, err error) {
 	var mutex sync.Mutex
 	modules, buffers, hashIsKnown := slices.Collect(maps.Values(t.built)), make([]bytes.Buffer, t.Jobs), sync.OnceValue(t.hashIsKnown)
-	unknown := map[string]stamp.Stamp{}
+	stamps := map[string]stamp.Stamp{}
 	for _, file := range t.snapshot.Outputs {
-		if file.Exists() && known[file.Path].Stamp != file {
-			unknown[file.Path] = file
-		}
+		stamps[file.Path] = file
 	}
 	err = parallel.Each(ctx, t.Jobs, len(modules), 1, func(worker, i int) error {
 		module, content := modules[i], &buffers[worker]
-		readTrace := sync.OnceValues(func() (lake.Trace, stamp.Stamp) {
-			return lake.ReadTrace(module.Olean), stamp.Of(lake.TraceFile(module.Olean))
-		})
+		written := stamp.Of(lake.TraceFile(module.Olean))
+		readTrace := sync.OnceValue(func() lake.Trace { return lake.ReadTrace(module.Olean) })
+		// A restore that was cut short may have replaced only the trace.
+		isRetraced := known[written.Path].Stamp != written && written.Exists()
+		if isRetraced {
+			mutex.Lock()
+			fresh = append(fresh, fileDigest{Stamp: written})
+			mutex.Unlock()
+		}
 		for _, path := range outputsOf(module.Olean) {
-			file, isNew := unknown[path]
-			if !isNew {
+			file := stamps[path]
+			isKnown := known[path].Stamp == file
+			if !file.Exists() || isKnown && !isRetraced {
 				continue
 			}
-			trace, written := readTrace()
+			trace := readTrace()
 			// A copy of the build folder hides which came last.
 			isLater := file.Changed >= written.Changed || file.Modified > written.Modified
-			isSuspect := t.Confine == nil && written.Exists() && (isLater || trace.Fetched || module.IsEdited())
+			isSuspect := t.Confine == nil && written.Exists() && (isKnown || isLater || trace.Fetched || module.IsEdited())
 			if !isSuspect && t.Store == nil {
 				continue
 			}
@@ -74,7 +80,7 @@ func (t *taking) examineOutputs(ctx context.Context, known digestMemo) (fresh []
 			switch {
 			// A part that the trace does not list is left over from an earlier form of the module.
 			case !isSuspect || len(trace.Outputs) > 0 && trace.Outputs[extension] == "" || trace.Records(extension, content.Bytes()):
-			case hashIsKnown():
+			case hashIsKnown() || isKnown && module.IsEdited():
 				isDamaged = true
 			// Lake writes a trace after the outputs that it compiles, and before those that it fetches.
 			case trace.Fetched:
@@ -93,7 +99,7 @@ func (t *taking) examineOutputs(ctx context.Context, known digestMemo) (fresh []
 	return fresh, damaged, err
 }
 
-// hashIsKnown reports whether this release of Lake hashes outputs in a way that we know: if so, some output bears it out.
+// hashIsKnown reports whether this release of Lake hashes outputs in a way that we know: some output bears it out, or it is the one that is tested.
 func (t *taking) hashIsKnown() bool {
 	const enough = 16
 	tried := 0
@@ -108,7 +114,7 @@ func (t *taking) hashIsKnown() bool {
 			break
 		}
 	}
-	return false
+	return t.Toolchain.Version == leanrpc.TestedRelease
 }
 
 func readInto(content *bytes.Buffer, path string) error {

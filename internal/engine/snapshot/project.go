@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 
 	"formal/internal/engine/cache"
@@ -62,7 +63,7 @@ func locked[T any](ctx context.Context, root string, work func() (T, error)) (re
 
 // Layout returns where the workspace keeps its files.
 func (p *Project) Layout(ctx context.Context) (*lake.Layout, error) {
-	return getStored(&p.layout, p.Store, p.key("layout"), func() (*lake.Layout, []string, error) {
+	return getStored(&p.layout, p.Store, p.key("layout", os.Getenv(lake.CacheVariable)), func() (*lake.Layout, []string, error) {
 		var layout *lake.Layout
 		files, err := p.configured(ctx, func() (_ *lake.Layout, err error) {
 			layout, err = p.Workspace.Layout(ctx)
@@ -84,12 +85,17 @@ func (p *Project) Config(ctx context.Context) (*lake.Config, error) {
 	})
 }
 
+// quickConfig is Config for a caller that needs only what one of the words would declare.
+func (p *Project) quickConfig(ctx context.Context, words ...string) (*lake.Config, error) {
+	if config, known := p.Packages(&lake.Layout{})[0].QuickConfig(words...); known {
+		return config, nil
+	}
+	return p.Config(ctx)
+}
+
 // Programs returns where the sources of the package's executables belong, by root module.
 func (p *Project) Programs(ctx context.Context) (map[leanname.Name][]string, error) {
-	if programs, known := lake.QuickPrograms(p.Root); known {
-		return programs, nil
-	}
-	config, err := p.Config(ctx)
+	config, err := p.quickConfig(ctx, "lean_exe")
 	if err != nil {
 		return nil, err
 	}

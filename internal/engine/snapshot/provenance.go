@@ -79,7 +79,7 @@ func (t *taking) findStale(ctx context.Context) (oleans []string, err error) {
 	entries := make([]provenance, len(modules))
 	err = parallel.Each(ctx, t.Jobs, len(modules), 16, func(_, i int) error {
 		entries[i] = book.observe(modules[i])
-		entries[i].Settings = t.packages.of(modules[i].Source)
+		entries[i].Settings = t.packages.of(modules[i])
 		return nil
 	})
 	if err != nil {
@@ -88,24 +88,22 @@ func (t *taking) findStale(ctx context.Context) (oleans []string, err error) {
 	absent := t.addReadFiles(book, modules, entries)
 	t.doubts = false
 	underMathlib := sync.OnceValue(t.snapshot.underMathlib)
-	// built holds, by place, when a module or any of its imports was last built.
-	built := make([]int64, len(t.snapshot.Modules))
+	// By place: when a module or any of its imports was last built, and whether the artifact cache contradicts one of them.
+	built, contradicted := make([]int64, len(t.snapshot.Modules)), make([]bool, len(t.snapshot.Modules))
 	for i, module := range modules {
-		was, now, importsBuilt := book.entries[module.Name.String()], entries[i], int64(0)
+		was, now, place := book.entries[module.Name.String()], entries[i], t.snapshot.places[module.Name]
 		for _, at := range module.Imports {
-			importsBuilt = max(importsBuilt, built[at])
+			built[place], contradicted[place] = max(built[place], built[at]), contradicted[place] || contradicted[at]
 		}
-		built[t.snapshot.places[module.Name]] = max(importsBuilt, min(now.Trace.Modified, now.Trace.Changed))
-		s, isNew := standingByLedger(was, now), !was.hasOutputsOf(now) || t.build.Compiled[module.Name.String()]
+		settingsCount := module.IsEdited() || (now.Computed || now.SeesIncludingMacro) && !underMathlib()[module.Name]
+		s, isNew := standingByLedger(module, was, now, settingsCount), !was.hasOutputsOf(now) || t.build.Compiled[module.Name.String()]
 		if isNew {
-			s = t.standingOfNew(module, was, now, absent[i], importsBuilt)
+			s = t.standingOfNew(module, was, now, absent[i], built[place], settingsCount)
 		}
-		if !t.build.Compiled[module.Name.String()] && outdatedBySettings(module, was, now) && !underMathlib()[module.Name] {
-			s = stale
-		}
-		// The warning is all that an `example` leaves of its `sorry`.
-		if !isNew && module.IsEdited() && was.WarnsOfSorry && !now.WarnsOfSorry {
-			s = stale
+		built[place] = max(built[place], min(now.Trace.Modified, now.Trace.Changed))
+		isContradicted := (settingsCount || len(now.Files) > 0) && t.ArtifactCache.Contradicts(module.Olean, now.InputHash)
+		if isContradicted || isNew && contradicted[place] {
+			s, contradicted[place] = stale, true
 		}
 		if isNew && s == current && module.IsEdited() {
 			t.Store.Put(now.key(module.Name), now.WarnsOfSorry)
@@ -123,9 +121,12 @@ func (t *taking) findStale(ctx context.Context) (oleans []string, err error) {
 }
 
 // standingByLedger judges outputs that the last audit of this build folder saw.
-func standingByLedger(was, now provenance) standing {
+func standingByLedger(module Module, was, now provenance, settingsCount bool) standing {
 	switch {
-	case was.Source.SHA256 != now.Source.SHA256:
+	case was.Source.SHA256 != now.Source.SHA256 || settingsCount && was.Settings != now.Settings:
+		return stale
+	// The warning is all that an `example` leaves of its `sorry`.
+	case module.IsEdited() && was.WarnsOfSorry && !now.WarnsOfSorry:
 		return stale
 	case was.Doubtful || !slices.Equal(was.fileDigests(), now.fileDigests()):
 		return doubtful
@@ -134,10 +135,13 @@ func standingByLedger(was, now provenance) standing {
 }
 
 // standingOfNew judges outputs that the ledger does not know.
-func (t *taking) standingOfNew(module Module, was, now provenance, absent []string, importsBuilt int64) standing {
+func (t *taking) standingOfNew(module Module, was, now provenance, absent []string, importsBuilt int64, settingsCount bool) standing {
 	s, justCompiled := t.standingByTime(module, now, absent, importsBuilt), t.build.Compiled[module.Name.String()]
 	// Times do not say which files another build saw. And of two results for one input, one has seen something else.
 	if module.IsEdited() && !justCompiled && (len(now.Files)+len(absent) > 0 || now.InputHash != "" && now.InputHash == was.InputHash) {
+		s = stale
+	}
+	if settingsCount && !justCompiled && t.hadOtherSettings(module, now) {
 		s = stale
 	}
 	var warned bool

@@ -1,45 +1,75 @@
 package snapshot
 
 import (
+	"os"
+	"strings"
+
+	"formal/internal/engine/cache"
 	"formal/internal/lean/lake"
 	"formal/internal/lean/leanname"
+	"formal/internal/sys/stamp"
 )
 
-// settings are what a package's outputs may depend on, though Lake's hash leaves them out.
+const weakWord = "weakLeanArgs"
+
+// settings are what a module's outputs may depend on, though Lake's hash leaves them out.
 type settings struct {
 	// Revision stands for the files that a git dependency includes by paths that its text does not give.
 	Revision      string
 	WeakArguments string
 }
 
-// packageSettings holds the settings of each package, by its folder.
-type packageSettings map[string]settings
+// A configuredPackage has as much of its configuration as gives the weak arguments.
+type configuredPackage struct {
+	lake.Dependency
+	config *lake.Config
+}
 
-func settingsOf(packages []lake.Dependency) packageSettings {
-	all := packageSettings{}
-	for _, p := range packages {
-		all[p.Dir] = settings{p.Revision, p.WeakArguments()}
+type packageSettings []configuredPackage
+
+// settingsOf takes the root package first.
+func settingsOf(packages []lake.Dependency, root *lake.Config) packageSettings {
+	all := packageSettings{{packages[0], root}}
+	for _, p := range packages[1:] {
+		config, known := &lake.Config{}, true
+		if p.ByPath {
+			config, known = p.QuickConfig(weakWord)
+		}
+		// Only Lake can work them out. A digest stands for them, and no other build has used that.
+		if !known {
+			own, _ := os.ReadFile(p.Lakefile())
+			requiring, _ := os.ReadFile(packages[0].Lakefile())
+			config.WeakLeanArgs = []string{cache.Key(string(own), string(requiring))}
+		}
+		all = append(all, configuredPackage{p, config})
 	}
 	return all
 }
 
-// of returns those of the package with the deepest folder around a source.
-func (all packageSettings) of(source string) settings {
-	deepest := ""
-	for dir := range all {
-		if len(dir) > len(deepest) && lake.Within(dir, source) {
-			deepest = dir
+// around returns the package with the deepest folder around a source, or else the root.
+func (all packageSettings) around(source string) configuredPackage {
+	found, depth := all[0], 0
+	for _, p := range all {
+		if len(p.Dir) > depth && lake.Within(p.Dir, source) {
+			found, depth = p, len(p.Dir)
 		}
 	}
-	return all[deepest]
+	return found
 }
 
-// outdatedBySettings reports whether outputs that this build did not compile may rest on the settings of the last audit.
-func outdatedBySettings(module Module, was, now provenance) bool {
+func (all packageSettings) of(module Module) settings {
+	p := all.around(module.Source)
+	return settings{p.Revision, strings.Join(p.config.WeakArguments(module.Name), " ")}
+}
+
+// hadOtherSettings reports whether outputs of another build, which the ledger does not know, may rest on other settings than today's.
+func (t *taking) hadOtherSettings(module Module, now provenance) bool {
+	p := t.packages.around(module.Source)
 	if module.IsEdited() {
-		return was.Outputs != "" && was.Settings.WeakArguments != now.Settings.WeakArguments
+		return !lake.UsedWeakArguments(module.Olean, p.config.WeakArguments(module.Name))
 	}
-	return was.hasOutputsOf(now) && was.Settings.Revision != now.Settings.Revision && (now.Computed || now.SeesIncludingMacro)
+	_, start, inPlace := t.compileStart(module, now)
+	return !inPlace || stamp.Of(p.Head).Changed >= start
 }
 
 // underMathlib returns Mathlib's modules and all that they import. Compiling one of them again could take hours, for its importers.

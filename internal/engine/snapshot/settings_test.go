@@ -30,9 +30,7 @@ func TestWhatADependencyIncludes(t *testing.T) {
 			t.Errorf("%s gives the user's module %v", text, entries[2].Files)
 		}
 		for i, outdated := range []bool{want.itself, want.importer} {
-			updated := entries[i]
-			updated.Settings.Revision = "next"
-			if outdatedBySettings(modules[i], entries[i], updated) != outdated || outdatedBySettings(modules[i], updated, updated) {
+			if (entries[i].Computed || entries[i].SeesIncludingMacro) != outdated {
 				t.Errorf("%s: a new revision should outdate module %d: %t", text, i, outdated)
 			}
 		}
@@ -50,22 +48,31 @@ func TestUnderMathlib(t *testing.T) {
 	}
 }
 
-func TestOnlyWeakArgumentsOutdateTheUsersOutputs(t *testing.T) {
+func TestWeakArgumentsOfEachModule(t *testing.T) {
 	root := t.TempDir()
-	under := func(lakefile string) provenance {
-		write(t, root, map[string]string{"lakefile.toml": lakefile})
-		packages := (&lake.Workspace{Root: root}).Packages(&lake.Layout{})
-		return provenance{Outputs: "same", Settings: settingsOf(packages).of(filepath.Join(root, "P.lean"))}
+	write(t, root, map[string]string{
+		"lakefile.toml": "weakLeanArgs = [\r\n\"-Da=]\"]\r\n[[lean_lib]]\nname = \"P\"\nweakLeanArgs = [\"-Db=1\"]\n" +
+			"[[lean_lib]]\nname = \"Q\"\n# weakLeanArgs = [\"-Dc=1\"]\n[[lean_exe]]\nname = \"e\"\nroot = \"Main\"\nweakLeanArgs = [\"-Dd=1\"]\n",
+		"plain/lakefile.lean": "package plain", "weak/lakefile.lean": "package weak where weakLeanArgs := #[]",
+	})
+	layout := &lake.Layout{}
+	for _, name := range []string{"plain", "weak"} {
+		dir := filepath.Join(root, name)
+		layout.Dependencies = append(layout.Dependencies, lake.Dependency{Dir: dir, ByPath: true, Lakefiles: []string{filepath.Join(dir, "lakefile.lean")}})
 	}
-	was := under("weakLeanArgs = [\n\"-Da=]\",\n\"-Db=1\"]\n")
-	for lakefile, want := range map[string]bool{
-		"name = \"q\"\r\nweakLeanArgs = [\r\n  \"-Da=]\",\r\n  \"-Db=1\"]\r\nsrcDir = \".\"": false,
-		"weakLeanArgs = [\n\"-Da=]\",\n\"-Db=2\"]\n":                                         true,
-		"": true,
-	} {
-		now := under(lakefile)
-		if outdatedBySettings(Module{}, was, now) != want || (was.key(leanname.Of("P")) != now.key(leanname.Of("P"))) != want {
-			t.Errorf("%q gives %+v after %+v", lakefile, now.Settings, was.Settings)
+	packages := (&lake.Workspace{Root: root}).Packages(layout)
+	config, _ := packages[0].QuickConfig()
+	of := func(source string) string {
+		name := leanname.Of(filepath.Base(source))
+		return settingsOf(packages, config).of(Module{Name: name, Source: filepath.Join(root, source+".lean")}).WeakArguments
+	}
+	for source, want := range map[string]string{"P": "-Da=] -Db=1", "Q": "-Da=]", "Main": "-Da=] -Dd=1", "plain/D": ""} {
+		if got := of(source); got != want {
+			t.Errorf("%s has %q, not %q", source, got, want)
 		}
+	}
+	was := of("weak/D")
+	if write(t, root, map[string]string{"weak/lakefile.lean": `package weak where weakLeanArgs := #["-De=1"]`}); of("weak/D") == was {
+		t.Error("an edit of a dependency's lakefile.lean is not seen")
 	}
 }

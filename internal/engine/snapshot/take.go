@@ -57,7 +57,7 @@ func (p *Project) request(modules []leanname.Name) string {
 func (p *Project) Take(ctx context.Context, modules []leanname.Name, reads bool) (*Snapshot, error) {
 	began := time.Now()
 	// This may compile the lakefile again, so it comes before the layout is stamped.
-	programs, err := p.Programs(ctx)
+	config, err := p.quickConfig(ctx, "lean_exe", weakWord)
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +66,7 @@ func (p *Project) Take(ctx context.Context, modules []leanname.Name, reads bool)
 		return nil, err
 	}
 	t := &taking{Project: p, finder: newFinder(layout), requested: modules, reads: reads, began: began, attempts: map[string]attempt{}, alsoRead: map[string]bool{}}
-	t.snapshot, t.programs, t.packages = &Snapshot{}, programs, settingsOf(p.Packages(layout))
+	t.snapshot, t.programs, t.packages = &Snapshot{}, config.Programs(p.Root), settingsOf(p.Packages(layout), config)
 	// The rest are files that a lakefile names, which its targets may write.
 	t.layoutStamps = p.layout.Stamps[:len(p.ConfigFiles(layout))]
 	for _, file := range p.layout.Stamps[len(t.layoutStamps):] {
@@ -120,6 +120,10 @@ func (t *taking) run(ctx context.Context) error {
 	t.Log.Debug("built", zap.Duration("after", time.Since(t.began)))
 	rebuilds := map[string]int{}
 	for {
+		// Lake may have built elsewhere than we looked, or with other arguments.
+		if slices.ContainsFunc(t.layoutStamps, t.hasMoved) {
+			return ErrMoved
+		}
 		unusable, err := t.read(ctx, digests)
 		if err != nil {
 			return err
@@ -127,8 +131,8 @@ func (t *taking) run(ctx context.Context) error {
 		if unusable = lists.SortedSet(unusable); len(unusable) == 0 {
 			break
 		}
-		if err := t.Discard(ctx, unusable); err != nil {
-			return err
+		for _, olean := range unusable {
+			t.ArtifactCache.Discard(olean)
 		}
 		for _, olean := range unusable {
 			if rebuilds[olean]++; rebuilds[olean] > maxRebuilds {
@@ -139,10 +143,6 @@ func (t *taking) run(ctx context.Context) error {
 		if err := t.runLake(ctx); err != nil {
 			return err
 		}
-	}
-	// Lake may have built elsewhere than we looked.
-	if slices.ContainsFunc(t.layoutStamps, t.hasMoved) {
-		return ErrMoved
 	}
 	t.keyModules(ctx, digests)
 	t.stampInputs()
@@ -219,7 +219,7 @@ func (t *taking) runLake(ctx context.Context) (err error) {
 	}
 	maps.Copy(failures, t.build.Failures)
 	t.snapshot.Failures, t.built = failures, map[leanname.Name]Module{}
-	if err := t.restoreOutputs(ctx); err != nil {
+	if err := t.restoreOutputs(); err != nil {
 		return err
 	}
 	for _, job := range t.build.Jobs {
@@ -238,8 +238,7 @@ func (t *taking) runLake(ctx context.Context) (err error) {
 }
 
 // restoreOutputs sees to the modules of which Lake has left only a trace in the build folder.
-func (t *taking) restoreOutputs(ctx context.Context) error {
-	var missing []string
+func (t *taking) restoreOutputs() error {
 	for _, job := range t.build.Jobs {
 		name, err := leanname.Parse(job)
 		if err != nil || t.Confine != nil || t.build.Compiled[job] {
@@ -247,14 +246,13 @@ func (t *taking) restoreOutputs(ctx context.Context) error {
 		}
 		for _, trace := range t.find(t.LibDirs, name, ".trace", map[string]bool{}) {
 			if olean := strings.TrimSuffix(trace, ".trace") + ".olean"; !stamp.Of(olean).Exists() && lake.ReadTrace(olean).Fetched {
-				missing = append(missing, olean)
+				if err := t.ArtifactCache.Restore(olean); err != nil {
+					return err
+				}
 			}
 		}
 	}
-	if len(missing) == 0 {
-		return nil
-	}
-	return t.Restore(ctx, missing)
+	return nil
 }
 
 // locate finds the files of the module that a job built, if it was a module's.

@@ -16,26 +16,27 @@ import (
 // BuildTarget builds a Lake target, and compiles again any of its modules whose outputs an audit would not believe.
 // It returns with lake.Lock held, for the caller's own calls of Lake, which link what was compiled.
 func BuildTarget(ctx context.Context, root, target string, log *zap.Logger) (native *lake.Native, unlock func(), err error) {
-	if err := buildModulesOf(ctx, root, target, log); err != nil {
+	toolchain, err := FindToolchain(ctx, root, cache.OpenToolchains(version.Release))
+	if err != nil {
+		return nil, nil, err
+	}
+	workspace := lake.Workspace{Root: root, Toolchain: toolchain}
+	if err := buildModulesOf(ctx, workspace, target, log); err != nil {
 		return nil, nil, err
 	}
 	if unlock, err = lake.Lock(ctx, root); err != nil {
 		return nil, nil, err
 	}
-	if native, err = lake.OpenNative(ctx, root); err != nil {
+	if native, err = lake.OpenNative(ctx, &workspace); err != nil {
 		unlock()
 		return nil, nil, err
 	}
 	return native, unlock, nil
 }
 
-func buildModulesOf(ctx context.Context, root, target string, log *zap.Logger) error {
-	toolchain, err := FindToolchain(ctx, root, cache.OpenToolchains(version.Release))
-	if err != nil {
-		return err
-	}
+func buildModulesOf(ctx context.Context, workspace lake.Workspace, target string, log *zap.Logger) error {
 	p := &Project{
-		Workspace: lake.Workspace{Root: root, Toolchain: toolchain}, Top: root, Store: cache.Open(version.Build()), Helpers: &leanrpc.Supervisor{},
+		Workspace: workspace, Top: workspace.Root, Store: cache.Open(version.Build()), Helpers: &leanrpc.Supervisor{},
 		Jobs: runtime.GOMAXPROCS(0), Progress: func(string, int, int) {}, Log: log,
 	}
 	defer p.Close()

@@ -3,10 +3,7 @@ package lake
 import (
 	"fmt"
 	"maps"
-	"os"
-	"regexp"
 	"slices"
-	"strings"
 
 	"formal/internal/lean/leanname"
 )
@@ -19,15 +16,15 @@ type LeanSettings struct {
 	WeakLeanArgs []string       `toml:"weakLeanArgs"`
 }
 
-var weakArguments = regexp.MustCompile(`weakLeanArgs"?\s*:?=\s*(?:#?\[(?:"(?:[^"\\]|\\.)*"|[^"\]])*\])?.*`)
-
-// WeakArguments returns the text that sets weakLeanArgs in the package's lakefile. Lake leaves those out of its hash.
-func (d Dependency) WeakArguments() (text string) {
-	for _, file := range slices.Compact(slices.Sorted(slices.Values(d.Lakefiles))) {
-		content, _ := os.ReadFile(file)
-		text += strings.Join(strings.Fields(strings.Join(weakArguments.FindAllString(string(content), -1), " ")), " ")
+// WeakArguments returns the weakLeanArgs of a module, which Lake leaves out of its hash.
+func (c *Config) WeakArguments(module leanname.Name) []string {
+	if at := slices.IndexFunc(c.Executables, func(e Executable) bool { return e.module() == module }); at >= 0 {
+		return slices.Concat(c.WeakLeanArgs, c.Executables[at].WeakLeanArgs)
 	}
-	return text
+	if library := c.LibraryOf(module); library != nil {
+		return slices.Concat(c.WeakLeanArgs, library.WeakLeanArgs)
+	}
+	return c.WeakLeanArgs
 }
 
 // LibraryOf returns the library under one of whose roots or globs a module is, or nil. As for Lake, the last counts.

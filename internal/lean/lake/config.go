@@ -40,20 +40,26 @@ type Library struct {
 
 // An Executable is a lean_exe.
 type Executable struct {
+	LeanSettings
 	Name   string `toml:"name"`
 	SrcDir string `toml:"srcDir"`
 	Root   string `toml:"root"`
+}
+
+func (e Executable) module() leanname.Name {
+	text := cmp.Or(e.Root, e.Name)
+	name, err := leanname.Parse(text)
+	if err != nil {
+		return leanname.Of(text)
+	}
+	return name
 }
 
 // Programs returns where the source of each executable's root module belongs. Lake's search path leaves those out.
 func (c *Config) Programs(root string) map[leanname.Name][]string {
 	sources := map[leanname.Name][]string{}
 	for _, executable := range c.Executables {
-		text := cmp.Or(executable.Root, executable.Name)
-		name, err := leanname.Parse(text)
-		if err != nil {
-			name = leanname.Of(text)
-		}
+		name := executable.module()
 		sources[name] = append(sources[name], name.File(join(root, c.SrcDir, executable.SrcDir), ".lean"))
 	}
 	return sources
@@ -88,14 +94,14 @@ func (w *Workspace) Config(ctx context.Context) (*Config, error) {
 	return config, nil
 }
 
-// QuickPrograms is Config.Programs without the cost of asking Lake, where the lakefile's own text is enough.
-func QuickPrograms(root string) (sources map[leanname.Name][]string, ok bool) {
-	if text, err := os.ReadFile(filepath.Join(root, "lakefile.lean")); err == nil {
-		return nil, !bytes.Contains(text, []byte("lean_exe"))
+// QuickConfig reads a lakefile without the cost of asking Lake. One in Lean counts as empty, unless it has one of the words.
+func (d Dependency) QuickConfig(words ...string) (config *Config, ok bool) {
+	config = &Config{}
+	text, err := os.ReadFile(d.Lakefile())
+	if filepath.Ext(d.Lakefile()) == ".lean" {
+		return config, !slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(text, []byte(word)) })
 	}
-	var config Config
-	_, err := toml.DecodeFile(filepath.Join(root, "lakefile.toml"), &config)
-	return config.Programs(root), err == nil
+	return config, err == nil && toml.Unmarshal(text, config) == nil
 }
 
 // SourceDir returns the folder of a library's sources.

@@ -29,21 +29,33 @@ func ImportsOf(source string) []leanname.Name {
 	}
 }
 
-// SkipComments also skips white space. Block comments nest.
+// SkipComments also skips white space.
 func SkipComments(text string) string {
-	for depth := 0; ; {
-		text = strings.TrimLeft(text, " \t\r\n")
-		switch {
-		case strings.HasPrefix(text, "/-"):
-			text, depth = text[2:], depth+1
-		case depth > 0 && strings.HasPrefix(text, "-/"):
-			text, depth = text[2:], depth-1
-		case depth > 0 && text != "":
-			text = text[1:]
+	for {
+		switch text = strings.TrimLeft(text, " \t\r\n"); {
+		case BlockCommentLength(text) > 0:
+			text = text[BlockCommentLength(text):]
 		case strings.HasPrefix(text, "--"):
 			_, text, _ = strings.Cut(text, "\n")
 		default:
 			return text
 		}
 	}
+}
+
+// BlockCommentLength measures the block comment that starts a text. They nest, and one that never ends is none.
+func BlockCommentLength(text string) int {
+	for at, depth := 0, 0; at < len(text); at++ {
+		switch {
+		case strings.HasPrefix(text[at:], "/-"):
+			at, depth = at+1, depth+1
+		case depth == 0:
+			return 0
+		case strings.HasPrefix(text[at:], "-/"):
+			if at, depth = at+1, depth-1; depth == 0 {
+				return at + 1
+			}
+		}
+	}
+	return 0
 }

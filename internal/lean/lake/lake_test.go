@@ -63,7 +63,7 @@ func TestOverrides(t *testing.T) {
 		ManifestFile: "\ufeff" + manifest, OverridesFile: `{"packages": [{"name": "«a-b»", "type": "path", "dir": "mine"}]}`,
 	})}
 	all := must(w.dependencies())
-	printsAs(t, []any{all[0].Name, all[0].Overridden, all[1].ByPath, all[1].Overridden}, "[a-b true true false]")
+	printsAs(t, []any{all[0].Name, all[0].Overridden, all[0].ByPath, all[1].ByPath, all[1].Overridden}, "[a-b true true true false]")
 	printsAs(t, all[0].Lakefiles[0], filepath.Join(w.Root, "mine", "lakefile.lean"))
 }
 

@@ -5,14 +5,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 )
 
 // A Lakefile is a package's configuration in Lean, which Lake compiles and keeps.
 type Lakefile struct {
-	// Package is empty for the root.
 	Package, Source string
 	// IsEdited is false for a git dependency's.
 	IsEdited bool
@@ -24,7 +22,7 @@ type Lakefile struct {
 // LeanLakefiles returns those of the root package and of the layout's dependencies.
 func (w *Workspace) LeanLakefiles(layout *Layout) (all []Lakefile) {
 	config := filepath.Join(w.Root, ".lake", "config")
-	for i, d := range append([]Dependency{{Dir: w.Root, ByPath: true, Lakefiles: lakefilesIn(w.Root)}}, layout.Dependencies...) {
+	for i, d := range w.Packages(layout) {
 		dirs := []string{filepath.Join(config, "0"), filepath.Join(config, "[anonymous]"), filepath.Join(d.Dir, ".lake")}
 		if i > 0 {
 			dirs = []string{filepath.Join(d.Dir, ".lake", "config", d.Name), filepath.Join(d.Dir, ".lake")}
@@ -32,16 +30,12 @@ func (w *Workspace) LeanLakefiles(layout *Layout) (all []Lakefile) {
 				dirs = append(dirs, filepath.Join(config, strconv.Itoa(number+1)))
 			}
 		}
-		// The file that the manifest names comes last.
-		for _, source := range slices.Backward(d.Lakefiles) {
-			if name, isLean := strings.CutSuffix(filepath.Base(source), ".lean"); isLean && exists(source) {
-				lakefile := Lakefile{Package: d.Name, Source: source, IsEdited: d.ByPath}
-				for _, dir := range dirs {
-					lakefile.Compiled = append(lakefile.Compiled, filepath.Join(dir, name+".olean"))
-				}
-				all = append(all, lakefile)
-				break
+		if name, isLean := strings.CutSuffix(filepath.Base(d.Lakefile()), ".lean"); isLean && exists(d.Lakefile()) {
+			lakefile := Lakefile{Package: d.Name, Source: d.Lakefile(), IsEdited: d.ByPath}
+			for _, dir := range dirs {
+				lakefile.Compiled = append(lakefile.Compiled, filepath.Join(dir, name+".olean"))
 			}
+			all = append(all, lakefile)
 		}
 	}
 	return all

@@ -14,13 +14,9 @@ type Native struct {
 	Env map[string]string
 }
 
-// OpenNative finds root's toolchain, and the environment that `lake exe` would give a program.
-func OpenNative(ctx context.Context, root string) (*Native, error) {
-	t, err := FindToolchain(ctx, root)
-	if err != nil {
-		return nil, err
-	}
-	n := &Native{Workspace: &Workspace{Root: root, Toolchain: t}}
+// OpenNative finds the environment that `lake exe` would give a program.
+func OpenNative(ctx context.Context, w *Workspace) (n *Native, err error) {
+	n = &Native{Workspace: w}
 	n.Env, err = n.Variables(ctx)
 	maps.DeleteFunc(n.Env, func(name, _ string) bool { return !strings.HasSuffix(name, "PATH") })
 	return n, err

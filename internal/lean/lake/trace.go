@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"formal/internal/lean/leanname"
-	"formal/internal/sys/atomicfile"
 )
 
 // A Trace is Lake's record of how it came by one module's outputs. What a release of Lake does not record is empty.
@@ -32,8 +31,10 @@ type Trace struct {
 var (
 	traceInputHash = regexp.MustCompile(`"depHash":\s*"(\w+)"`)
 	traceOutput    = regexp.MustCompile(`"(\w+)(\.(?:olean|ilean|ir)[.a-z]*)"`)
-	traceSource    = regexp.MustCompile(`\[("(?:[^"\\]|\\.)+\.lean"),\s*"\w+"\]`)
+	traceSource    = regexp.MustCompile(`\["((?:[^"\\]|\\.)+\.lean)",\s*"\w+"\]`)
 	traceFetched   = regexp.MustCompile(`"synthetic":\s*true`)
+	traceCommand   = regexp.MustCompile(`> LEAN_PATH=[^"]*?bin[/\\]+lean(?:\.exe)? ((?:[^"\\]|\\.)*)"`)
+	traceArguments = regexp.MustCompile(`\["Module.leanArgs: #\[((?:[^"\\]|\\.)*)\]"`)
 )
 
 // SorryWarning is how Lean's warning of a `sorry` starts.
@@ -62,7 +63,7 @@ func ParseTrace(data []byte) Trace {
 	if at := bytes.Index(data, []byte(`"inputs":`)); at >= 0 {
 		// A module's own source comes after any that it needs.
 		for _, match := range traceSource.FindAllSubmatch(data[at:], -1) {
-			_ = json.Unmarshal(match[1], &trace.Source)
+			trace.Source = unquote(match[1])
 		}
 	}
 	_, outputs, _ := bytes.Cut(data, []byte(`"outputs":`))
@@ -76,6 +77,27 @@ func ParseTrace(data []byte) Trace {
 // Records reports whether the trace has this content for the output with the extension.
 func (t Trace) Records(extension string, content []byte) bool {
 	return slices.Contains(outputHashes(content), t.Outputs[extension])
+}
+
+// UsedWeakArguments reports whether the command in a trace's log has just these arguments beside those that Lake hashes.
+func UsedWeakArguments(olean string, weak []string) bool {
+	data, _ := os.ReadFile(TraceFile(olean))
+	var command, hashed string
+	if match := traceCommand.FindSubmatch(data); match != nil {
+		command = unquote(match[1])
+	}
+	if !strings.HasPrefix(command, "-") {
+		return len(weak) == 0
+	}
+	if match := traceArguments.FindSubmatch(data); match != nil {
+		hashed = strings.ReplaceAll(unquote(match[1]), ", ", " ")
+	}
+	return strings.HasPrefix(command, strings.TrimSpace(strings.Join(weak, " ")+" "+hashed)+" "+ParseTrace(data).Source+" -")
+}
+
+func unquote(escaped []byte) (text string) {
+	_ = json.Unmarshal(slices.Concat([]byte(`"`), escaped, []byte(`"`)), &text)
+	return text
 }
 
 // SideFiles returns the file that Lake writes just before it starts Lean on a module, and the C file that Lean writes last.
@@ -101,62 +123,4 @@ func (w *Workspace) ModulesOf(ctx context.Context, target string) (modules []lea
 		}
 	}
 	return SortedSet(modules), nil
-}
-
-func (w *Workspace) artifactCache(ctx context.Context) (dir string, err error) {
-	variables, err := w.Variables(ctx)
-	if variables["LAKE_CACHE_DIR"] == "" {
-		return filepath.Join(w.Root, ".lake", "cache"), err
-	}
-	return join(w.Root, variables["LAKE_CACHE_DIR"]), err
-}
-
-// Discard makes Lake compile the modules of these .olean files again. It also takes
-// their entries out of the artifact cache, which would hand the same outputs back.
-func (w *Workspace) Discard(ctx context.Context, oleans []string) error {
-	var inputHashes []string
-	for _, olean := range oleans {
-		inputHashes = append(inputHashes, ReadTrace(olean).InputHash)
-	}
-	cache, err := w.artifactCache(ctx)
-	if err != nil {
-		return err
-	}
-	packages, _ := os.ReadDir(filepath.Join(cache, "outputs"))
-	for i, olean := range oleans {
-		for _, p := range packages {
-			_ = os.Remove(filepath.Join(cache, "outputs", p.Name(), inputHashes[i]+".json"))
-		}
-		for _, extension := range append([]string{".trace"}, CompiledExtensions...) {
-			_ = os.Remove(stem(olean) + extension)
-			_ = os.Remove(stem(olean) + extension + ".hash")
-		}
-	}
-	return nil
-}
-
-// Restore puts in place the outputs that Lake has left in its artifact cache. It does that
-// before Lean 4.32, and in a package that sets restoreAllArtifacts to false.
-func (w *Workspace) Restore(ctx context.Context, oleans []string) error {
-	cache, err := w.artifactCache(ctx)
-	if err != nil {
-		return err
-	}
-	for _, olean := range oleans {
-		for extension, hash := range ReadTrace(olean).Outputs {
-			from, to := filepath.Join(cache, "artifacts", hash+extension), stem(olean)+extension
-			if exists(to) || os.Link(from, to) == nil {
-				continue
-			}
-			// The cache may be on another file system.
-			content, err := os.ReadFile(from)
-			if err == nil {
-				err = atomicfile.Write(to, content)
-			}
-			if err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }

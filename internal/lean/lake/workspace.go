@@ -1,6 +1,7 @@
 package lake
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -40,6 +41,7 @@ func (w *Workspace) run(ctx context.Context, args ...string) (string, error) {
 type Layout struct {
 	SourceDirs, LibDirs []string
 	Dependencies        []Dependency
+	ArtifactCache       ArtifactCache
 }
 
 // A Dependency is a package that the workspace requires, directly or not.
@@ -48,14 +50,19 @@ type Dependency struct {
 	Dir  string
 	// ByPath says that it is a folder of the user's, and not a checkout of Lake's.
 	ByPath bool
-	// Revision is the commit of a checkout.
-	Revision string
+	// Revision is the commit of a checkout, and Head the file in which git notes it.
+	Revision, Head string
 	// Lakefiles are where its configuration is looked for: after any override, and through any link.
 	Lakefiles []string
 	// Link is the path that Lake was given, if a link on it leads to another folder.
 	Link string
 	// Overridden says that Lake takes it from elsewhere than the manifest says.
 	Overridden bool
+}
+
+// Lakefile returns the file that configures the package.
+func (d Dependency) Lakefile() string {
+	return d.Lakefiles[max(0, slices.IndexFunc(d.Lakefiles, exists))]
 }
 
 // Variables loads the workspace, which fetches any dependency that is missing, and returns what Lake sets for the programs that it runs.
@@ -78,7 +85,7 @@ func (w *Workspace) Layout(ctx context.Context) (*Layout, error) {
 	if err != nil {
 		return nil, err
 	}
-	layout := &Layout{}
+	layout := &Layout{ArtifactCache: ArtifactCache(join(w.Root, cmp.Or(variables[CacheVariable], ".lake/cache")))}
 	for name, value := range variables {
 		var dirs []string
 		for _, dir := range filepath.SplitList(value) {
@@ -123,28 +130,22 @@ func (w *Workspace) dependencies() ([]Dependency, error) {
 	if err != nil {
 		return nil, err
 	}
-	dirOf := func(p ManifestEntry) string {
-		if p.Type == "path" {
-			return join(w.Root, p.Dir)
-		}
-		return join(w.Root, manifest.PackagesDir, p.PlainName(), p.SubDir)
-	}
 	var all []Dependency
 	for _, p := range manifest.Packages {
-		d := Dependency{Name: p.PlainName(), Dir: dirOf(p), ByPath: p.Type == "path"}
+		d := Dependency{Name: p.PlainName()}
 		if at := slices.IndexFunc(overrides.Packages, func(o ManifestEntry) bool { return o.PlainName() == d.Name }); at >= 0 {
 			p, d.Overridden = overrides.Packages[at], true
 		}
-		d.Revision, d.Lakefiles = p.Rev, lakefilesIn(dirOf(p))
-		if p.ConfigFile != "" {
-			d.Lakefiles = append(d.Lakefiles, join(dirOf(p), p.ConfigFile))
+		if d.Dir, d.ByPath = join(w.Root, p.Dir), p.Type == "path"; !d.ByPath {
+			checkout := join(w.Root, manifest.PackagesDir, d.Name)
+			d.Dir, d.Revision, d.Head = join(checkout, p.SubDir), p.Rev, filepath.Join(checkout, ".git", "HEAD")
 		}
-		if resolved, err := filepath.EvalSymlinks(dirOf(p)); err == nil && resolved != dirOf(p) {
-			d.Link = dirOf(p)
+		if d.Lakefiles = lakefilesIn(d.Dir); p.ConfigFile != "" {
+			d.Lakefiles = slices.Insert(d.Lakefiles, 0, join(d.Dir, p.ConfigFile))
 		}
 		// Lake gives the paths of sources with their links resolved.
-		if resolved, err := filepath.EvalSymlinks(d.Dir); err == nil {
-			d.Dir = resolved
+		if resolved, err := filepath.EvalSymlinks(d.Dir); err == nil && resolved != d.Dir {
+			d.Link, d.Dir = d.Dir, resolved
 		}
 		all = append(all, d)
 	}
@@ -153,7 +154,7 @@ func (w *Workspace) dependencies() ([]Dependency, error) {
 
 // Packages returns the root package, and then its dependencies.
 func (w *Workspace) Packages(layout *Layout) []Dependency {
-	return append([]Dependency{{Dir: w.Root, Name: "[anonymous]", Lakefiles: lakefilesIn(w.Root)}}, layout.Dependencies...)
+	return append([]Dependency{{Dir: w.Root, Name: "[anonymous]", ByPath: true, Lakefiles: lakefilesIn(w.Root)}}, layout.Dependencies...)
 }
 
 // ConfigFiles returns every file, existing or not, that the layout and the build options depend on.
