@@ -61,10 +61,10 @@ type Answer struct {
 	Offer     *Offer
 }
 
-// A Printing is faithful if it has no Objection, or if one of its readings with types added is the type.
+// A Printing is faithful if Term is the type. That is the reading of Typed, which has the types that the text needs to read.
 type Printing struct {
-	Objection string
-	Typed     []*Term
+	Objection, Typed string
+	Term             *Term
 }
 
 // An Offer is a printing of the type, and what it reads as.

@@ -153,8 +153,8 @@ func (q *inquiry) take(answer leanrpc.Answer, formOf func(*decl.SentTerm) *decl.
 			s.Unread = "it uses a constant that its module does not import"
 		}
 		s.Reads = s.Form != nil
-		if slices.ContainsFunc(answer.Printings, func(p leanrpc.Printing) bool { return p.Objection == "" || slices.ContainsFunc(p.Typed, isStatement) }) {
-			s.Form, s.Unread = &q.typeForm, ""
+		if at := slices.IndexFunc(answer.Printings, func(p leanrpc.Printing) bool { return isStatement(p.Term) }); at >= 0 {
+			s.Form, s.Unread, s.Printed = &q.typeForm, "", answer.Printings[at].Typed
 		} else if len(answer.Printings) > 0 {
 			s.Hidden, s.Unread = answer.Printings[0].Objection, ""
 		}

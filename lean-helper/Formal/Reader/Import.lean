@@ -23,8 +23,9 @@ private def dataViews : List Name :=
 def notationViews : List Name := [Parser.parserExtension.ext.name, macroAttribute.ext.ext.name, Term.termElabAttribute.ext.ext.name,
   delabAttribute.ext.ext.name, appUnexpanderAttribute.ext.ext.name, coeExt.ext.name]
 
-/-- Extensions that only describe declarations, so that the guarded environment takes the package's entries too. -/
-private def descriptions : List Name := [classExtension.name, Match.Extension.extension.name]
+/-- Extensions that only describe declarations, with the subject of an entry. The package's count where its module declares that. -/
+private unsafe def descriptions : List (Name × (EnvExtensionEntry → Name)) :=
+  [(classExtension.name, unsafeCast ClassEntry.name), (Match.Extension.extension.name, unsafeCast Match.Extension.Entry.name)]
 
 structure Importer where
   /-- Modules of the package. Those of its dependencies and the toolchain are foreign. -/
@@ -33,7 +34,7 @@ structure Importer where
   guarded : IO.Ref Bool
 
 /-- Puts a filter before each extension from `start` on. -/
-private partial def filterExtensions (loader : Loader) (own : NameSet) (guarded : IO.Ref Bool) (start : Nat) : IO Unit := do
+private unsafe def filterExtensions (loader : Loader) (own : NameSet) (guarded : IO.Ref Bool) (start : Nat) : IO Unit := do
   let count := (← persistentEnvExtensionsRef.get).size
   let filteredCount ← IO.mkRef count
   persistentEnvExtensionsRef.modify <| Array.mapIdx fun index extension =>
@@ -44,14 +45,15 @@ private partial def filterExtensions (loader : Loader) (own : NameSet) (guarded 
         filterExtensions loader own guarded (← filteredCount.swap (← persistentEnvExtensionsRef.get).size)
       let perModule := (dataViews ++ notationViews).contains extension.name
       let guarded ← guarded.get
-      let modules := (← read).env.header.modules
-      let only (isOwn : Bool) := entries.mapIdx fun id part => if part.isEmpty || modules[id]?.any (own.contains ·.module) == isOwn then part else #[]
+      let env := (← read).env
+      let ownOnlyIf (keeps : Nat → EnvExtensionEntry → Bool) := entries.mapIdx fun id part =>
+        if !part.isEmpty && env.header.modules[id]?.any (own.contains ·.module) then part.filter (keeps id) else part
       let entries :=
         if perModule || guarded && loader.isUnneeded extension.name then entries.map fun _ => #[]
-        -- A later entry wins, and the package may not describe an imported class anew.
-        else if descriptions.contains extension.name then only true ++ only false
-        else if !guarded || loader.isData extension.name then entries
-        else only false
+        else if let some subject := descriptions.lookup extension.name then ownOnlyIf fun id entry => (env.getModuleIdxFor? (subject entry)).any (·.toNat == id)
+        -- Of the package's elaborators, a view takes only those for its own terms.
+        else if (!guarded || loader.isData extension.name) && !extension.name.toString.endsWith "ElabAttribute" then entries
+        else ownOnlyIf fun _ _ => false
       extension.addImportedFn entries }
 
 unsafe def Importer.new (loader : Loader) (own : NameSet) (roots : Array Name) (arts : NameMap ImportArtifacts) (preloaded : ImportState) : IO Importer := do

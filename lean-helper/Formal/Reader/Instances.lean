@@ -8,6 +8,13 @@ def sameInstance (a b : Expr) : MetaM Bool := pure (a == b) <||> withDefault (wi
 def eraseInstances (names : Array Name) : MetaM Unit := do
   unless names.isEmpty do modifyEnv (instanceExtension.modifyState · (names.foldl Instances.eraseCore)) *> resetCache
 
+/-- A default instance applies whether or not it is erased. -/
+def eraseDefaultInstances (names : Array Name) : MetaM Unit := modifyEnv fun env => defaultInstanceExtension.modifyState env fun all =>
+  let without (table : NameMap (List (Name × Nat))) («class» : Name) (defaults : List (Name × Nat)) := table.insert «class» (defaults.filter (!names.contains ·.1))
+  { all with defaultInstances := all.defaultInstances.foldl without {} }
+
+def lambdaBody : Expr → Expr | .lam _ _ inner _ => lambdaBody inner | e => e
+
 private def withOpenOutParams (problem : Expr) : MetaM Expr := do
   let outParams ← outParamsOf problem
   problem.getAppArgs.zipIdx.foldlM (init := problem.getAppFn) fun applied (argument, i) => do
@@ -45,27 +52,40 @@ private def overridersIn (view : View) (inst posed : Expr) : MetaM (Array Name) 
         return if ← sameInstance inst imported then #[] else (unwanted inst).filter fun name => !(unwanted imported).contains name
     return #[]
 
+/-- Calls `judge` on each instance in a term, outside its proofs, with the problem that was posed for it. -/
+private def forEachInstance (term : Expr) (judge : Expr → Expr → MetaM Unit) : MetaM Unit := do
+  let instances := (instanceExtension.getState (← getEnv)).instanceNames
+  let isInstance (e : Expr) : MetaM Bool := do
+    let head := (lambdaBody e).getAppFn
+    return head.constName?.any instances.contains || (← getLocalInstances).any (·.fvar == head)
+  if ← isInstance term then judge term (← inferType term)
+  discard <| transform term (skipConstInApp := true) fun e => do
+    if ← notM (isInstance e) <&&> isProof e then return .done e
+    if let .proj _ _ inner := e then
+      if ← isInstance inner then judge inner (← inferType inner)
+    if ← e.getAppArgs.anyM isInstance then
+      discard <| e.getAppArgs.foldlM (init := ← inferType e.getAppFn) fun type argument => do
+        let .forallE _ posed rest _ ← whnfD type | throwError "`{e}` has too many arguments"
+        if ← isInstance argument then judge argument posed
+        return rest.instantiate1 argument
+    return .continue
+
 /-- The package's instances in a term that change what the imports answer. -/
 def overridingInstances (view : View) (term : Expr) : MetaM (Array Name) := do
   unless term.getUsedConstants.any view.ownInstances.contains do return #[]
-  let instances := (instanceExtension.getState (← getEnv)).instanceNames
   let found ← IO.mkRef #[]
-  let isInstance (e : Expr) := (lambdaBody e).getAppFn.constName?.any fun name => instances.contains name || view.ownInstances.contains name
-  let judge (e posed : Expr) : MetaM Unit := do
-    if isInstance e then
-      let overriders ← overridersIn view e posed
-      found.modify (· ++ overriders)
-  judge term (← inferType term)
-  discard <| transform term (skipConstInApp := true) fun e => do
-    if ← pure (!isInstance e) <&&> isProof e then return .done e
-    if let .proj _ _ inner := e then judge inner (← inferType inner)
-    if e.getAppArgs.any isInstance then
-      discard <| e.getAppArgs.foldlM (init := ← inferType e.getAppFn) fun type argument => do
-        let .forallE _ posed rest _ ← whnfD type | throwError "`{e}` has too many arguments"
-        judge argument posed
-        return rest.instantiate1 argument
-    return .continue
+  forEachInstance term fun inst posed => do
+    let overriders ← overridersIn view inst posed
+    found.modify (· ++ overriders)
   found.get
+
+/-- Refuses a term in which a variable of one of these classes changes the answer to a problem. -/
+def refuseOverridingVariables (classes : Array Name) (term : Expr) : MetaM Unit := forEachInstance term fun inst posed => do
+  let (suspect, others) := (← getLocalInstances).partition (classes.contains ·.className)
+  let some used := suspect.find? (inst.containsFVar ·.fvar.fvarId!) | return
+  unless ← pure (← isClass? posed).isNone <||> isImmaterialInstance posed do
+    if let .some answer ← withLCtx (← getLCtx) others (withNewMCtxDepth do solve (← withOpenOutParams (← whnfR posed)) #[]) then
+      unless ← sameInstance inst answer do throwError "`{used.fvar}` is used as an instance, though the text does not name its class"
 
 /-- Puts some of the package's instances behind the imports'. They keep their order, below `low`, which is 100. -/
 def demoteInstances (names : Array Name) : MetaM Unit := do

@@ -23,7 +23,7 @@ private def withoutNotations (view : View) (dropped : Array Name) (env : Environ
   kept.foldl (addEntry parserExtension) (parserExtension.ext.setState env (parserExtension.ext.getState view.imported))
 
 private def parseWithout (view : View) (scope : Scope) (text : String) (dropped : Array Name) : MetaM (Except String Syntax) :=
-  inScope scope (withoutNotations view dropped view.env) do return runParserCategory (← getEnv) `term text "statement"
+  inScope scope { view with env := withoutNotations view dropped view.env } do return runParserCategory (← getEnv) `term text "statement"
 
 /-- Parses without each of the package's notations that the text can do without, and lists those. -/
 private partial def dropOverloads (view : View) (scope : Scope) (text : String) (stx : Syntax) (dropped needed : Array Name := #[]) : MetaM (Syntax × Array Name) := do
@@ -32,7 +32,7 @@ private partial def dropOverloads (view : View) (scope : Scope) (text : String) 
   | .ok stx => dropOverloads view scope text stx (dropped.push node.getKind) needed
   | .error _ =>
     if let some keyword := node.getArgs.find? (·.isAtom) then
-      if ownCategory? view node.getKind == some `term && !(importedMeaning view scope (.mkSimple keyword.getAtomVal)).isEmpty then
+      if ownCategory? view node.getKind == some `term && !(importedConstants view scope (.mkSimple keyword.getAtomVal)).isEmpty then
         throwError "the package's notation takes the name `{keyword.getAtomVal}` from the imports"
     dropOverloads view scope text stx dropped (needed.push node.getKind)
 
@@ -46,9 +46,9 @@ private def refuseLookalikes (view : View) (scope : Scope) (stx : Syntax) : Meta
   for node in stx.topDown do
     if ownCategory? view node.getKind == some `term then
       let text := skeleton view node
-      let .ok imported ← inScope scope view.imported (return runParserCategory (← getEnv) `term text) | continue
+      let .ok imported ← inScope scope { view with env := view.imported } (return runParserCategory (← getEnv) `term text) | continue
       -- A keyword of the package parses as a name.
-      unless (imported.find? fun part => part.isIdent && ![`x, .anonymous].contains part.getId && (importedMeaning view scope part.getId).isEmpty).isSome do
+      unless (imported.find? fun part => part.isIdent && ![`x, .anonymous].contains part.getId && (importedConstants view scope part.getId).isEmpty).isSome do
         throwError "the package's notation `{text}` takes the place of imported syntax"
 
 /-- Gives each term in `node` the `overloads` that span the same text, with the operands as `node` has them. -/
@@ -94,7 +94,7 @@ private def isMeaningless (view : View) (stx : Syntax) (expected? : Option Expr)
 
 /-- Elaborates a node of `overloadKind`. The imported meaning stays unless it fails without the package's instances too. -/
 def elabOverload (view : View) : TermElab := fun stx expected? => do
-  unless ← [#[], view.immaterialInstances, view.immaterialInstances ++ view.outwardInstances].eraseDups.allM (isMeaningless view stx[0] expected?) do
+  unless ← [#[], view.decisionInstances, view.decisionInstances ++ view.outwardInstances].eraseDups.allM (isMeaningless view stx[0] expected?) do
     return ← elabTerm stx[0] expected?
   elabTerm ((← (stx.getArgs.extract 1).findM? fun meaning => notM (isMeaningless view meaning expected? #[])).getD stx[0]) expected?
 

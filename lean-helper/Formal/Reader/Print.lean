@@ -37,18 +37,18 @@ private def spend (e : Expr) : Nat → Nat
 
 def isPrintable (e : Expr) : Bool := spend e printLimit > 0
 
-/-- Prints with the named options switched, and with the applications at `explicit` written out in full. -/
-def print (e : Expr) (style : List (Name × Bool) := []) (explicit : Array Pos := #[]) : MetaM String := do
+/-- Prints with the named options switched, and with the option of each mark on at its place. -/
+def print (e : Expr) (style : List (Name × Bool) := []) (marks : Array (Pos × Name) := #[]) : MetaM String := do
   let limits (options : Options) := if isPrintable e then (options.set `pp.maxSteps (10 * printLimit)).set `pp.deepTerms true else options
   withOptions (fun options => style.foldl (fun options (name, value) => options.set name value) (limits options)) do
-    let stx ← delab e (explicit.foldl (fun marks pos => marks.insertAt pos `pp.explicit true) {})
+    let stx ← delab e (marks.foldl (fun all (pos, option) => all.insertAt pos option true) {})
     let format ← ppTerm stx
     let text := format.pretty 100
     -- Indentation grows with the square of the nesting.
     return if text.utf8ByteSize > 100000 then format.pretty (10 * text.utf8ByteSize) else text
 
 /-- Whether the last of `xs` before `later` shows in the type of an explicit argument, of an instance, or of the result. -/
-private def isInferred (x : Expr) (later : Array Expr) (result : Expr) : MetaM Bool :=
+def isInferred (x : Expr) (later : Array Expr) (result : Expr) : MetaM Bool :=
   pure (result.containsFVar x.fvarId!) <||> later.anyM fun y => do
     let declared ← y.fvarId!.getDecl
     return declared.type.containsFVar x.fvarId! && (declared.binderInfo.isExplicit || declared.binderInfo.isInstImplicit)
@@ -65,41 +65,47 @@ private def misleads (view : View) (parameter argument : Expr) (later : Array Ex
   if ← isInferred parameter later result then return false
   forallTelescopeReducing type fun _ sort => return !sort.isSort || sort.isProp
 
-/-- The applications whose printing hides more than types and proofs, each with what it hides. -/
-partial def hidden (view : View) (statement : Expr) : MetaM (Array (Pos × String)) := do
-  return (← visit .root statement |>.run #[]).2
-where
-  visit (pos : Pos) (e : Expr) : StateRefT (Array (Pos × String)) MetaM Unit := do
-    if ← isProof e then return
-    match e with
-    | .mdata _ inner => visit pos inner
-    | .proj _ _ inner => visit pos.pushProj inner
-    | .lam name type body info | .forallE name type body info =>
-      visit pos.pushBindingDomain type
-      withLocalDecl name info type fun x => visit pos.pushBindingBody (body.instantiate1 x)
-    | .letE name type value body _ =>
-      visit pos.pushLetVarType type
-      visit pos.pushLetValue value
-      withLetDecl name type value fun x => visit pos.pushLetBody (body.instantiate1 x)
-    | .app .. =>
-      let arguments := e.getAppArgs
-      let suspects ← forallBoundedTelescope (← inferType e.getAppFn) arguments.size fun parameters result =>
-        parameters.mapIdxM fun i parameter => do
-          -- The parameters are only for their types; they must not serve as instances.
-          let outer := (← getLocalInstances).filter (!parameters.contains ·.fvar)
-          withLCtx (← getLCtx) outer (misleads view parameter arguments[i]! (parameters.extract (i + 1)) result)
-      if let some i := suspects.findIdx? id then
-        let text ← print arguments[i]!
-        modify (·.push (pos, text))
-      visit (pos.pushNaryFn arguments.size) e.getAppFn
-      for argument in arguments, i in [:arguments.size] do visit (pos.pushNaryArg arguments.size i) argument
-    | _ => return
+/-- Calls `visit` on each part of a term outside its proofs, the outer ones first. Of an application it sees only the whole. -/
+partial def forEachPart (visit : Pos → Expr → MetaM Unit) (e : Expr) (pos : Pos := .root) : MetaM Unit := do
+  if ← isProof e then return
+  visit pos e
+  match e with
+  | .mdata _ inner => forEachPart visit inner pos
+  | .proj _ _ inner => forEachPart visit inner pos.pushProj
+  | .lam name type body info | .forallE name type body info =>
+    forEachPart visit type pos.pushBindingDomain
+    withLocalDecl name info type fun x => forEachPart visit (body.instantiate1 x) pos.pushBindingBody
+  | .letE name type value body _ =>
+    forEachPart visit type pos.pushLetVarType
+    forEachPart visit value pos.pushLetValue
+    withLetDecl name type value fun x => forEachPart visit (body.instantiate1 x) pos.pushLetBody
+  | .app .. =>
+    let arguments := e.getAppArgs
+    forEachPart visit e.getAppFn (pos.pushNaryFn arguments.size)
+    for argument in arguments, i in [:arguments.size] do forEachPart visit argument (pos.pushNaryArg arguments.size i)
+  | _ => return
 
-def on (names : List Name) := names.map (`pp ++ ·, true)
+/-- The applications whose printing hides more than types and proofs, each with what it hides. -/
+def hidden (view : View) (statement : Expr) : MetaM (Array (Pos × String)) := do
+  let found ← IO.mkRef #[]
+  forEachPart (e := statement) fun pos e => do
+    unless e.isApp do return
+    let arguments := e.getAppArgs
+    let suspects ← forallBoundedTelescope (← inferType e.getAppFn) arguments.size fun parameters result =>
+      parameters.mapIdxM fun i parameter => do
+        -- The parameters are only for their types; they must not serve as instances.
+        let outer := (← getLocalInstances).filter (!parameters.contains ·.fvar)
+        withLCtx (← getLCtx) outer (misleads view parameter arguments[i]! (parameters.extract (i + 1)) result)
+    if let some i := suspects.findIdx? id then
+      let text ← print arguments[i]!
+      found.modify (·.push (pos, text))
+  found.get
+
+private def on (names : List Name) := names.map (`pp ++ ·, true)
 private def off (names : List Name) := names.map (`pp ++ ·, false)
 
 /-- Annotations that add types and change nothing else. -/
-def typeAnnotations := on [`funBinderTypes, `numericTypes, `coercions.types, `letVarTypes, `structureInstanceTypes]
+private def typeAnnotations := on [`funBinderTypes, `numericTypes, `coercions.types, `letVarTypes, `structureInstanceTypes]
 
 /-- Ways to print, the most readable first. -/
 private def styles : List (List (Name × Bool)) :=
@@ -115,15 +121,15 @@ private def styles : List (List (Name × Bool)) :=
 def nextOffer (setting : Setting) (statement : Expr) (plain : String) (first : Nat) (tried : Array String) : MetaM (Option (Nat × String × Reading)) := do
   let root := setting.root
   let mut tried := tried
-  let mut explicit : Option (Array Pos) := none
+  let mut explicit : Option (Array (Pos × Name)) := none
   for (style, number) in styles.zipIdx.drop first do
     for (view, index) in setting.views.reverse.zipIdx do
       for marked in [false, true] do
         if marked && explicit.isNone then
-          explicit := some ((← attempt (inScope root setting.view.env (hidden setting.view statement))).toOption.getD #[] |>.map (·.1))
+          explicit := some ((← attempt (inScope root setting.view (hidden setting.view statement))).toOption.getD #[] |>.map (·.1, `pp.explicit))
         let marks := if marked then explicit.getD #[] else #[]
         if marked && marks.isEmpty then continue
-        let printing := if number + index == 0 && !marked then pure plain else inScope root view.env (print statement style marks)
+        let printing := if number + index == 0 && !marked then pure plain else inScope root view (print statement style marks)
         let .ok text ← attempt printing | continue
         -- A private name is printed with a dagger outside its module.
         let text := text.replace "✝" ""
@@ -133,10 +139,10 @@ def nextOffer (setting : Setting) (statement : Expr) (plain : String) (first : N
   return none
 
 /-- Prints two terms in the plainest way that tells them apart. -/
-def contrast (scope : Scope) (expected : Reading) (env : Environment) (actual : Expr) : MetaM (Option (String × String)) := do
+def contrast (scope : Scope) (expected : Reading) (view : View) (actual : Expr) : MetaM (Option (String × String)) := do
   for style in [[], on [`funBinderTypes], typeAnnotations, on [`explicit], on [`explicit, `universes, `natLit], on [`all]] do
     let .ok before ← attempt (withEnv expected.env (print expected.term style)) | continue
-    let .ok after ← attempt (inScope scope env (print actual style)) | continue
+    let .ok after ← attempt (inScope scope view (print actual style)) | continue
     if tokens before != tokens after then return (before, after)
   return none
 

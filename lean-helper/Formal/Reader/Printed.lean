@@ -1,52 +1,56 @@
 import Formal.Reader.Print
-/-! A text that does not read may still be how the statement prints. This finds what could be said against that. -/
+/-!
+A text that does not read may still be how the statement prints, with types left out. Then it is read with the fewest
+of those types that make it read. So the statement supplies a type only where the text gives it no other.
+-/
 namespace Formal.Reader
-open Lean Meta PrettyPrinter
+open Lean Meta PrettyPrinter SubExpr
 
-/-- A type that a text read in part determines, and the other one that the statement has in its place. -/
-private partial def typeClash? (read actual : Expr) : MetaM (Option (Expr × Expr)) := do
-  match read.consumeMData, actual.consumeMData with
-  | .lam _ type body _, .lam name type' body' info | .forallE _ type body _, .forallE name type' body' info =>
-    typeClash? type type' <||> withLocalDecl name info type' fun x => typeClash? (body.instantiate1 x) (body'.instantiate1 x)
-  | .letE _ type value body _, .letE name type' value' body' _ =>
-    typeClash? type type' <||> typeClash? value value' <||> withLetDecl name type' value' fun x => typeClash? (body.instantiate1 x) (body'.instantiate1 x)
-  | .proj _ _ inner, .proj _ _ inner' => typeClash? inner inner'
-  | read, actual =>
-    if ← pure (read.getAppFn.isMVar || read.isAppOf ``sorryAx) <||> isProof actual then return none
-    let isAlike := read.getAppNumArgs == actual.getAppNumArgs && read.isApp
-    if ← pure (!isAlike || read.getAppFn.constName? != actual.getAppFn.constName?) <&&> isTypeFormer actual <&&> notM (isPredicate actual) then
-      return if ← isDefEqGuarded read actual then none else some (read, actual)
-    -- Beside a value that did not read, Lean has only guessed the types.
-    unless ← pure isAlike <&&> (pure !read.hasSyntheticSorry <||> actual.getAppArgs.anyM isPredicate) do return none
-    typeClash? read.getAppFn actual.getAppFn <||> (read.getAppArgs.zip actual.getAppArgs).findSomeM? fun (a, b) => typeClash? a b
-where
-  isPredicate (e : Expr) : MetaM Bool := do forallTelescopeReducing (← inferType e) fun _ sort => return sort.isProp
+/-- The options that make the printer show one type. -/
+private abbrev Annotation := Array (Pos × Name)
 
-/-- Refuses a statement if some proposition in it prints as a text that means something else, as far as Lean can read it. -/
-private def refuseMisleadingParts (view : View) (scope : Scope) (statement : Expr) : MetaM Unit :=
-  discard <| transform statement (skipConstInApp := true) fun part => do
-    if ← isProof part then return .done part
-    let isConnective := part.isArrow || [``And, ``Or, ``Iff, ``Not].any part.isAppOf
-    if ← pure (!isConnective && !part.isFVar) <&&> (pure (part == statement) <||> isProp part) then
-      -- A variable that is shadowed, or that a macro made, has no name that reads.
-      let context := (← getLCtx).foldl (fun (named : LocalContext) x => named.setUserName x.fvarId (.mkSimple s!"x'{x.index}")) (← getLCtx)
-      let fault? ← withoutModifyingEnv <| withLCtx context (← getLocalInstances) do
-        let read ← resetCache *> readInPart view scope ((← print part).replace "✝" "")
-        if let some (meant, actual) ← typeClash? read part then return some s!"`{← print actual}`, where the text means `{← print meant}`"
-        -- What a quantifier binds is read again with its type, further down.
-        let isQuantifier ← match part with
-          | .app (.app (.const ..) type) (.lam ..) => isType type
-          | _ => pure (part.isForall || part.isLet)
-        if isQuantifier && (read.hasExprMVar || read.hasSyntheticSorry) then return none
-        return if ← withAssignableSyntheticOpaque (isDefEqGuarded read part) then none else some "what a part of it means"
-      if let some fault := fault? then throwError "its printing hides {fault}"
-    return .continue
+/-- Whether a type has no value in it but variables, or is that of a variable. -/
+private partial def isEvident (type : Expr) : MetaM Bool := do
+  if type.isFVar || (← getLCtx).any (·.type == type) then return true
+  if type.isForall || type.isLambda then
+    return ← isEvident type.bindingDomain! <&&> withLocalDeclD .anonymous type.bindingDomain! (isEvident <| type.bindingBody!.instantiate1 ·)
+  isProof type <||> (return (← isClass? (← inferType type)).isSome) <||> (isTypeFormer type <&&> type.getAppArgs.allM isEvident)
 
-/-- A name that is more than a word. Lean prints some of those without quotes, so that they look like formulas. -/
-private def oddName? (statement : Expr) : MetaM (Option Name) := do
-  let isOdd (name : Name) :=
-    name.eraseMacroScopes.components.any fun | .str _ text => text.toList.any fun c => !isIdRest c && c != '✝' | _ => false
-  return ((← delab statement).raw.find? fun node => node.isIdent && isOdd node.getId).map (·.getId)
+/-- What a printing leaves out at an application: its type, if its arguments may not give that, and a type argument that nothing gives. -/
+private def annotationsOfApplication (pos : Pos) (e : Expr) : MetaM (Array Annotation) := do
+  let arguments := e.getAppArgs
+  let (isOpen, unshown) ← forallBoundedTelescope (← inferType e.getAppFn) arguments.size fun parameters result => do
+    let implicit ← parameters.zipIdx.filterM fun (x, _) => return (← x.fvarId!.getBinderInfo) matches .implicit | .strictImplicit
+    let explicit ← parameters.filterM fun x => return (← x.fvarId!.getBinderInfo).isExplicit
+    let unshown ← implicit.filterM fun (x, _) => notM (isInferred x explicit (mkSort .zero))
+    return (unshown.any (result.containsFVar ·.1.fvarId!), (unshown.filter (!result.containsFVar ·.1.fvarId!)).map (·.2))
+  let named ← unshown.filterM fun i => isTypeFormer arguments[i]! <&&> isEvident arguments[i]!
+  let ascribed ← (pure isOpen <||> isConstructorApp e) <&&> (inferType e >>= isEvident)
+  return (if ascribed then #[#[(pos, `pp.analysis.needsType)]] else #[]) ++ named.map fun i => #[(pos.pushNaryArg arguments.size i, `pp.analysis.namedArg)]
+
+/-- The types that a printing may leave out, those of variables first. A class is not among them, since it would make its variable an instance. -/
+private def annotationsOf (statement : Expr) : MetaM (Array Annotation × Array Annotation) := do
+  let (variables, others) := (← IO.mkRef #[], ← IO.mkRef #[])
+  forEachPart (e := statement) fun pos e => do
+    match e with
+    | .lam _ type .. | .letE _ type .. =>
+      -- A notation that binds a variable may look at the options of its own place.
+      let places := if pos.isRoot || e.isLet then #[pos] else #[pos, pos.tail]
+      if ← (return (← isClass? type).isNone) <||> isImmaterialInstance type then
+        variables.modify (·.push (places.map (·, if e.isLet then `pp.letVarTypes else `pp.funBinderTypes)))
+    | .app .. =>
+      let found ← annotationsOfApplication pos e
+      others.modify (· ++ found)
+    | _ => return
+  return (← variables.get, ← others.get)
+
+/-- Drops from `kept ++ doubtful` those of `doubtful` that `suffices` can do without, the later ones first. -/
+private partial def withoutNeedless {α} («suffices» : Array α → MetaM Bool) (kept doubtful : Array α) : MetaM (Array α) := do
+  if ← pure doubtful.isEmpty <||> «suffices» kept then return #[]
+  if doubtful.size == 1 then return doubtful
+  let (early, late) := (doubtful.extract 0 (doubtful.size / 2), doubtful.extract (doubtful.size / 2))
+  let late ← withoutNeedless «suffices» (kept ++ early) late
+  return (← withoutNeedless «suffices» (kept ++ late) early) ++ late
 
 /-- Whether `annotated` is `plain` with nothing added but brackets and `: type`. -/
 private partial def annotates (annotated plain : List String) : Bool :=
@@ -67,22 +71,31 @@ where
       else if depth == 0 && (token == ":" && rest.head? == some "=" || token == "/" && rest.head? == some "/" || token == ",") then all
       else skipType depth rest
 
-/-- A word of the text that means one thing at the root namespace, or in the imports, and another in `scope`. -/
-private def shadowed? (setting : Setting) (view : View) (scope : Scope) (text : String) : MetaM (Option String) :=
-  (tokens text).findM? fun token => do
-    unless isIdFirst token.front || token.front == '«' do return false
-    let atRoot ← inScope setting.root view.env (resolveGlobalName token.toName)
-    let here ← inScope scope view.env (resolveGlobalName token.toName)
-    return [atRoot, importedMeaning view scope token.toName].any fun meant => !meant.isEmpty && !here.all meant.contains
-
 /-- A way in which a statement prints as some text. -/
 structure Printing where
-  /-- Why it may mislead, if it may. -/
-  objection : String := ""
-  /-- Readings of it with types added. One that is the statement answers the objection. -/
-  typed : Array Reading := #[]
+  /-- What is wrong with it, unless `reading` is the statement. -/
+  objection : String
+  /-- It with the types that it needs, and what that reads as. -/
+  typed : String := ""
+  reading : Option Reading := none
 
-/-- The ways in which the statement prints as a text that does not read, up to the first with no objection. -/
+private def withNeededTypes (setting : Setting) (view : View) (scope : Scope) (statement : Expr) (plain : String) : MetaM Printing := do
+  let printWith (annotations : Array Annotation) : MetaM String := return (← inScope scope view (print statement [] annotations.flatten)).replace "✝" ""
+  let reads (annotations : Array Annotation) : MetaM Bool := return (← read setting (← printWith annotations)).isOk
+  let (variables, others) ← inScope scope view (annotationsOf statement)
+  let needsOthers ← pure !others.isEmpty <&&> notM (reads variables)
+  let mut needed := if needsOthers then variables ++ others else variables
+  discard <| ofExcept ((← read setting (← printWith needed)).mapError (s!"it does not read with its types either: {·}"))
+  repeat
+    let count := needed.size
+    needed ← withoutNeedless reads #[] needed
+    if needed.size == count then break
+  let typed ← printWith needed
+  if setting.guarded.isSome && view.hasOwnNotation && !annotates (tokens typed).toList (tokens (plain.replace "✝" "")).toList then
+    throwError "the package's own printer does not show all of it"
+  return { objection := s!"`{typed}` reads as something else", typed, reading := ← ofExcept (← read setting typed) }
+
+/-- The ways in which the statement prints as a text that does not read. -/
 def printingsAs (setting : Setting) (statement : Expr) (text : String) : MetaM (Array Printing) := do
   unless isPrintable statement do return #[]
   -- A private name is printed with a dagger outside its module.
@@ -90,29 +103,17 @@ def printingsAs (setting : Setting) (statement : Expr) (text : String) : MetaM (
   let wanted := (tokens text).map fun token =>
     if isIdFirst token.front && (partsOf token).all fun part => !part.contains '✝' || privateParts.contains (part.replace "✝" "") then token.replace "✝" "" else token
   let mut found : Array Printing := #[]
-  for (view, index) in setting.views.zipIdx do
+  for view in setting.views do
+    let mut tried := #[]
     for scope in setting.scopes do
-      let printed (style : List (Name × Bool)) := attempt (inScope scope view.env (print statement style))
-      let .ok plain ← printed [] | continue
-      unless tokens plain == wanted || tokens plain == tokens text do continue
-      let unlessTyped (objection : String) : MetaM Printing := do
-        let typed ← #[on [`funBinderTypes], typeAnnotations].filterMapM fun style => do
-          let .ok annotated ← printed style | return none
-          unless annotates (tokens annotated).toList (tokens plain).toList do return none
-          return (← read setting annotated).toOption
-        return { objection, typed }
-      let printing : Except String Printing ← attempt do
-        if let some (_, part) := (← inScope scope view.env (hidden view statement))[0]? then throwError "its printing hides `{part}`"
-        let odd? := (← inScope scope view.env (oddName? statement)).map fun name => s!"`{name}` in it is one name"
-        let doubt? := odd? <|> (← shadowed? setting view scope plain).map fun word => s!"only in the namespace `{scope.namespace}`, where `{word}` means something else"
-        inScope scope view.env do
-          refuseCaptures view scope text statement (isPrinted := true)
-          if let some (name : Name) := (← overridingInstances view statement).back? then throwError "its printing hides `{name}`"
-          try refuseMisleadingParts view scope statement catch fault => doubt?.elim (throw fault) fun reason => throwError reason
-        if index > 0 then return ← unlessTyped "the package's own printer does not show all of it"
-        doubt?.elim (pure {}) unlessTyped
-      found := found.push (match printing with | .ok printing => printing | .error objection => { objection })
-      if found.any (·.objection.isEmpty) then return found
+      let .ok plain ← attempt (inScope scope view (print statement)) | continue
+      if tokens plain != wanted && tokens plain != tokens text || tried.contains plain then continue
+      tried := tried.push plain
+      let printing ← match ← attempt (withNeededTypes setting view scope statement plain) with
+        | .ok printing => pure printing
+        | .error objection => pure { objection }
+      let hiddenPart := (← attempt (inScope scope view (hidden view statement))).toOption.bind (·[0]?)
+      found := found.push (hiddenPart.elim printing fun (_, part) => { printing with objection := s!"its printing hides `{part}`" })
   return found
 
 end Formal.Reader

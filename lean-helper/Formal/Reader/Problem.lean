@@ -38,8 +38,8 @@ def castsImportedTypes (declares : Name → Bool) (problem : Expr) : MetaM Bool 
 inductive Role where
   /-- Nothing, where the text has no type of the package. -/
   | inward
-  /-- It can only make a search fail, by leading it astray. -/
-  | immaterial
+  /-- A way to decide a proposition. It can only make a search fail, by leading it astray. -/
+  | decision
   | outward
   /-- With the package's types that it leads from and to, where they are the package's. The anonymous name stands for several. -/
   | coercion (source target : Option Name)
@@ -74,6 +74,6 @@ def roleOf (declares : Name → Bool) (instances : Array Name) (name : Name) : M
   if followingClasses.contains «class» then return .coercion (← own? problem.getAppArgs[0]!) (← own? problem.appArg!)
   if ← isOwnProblem declares problem then return .inward
   if ← castsImportedTypes declares problem then return .coercion none none
-  return if ← isImmaterialInstance problem then .immaterial else .outward
+  return if problem.isAppOf ``Decidable then .decision else .outward
 
 end Formal.Reader

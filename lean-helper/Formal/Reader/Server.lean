@@ -88,7 +88,7 @@ private def answerRow (layer : Layer) (guarded : Option View) (view : View) (row
   let home := (privateToUserName info.name).getPrefix
   let shared : Setting := { guarded, view, root := { opens }, home := if home.isAnonymous then none else some { «namespace» := home, opens } }
   let text : String ← field row "text"
-  let printed ← attempt (inScope shared.root view.env (print info.type))
+  let printed ← attempt (inScope shared.root view (print info.type))
   let plain := printed.toOption.getD ""
   answer := ("printed", toJson plain) :: answer
   if let .error reason := printed then answer := ("unprintable", toJson s!"Lean cannot print it: {reason}") :: answer
@@ -102,10 +102,10 @@ private def answerRow (layer : Layer) (guarded : Option View) (view : View) (row
     match ← read setting text with
     | .ok reading =>
       answer := ("term", ← termOf reading) :: answer
-      if ← asks "contrast" then answer := ("contrast", toJson (← contrast setting.root reading view.env info.type)) :: answer
+      if ← asks "contrast" then answer := ("contrast", toJson (← contrast setting.root reading view info.type)) :: answer
     | .error reason =>
       let printings ← (← printingsAs setting info.type text).mapM fun printing =>
-        return Json.mkObj [("objection", printing.objection), ("typed", .arr (← printing.typed.mapM termOf))]
+        return Json.mkObj [("objection", printing.objection), ("typed", printing.typed), ("term", (← printing.reading.mapM termOf).getD .null)]
       answer := ("unread", toJson reason) :: ("printings", .arr printings) :: answer
   if (← asks "offer") && printed.isOk && isPrintable info.type then
     if let some (style, text, reading) ← nextOffer setting info.type plain (← field row "style") (← field row "tried") then

@@ -6,14 +6,28 @@ capture a name or a field in a text. Keeping them out is costly, so it is done o
 namespace Formal.Reader
 open Lean
 
+/-- The parts that follow a dot. -/
+private def fieldsOf (word : String) : List String := if word.startsWith "." then partsOf word else (partsOf word).drop 1
+
+private def parentsOf (env : Environment) (name : Name) : Array Name :=
+  (getStructureInfo? env name).elim #[] (·.parentInfo.map (·.structName))
+
+/-- The types in whose namespace Lean may look next for a field of `name`, or of what `name` returns. -/
+private def receiversOf (env : Environment) (name : Name) : Array Name := Id.run do
+  let some info := env.find? name | return #[]
+  let head (e : Expr) := e.getAppFn.constName?.toArray
+  let result := info.type.getForallBody
+  unless result.isSort do return head result
+  return (info.value?.map lambdaBody).elim #[] (fun body => if body.isForall then #[`Function] else head body) ++ parentsOf env name
+
 /-- Whether a name or a field in `texts`, which are about `statement`, could mean a constant that the module does not import. -/
 def Setting.meetsUnimported (setting : Setting) (statement : Expr) (texts : List String) : MetaM Bool := do
   let view := setting.view
   unless view.sees.contains false do return false
   let words := (Std.HashSet.ofList (texts.flatMap wordsOf)).toList
   let names := (words.map fun word => stringOf (word.toList.dropWhile (!isIdFirst ·))).filter (!·.isEmpty)
-  if names.contains "open" || texts.any (·.toList.contains '«') then return true
-  let named ← setting.scopes.toList.flatMapM fun scope => inScope scope view.env <|
+  if !view.impostors.isEmpty || names.contains "open" || texts.any (·.toList.contains '«') then return true
+  let named ← setting.scopes.toList.flatMapM fun scope => inScope scope view <|
     names.flatMapM fun word => return (← resolveGlobalName ((partsOf word).foldl .str .anonymous)).map (·.1)
   if named.any view.isUnimported then return true
   let fields := (words.flatMap fieldsOf).eraseDups

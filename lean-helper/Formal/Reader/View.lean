@@ -1,6 +1,5 @@
 import Lean.Elab.SyntheticMVars
 import Lean.Elab.Command
-import Lean.Meta.Match.MatchPatternAttr
 import Formal.Reader.Import
 import Formal.Reader.Problem
 /-! The notation and instances of one module, built over a shared import. -/
@@ -33,10 +32,6 @@ def Scope.openDecls (scope : Scope) : List OpenDecl := scope.opens.toList.map (.
 def Scope.enclosing (scope : Scope) : Array Name :=
   scope.namespace.components.foldl (fun names part => names.push (names.back?.getD .anonymous ++ part)) #[]
 
-def inScope {α} (scope : Scope) (env : Environment) (action : MetaM α) : MetaM α := withEnv env do
-  for name in scope.enclosing ++ scope.opens ++ scope.activated do activateScoped name
-  withTheReader Core.Context ({ · with currNamespace := scope.namespace, openDecls := scope.openDecls }) action
-
 structure View where
   /-- With all that the module and its imports give, made ready for reading. -/
   env : Environment
@@ -44,22 +39,22 @@ structure View where
   unprepared : Environment
   /-- With only what the foreign imports give. -/
   imported : Environment
+  /-- Those that these environments have. The package's initializers may register more later. -/
+  scopedExtensions : Array (ScopedEnvExtension EnvExtensionEntry EnvExtensionEntry EnvExtensionState)
   /-- Whether the package declares this constant. -/
   declares : Name → Bool
-  ownNames : Array Name
+  /-- The last parts of the names that the package declares or exports in the namespace of what may be an imported type. -/
+  ownFields : Std.HashSet String
   ownInstances : NameSet
   /-- The same, by their roles. -/
   outwardInstances : Array Name
-  immaterialInstances : Array Name
+  decisionInstances : Array Name
   ownCoercions : Array (Name × Role)
   hasOwnHints : Bool
-  hasOwnDefaults : Bool
-  /-- A declaration of the package that Lean would take for a part of an imported one. -/
-  impostor : Option Name
+  /-- The declarations of the package, in any module, that Lean would take for parts of imported ones. -/
+  impostors : Array Name
   /-- By constant, the names under which the package exports it. -/
   ownAliases : Std.HashMap Name (List Name)
-  /-- The names that the package lets stand in a pattern, apart from the constructors of its own types. -/
-  ownPatterns : Array Name
   /-- Whether the package has notation, loaded or not. -/
   hasOwnNotation : Bool
   /-- The package's parsers, where they are loaded. -/
@@ -71,6 +66,11 @@ structure View where
   /-- The private constants of those. -/
   privateNames : Array Name
 
+def inScope {α} (scope : Scope) (view : View) (action : MetaM α) : MetaM α :=
+  let activate (env : Environment) (name : Name) := view.scopedExtensions.foldl (fun env extension => extension.activateScoped env name) env
+  withEnv ((scope.enclosing ++ scope.opens ++ scope.activated).foldl activate view.env) <|
+    withTheReader Core.Context ({ · with currNamespace := scope.namespace, openDecls := scope.openDecls }) action
+
 /-- Whether the constant is from a module that is only imported for other rows. -/
 def View.isUnimported (view : View) (name : Name) : Bool := (view.env.getModuleIdxFor? name).any (!view.sees[·.toNat]!)
 
@@ -78,13 +78,14 @@ def View.isUnimported (view : View) (name : Name) : Bool := (view.env.getModuleI
 structure Viewer where
   base : Environment
   guarded : Bool
+  scopedExtensions : Array (ScopedEnvExtension EnvExtensionEntry EnvExtensionEntry EnvExtensionState)
   moduleIds : Std.HashMap Name Nat
   own : Array Bool
   /-- By module: its imports that are loaded, and whether it is the package's and has notation. -/
   imports : Array (Array (Nat × Import))
   hasOwnNotation : Array Bool
-  /-- The package's declarations, and those of them that Lean would take for parts of imported ones. -/
-  ownNames : Array Name
+  /-- As in a view, but for all modules. -/
+  ownFields : Std.HashSet String
   impostors : Array Name
   /-- The package's instances in all modules, and the constants whose reducibility some module changes. -/
   ownInstances : Array Name
@@ -106,19 +107,29 @@ private def hostOf? : Name → Option Name
   | .str host "_sunfold" | .str (.str host _) "_default" | .str (.str host _) "_inherited_default" => host
   | _ => none
 
+/-- The field that Lean could take this name for, at the root or with some namespace open. -/
+private def fieldOf? (env : Environment) (isImported : Name → Bool) : Name → Option String
+  | .str owner field =>
+    let suffixes := owner.components.foldr (fun part later => part.appendCore (later.headD .anonymous) :: later) []
+    let isValue (name : Name) := (env.find? name >>= (·.type.getForallBody.getAppFn.constName?) >>= (env.find? ·)) matches some (.inductInfo _)
+    if suffixes.any fun name => name == `Function || isImported name && !isValue name then field else none
+  | _ => none
+
 def Viewer.new (base : Environment) (own : NameSet) (guarded : Bool) (progress : IO Unit) : IO Viewer :=
   let moduleIds : Std.HashMap Name Nat := .ofList base.header.moduleNames.toList.zipIdx
   let own := base.header.moduleNames.map own.contains
-  let isImpostor (name : Name) := (hostOf? name >>= base.getModuleIdxFor?).any (!own[·.toNat]!)
+  let isImported (name : Name) := (base.getModuleIdxFor? name).any (!own[·.toNat]!)
   let ownNames := (own.zip base.header.moduleData).flatMap fun (own, data) => if own then data.constNames else #[]
+  let aliases := own.zipIdx.flatMap fun (own, id) => if own then (aliasExtension.getModuleEntries base id).map (·.1) else #[]
   let ownEntries {α β σ} (extension : ScopedEnvExtension α β σ) : Array α :=
     own.zipIdx.flatMap fun (own, id) => if own then ((extension.ext.toEnvExtension.getState base).importedEntries[id]!).map entryValue else #[]
   return { ownInstances := (ownEntries instanceExtension).filterMap (·.val.constName?), retagged := (ownEntries reducibilityExtraExt).map (·.1)
-           base, guarded, progress, moduleIds, own, ownNames, impostors := ownNames.filter isImpostor, roles := ← IO.mkRef {}
+           ownFields := .ofArray ((ownNames ++ aliases).filterMap (fieldOf? base isImported ∘ privateToUserName))
+           base, guarded, progress, moduleIds, own, impostors := ownNames.filter (hostOf? · |>.any isImported), roles := ← IO.mkRef {}
            imports := base.header.moduleData.map (·.imports.filterMap fun line => moduleIds[line.module]?.map (·, line))
            hasOwnNotation := (own.zip base.header.moduleData).map fun (own, data) =>
              own && data.entries.any fun (extension, entries) => !entries.isEmpty && notationViews.contains extension
-           entries := ← IO.mkRef {}, prefixes := ← IO.mkRef {}, views := ← IO.mkRef {} }
+           scopedExtensions := ← scopedEnvExtensionsRef.get, entries := ← IO.mkRef {}, prefixes := ← IO.mkRef {}, views := ← IO.mkRef {} }
 
 /-- By Lean's own functions, since from 4.36 on some extensions must log each write. -/
 def addEntry {α β σ} (extension : ScopedEnvExtension α β σ) (env : Environment) : ScopedEnvExtension.Entry β → Environment
@@ -156,9 +167,12 @@ private unsafe def load {α β σ} (viewer : Viewer) (ids : Array Nat) (extensio
     viewer.entries.modify (·.insert (name, id) (unsafeCast entries))
   return env
 
-/-- Whether the imports lack this instance. The package may not give one of theirs another priority. -/
-private def isNewInstance (imported : Environment) (entry : InstanceEntry) : Bool :=
-  entry.val.isConst && entry.globalName? == entry.val.constName? && !(instanceExtension.getState imported).instanceNames.contains entry.val.constName!
+/-- Whether the imports lack this instance, in every scope. The package may not give one of theirs another priority, or have it erased with its own. -/
+private def isNewInstance (viewer : Viewer) (imported : Environment) (entry : InstanceEntry) : Bool :=
+  let isSame (other : InstanceEntry) := other.globalName? == entry.globalName?
+  let isScoped (_ : Unit) := (instanceExtension.ext.getState imported).scopedEntries.map.fold (fun found _ entries => found || entries.any isSame) false
+  entry.val.constName?.any fun (name : Name) => entry.globalName? == some name && (viewer.declares name ||
+    !(instanceExtension.getState imported).instanceNames.contains name && (name == ``Classical.propDecidable || !isScoped ()))
 
 /-- Adds the entries of some modules to `env`. What the package says of the declarations of `imported` is left out, or put last. -/
 private unsafe def extend (viewer : Viewer) (imported env : Environment) (ids : Array Nat) : IO Environment := do
@@ -170,7 +184,7 @@ private unsafe def extend (viewer : Viewer) (imported env : Environment) (ids : 
   let predicateKind := `Lean.«termSatisfies_binder_pred%__»
   let confine (entry : KeyedDeclsAttribute.AttributeEntry Macro) := if entry.key != predicateKind then entry else
     { entry with value := fun stx => if isOwnKind stx[2].getKind then entry.value stx else Macro.throwUnsupported }
-  let mut env ← viewer.load ids instanceExtension (isNewInstance imported) env
+  let mut env ← viewer.load ids instanceExtension (viewer.isNewInstance imported) env
     >>= viewer.load ids reducibilityExtraExt (viewer.declares ·.1)
     >>= viewer.load ids unificationHintExtension (fun _ => true)
     >>= viewer.load ids Parser.parserExtension ownNotation
@@ -182,7 +196,9 @@ private unsafe def extend (viewer : Viewer) (imported env : Environment) (ids : 
   for id in ids do
     env := (aliasExtension.getModuleEntries viewer.base id).foldl aliasExtension.addEntry env
     for entry in defaultInstanceExtension.getModuleEntries viewer.base id do
-      env := defaultInstanceExtension.addEntry env (if viewer.isOwn id then { entry with priority := 0 } else entry)
+      if !viewer.isOwn id then env := defaultInstanceExtension.addEntry env entry
+      else if viewer.declares entry.instanceName && (instanceExtension.getState env).instanceNames.contains entry.instanceName then
+        env := defaultInstanceExtension.addEntry env { entry with priority := 0 }
   return env
 
 /-- A remembered state has to be copied before it can grow, so only every so many modules are. -/
@@ -231,24 +247,21 @@ unsafe def view (viewer : Viewer) (prepare : Array Nat → Environment → Envir
   let mut env := (← viewer.extendAll start own).2.setMainModule module
   let importedAll := viewer.closure (·.importAll) {} id
   if viewer.base.header.moduleData[id]!.isModule then env := viewer.withoutUnseenInstances importedAll own env
-  let instances := own.flatMap fun (id : Nat) => ((instanceExtension.ext.getModuleEntries viewer.base id).map entryValue).filter (isNewInstance imported)
+  let instances := own.flatMap fun (id : Nat) => ((instanceExtension.ext.getModuleEntries viewer.base id).map entryValue).filter (viewer.isNewInstance imported)
   let roles ← (instances.map (·.val.constName!)).mapM fun name => return (name, ← viewer.role name)
   let entries ← viewer.entries.get
   let aliases := own.flatMap (aliasExtension.getModuleEntries viewer.base ·)
-  let tagged := own.flatMap (matchPatternAttr.ext.getModuleEntries viewer.base ·)
-  let isPattern (name : Name) := hasMatchPatternAttribute env name || !viewer.declares name && (env.find? name matches some (.ctorInfo _))
   let view ← Runtime.markPersistent {
-    env := prepare importedAll.toArray env, unprepared := env, imported, sees, importedAll, declares := viewer.declares, ownNames := viewer.ownNames
+    env := prepare importedAll.toArray env, unprepared := env, imported, sees, importedAll, declares := viewer.declares, ownFields := viewer.ownFields
+    scopedExtensions := viewer.scopedExtensions
     privateNames := importedAll.toArray.flatMap fun (id : Nat) => viewer.base.header.moduleData[id]!.constNames.filter isPrivateName
     ownInstances := instances.foldl (fun names entry => names.insert entry.val.constName!) {}
     outwardInstances := (roles.filter (·.2 == .outward)).map (·.1)
-    immaterialInstances := (roles.filter (·.2 == .immaterial)).map (·.1)
-    hasOwnDefaults := own.any fun (id : Nat) => !(defaultInstanceExtension.getModuleEntries viewer.base id).isEmpty
-    impostor := viewer.impostors.find? fun name => (env.getModuleIdxFor? name).all (sees[·.toNat]!)
+    decisionInstances := (roles.filter (·.2 == .decision)).map (·.1)
+    impostors := viewer.impostors
     ownCoercions := roles.filter (·.2 matches .coercion .. | .leading)
     hasOwnHints := own.any fun (id : Nat) => !(unificationHintExtension.ext.getModuleEntries viewer.base id).isEmpty
     ownAliases := aliases.foldl (fun all (name, constant) => all.insert constant (name :: all.getD constant [])) {}
-    ownPatterns := tagged.map privateToUserName ++ (aliases.filter (isPattern ·.2)).map (·.1)
     hasOwnNotation := own.any (viewer.hasOwnNotation[·]!)
     ownParsers := unsafeCast (own.flatMap fun id => entries.getD (Parser.parserExtension.ext.name, id) #[]) : View }
   viewer.views.modify (·.insert module view)

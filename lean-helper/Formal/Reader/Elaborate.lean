@@ -1,0 +1,116 @@
+import Formal.Reader.Capture
+import Formal.Reader.Inert
+/-!
+Elaborates a text once, and goes through what the elaborator noted on the way: each lookup, each variable that
+became an instance, and each part, which must mean the same with less of the package if it reads so.
+-/
+namespace Formal.Reader
+open Lean Elab Meta Term Parser
+
+private def context : Term.Context := { declName? := some `_formal_statement, errToSorry := false }
+
+/-- Universe names bind freely; every other name must be known. -/
+private def elabStatement (stx : Syntax) : TermElabM Expr := do
+  let mut names := #[]
+  for node in stx.topDown do
+    if [``Term.type, ``Term.sort, ``Term.explicitUniv].contains node.getKind then
+      for part in (mkNullNode (node.getArgs.extract 1)).topDown do
+        if part.isIdent && !names.contains part.getId then names := names.push part.getId
+  setLevelNames names.toList
+  elabType stx
+
+def withoutHints (view : View) : MetaM Unit := do
+  if view.hasOwnHints then modifyEnv fun env => unificationHintExtension.modifyState env fun _ => unificationHintExtension.getState view.imported
+
+def withoutCoercions (view : View) : MetaM Unit := eraseInstances (view.ownCoercions.map (·.1))
+
+/-- Leaves of the package only its declarations, and the instances that cannot change what the imports mean. -/
+def declarationsOnly (view : View) : MetaM Unit := do
+  withoutHints view *> withoutCoercions view *> eraseInstances view.outwardInstances
+  modifyEnv fun env => defaultInstanceExtension.setState (Lean.aliasExtension.setState env (Lean.aliasExtension.getState view.imported))
+    (defaultInstanceExtension.getState view.imported)
+
+private def complete (term : Expr) : TermElabM Expr := do
+  synthesizeSyntheticMVarsNoPostponing
+  if let some error := (← Core.getMessageLog).toList.find? (·.severity == .error) then throwError error.data
+  instantiateMVars term
+
+private partial def flatten (filled : PersistentHashMap MVarId InfoTree) (notes : Array Info) : InfoTree → Array Info
+  | .context _ tree => flatten filled notes tree
+  | .hole id => filled[id].elim notes (flatten filled notes)
+  | .node info children => children.foldl (flatten filled) (notes.push info)
+
+/-- The variables that Lean takes for instances, though the text does not name their class. The package may have chosen it. -/
+private def hiddenInstances (view : View) (notes : Array Info) : MetaM (Array LocalInstance) := do
+  let terms := notes.filterMap fun | .ofTermInfo part => some part | _ => none
+  let mut seen : Std.HashSet FVarId := {}
+  let mut hidden := #[]
+  for part in terms do
+    for index in (List.range part.lctx.numIndices).reverse do
+      let some bound := part.lctx.getAt? index | continue
+      if seen.contains bound.fvarId then break
+      seen := seen.insert bound.fvarId
+      let type ← instantiateMVars bound.type
+      let some className ← withLCtx part.lctx #[] (isClass? type) | continue
+      let isWritten ← terms.anyM fun written =>
+        pure (written.lctx.numIndices == index && written.stx.getHeadInfo matches .original ..) <&&> return (← instantiateMVars written.expr) == type
+      let isNamed := isWritten && (type.getForallBody.isAppOf className || !type.getUsedConstants.any view.declares)
+      unless ← pure isNamed <||> withLCtx part.lctx #[] (isImmaterialInstance type) do hidden := hidden.push { className, fvar := bound.toExpr }
+  return hidden
+
+/-- The syntax of a part with the terms of `given` in their places, and with only the imported meaning of each other overload. -/
+private partial def plainly (part : TermInfo) (given : Array TermInfo) (stx : Syntax) : TermElabM Syntax := stx.replaceM fun node => do
+  let isHere (inner : TermInfo) :=
+    node.getKind == inner.stx.getKind && node.getRange?.isSome && node.getRange? == inner.stx.getRange? && inner.lctx.numIndices == part.lctx.numIndices
+  if let some inner := given.find? isHere then return some (← exprToSyntax inner.expr).raw
+  if node.isOfKind overloadKind then some <$> plainly part given node[0] else return none
+
+/-- Whether a part means the same with only the package's declarations, if it reads so once `given` have their terms in their places. -/
+private def agreesPlainly (view : View) (hidden : Array LocalInstance) (part : TermInfo) (given : Array TermInfo) : MetaM (Except String Bool) :=
+  let variables := (part.lctx.decls.toList.filterMap id).filter fun bound => !hidden.any (·.fvar == bound.toExpr)
+  withLCtx part.lctx #[] <| withLocalInstances variables <| attempt <| TermElabM.run' (ctx := context) do
+    declarationsOnly view *> eraseInstances view.decisionInstances
+    let stx ← plainly part given part.stx
+    let some expected := part.expectedType? | elabTerm stx none *> synthesizeSyntheticMVars *> return true
+    let plainer ← complete (← elabTerm stx expected)
+    if plainer.hasExprMVar || !(← isDefEq (← inferType plainer) (← inferType part.expr)) then throwError "it is undetermined"
+    isDefEq plainer part.expr
+
+/--
+Refuses a reading if one of its parts has another meaning with less of the package, which one part may need and another not.
+Returns the smallest parts that do need more.
+-/
+private partial def refuseChangedParts (view : View) (hidden : Array LocalInstance) : InfoTree → MetaM (Array TermInfo)
+  | .context _ tree => refuseChangedParts view hidden tree
+  | .hole id => do (← getInfoState).assignment[id].elim (pure #[]) (refuseChangedParts view hidden)
+  | .node info children => do
+    let inChildren := children.toArray.flatMapM (refuseChangedParts view hidden)
+    let .ofTermInfo part := info | inChildren
+    let part := { part with expr := ← instantiateMVars part.expr, expectedType? := ← part.expectedType?.mapM instantiateMVars }
+    if part.elaborator.isAnonymous || part.expr.hasExprMVar || part.expectedType?.any (·.hasExprMVar) then return ← inChildren
+    let reads (given : Array TermInfo) : MetaM Bool := do
+      let agrees ← agreesPlainly view hidden part given
+      if agrees matches .ok false then withLCtx part.lctx #[] <| throwError "`{part.expr}` means something else in the imports"
+      return agrees.isOk
+    -- A hidden instance is in force again wherever its own binder is read.
+    if ← reads #[] then return ← (if part.expectedType?.isNone || !hidden.isEmpty then inChildren else pure #[])
+    let needy ← inChildren
+    return if ← pure !needy.isEmpty <&&> reads needy then needy else #[part]
+
+/-- `usesMore` says that more of the package is in force than its declarations. -/
+def elaborate (view : View) (scope : Scope) (usesMore : Bool) (stx : Syntax) : MetaM Expr := TermElabM.run' (ctx := context) do
+  let patterns := refuseCapturedPattern view scope
+  modifyEnv (prepend termElabAttribute ``Term.explicit patterns ∘ prepend termElabAttribute ``Term.app patterns ∘ prepend termElabAttribute overloadKind (elabOverload view))
+  enableInfoTree
+  let term ← instantiateMVars (← levelMVarToParam (← complete (← elabStatement stx)))
+  if term.hasMVar || term.hasFVar || term.hasSyntheticSorry then throwError "the text leaves a part of the statement undetermined"
+  let trees ← getResetInfoTrees
+  enableInfoTree false
+  let notes := trees.foldl (flatten (← getInfoState).assignment) #[]
+  notes.forM (refuseCapturedName view scope ·)
+  let hidden ← hiddenInstances view notes
+  unless hidden.isEmpty do refuseOverridingVariables (hidden.map (·.className)) term
+  if usesMore || !hidden.isEmpty then trees.forM (discard <| refuseChangedParts view hidden ·)
+  return term
+
+end Formal.Reader
