@@ -82,6 +82,9 @@ func (in *Inputs) Of(module string) *Inputs {
 	for _, s := range in.inventory.Stamps {
 		delete(unrelated, s.Path)
 	}
+	for _, path := range in.snapshot.AlsoRead {
+		delete(unrelated, path)
+	}
 	// An absent source may be one that would shadow an import.
 	narrow := *in
 	narrow.Sources = lists.Filter(in.Sources, func(s stamp.Stamp) bool { return !unrelated[s.Path] || !s.Exists() })

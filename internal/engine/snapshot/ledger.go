@@ -28,12 +28,17 @@ const ledgerFile = ".lake/formal-sources"
 type provenance struct {
 	Trace stamp.Stamp
 	// Outputs holds their hashes, and InputHash is what Lake files them under.
-	Outputs, InputHash    string
+	Outputs, InputHash string
+	// Public and Code are two of those hashes. Imports covers the outputs of other modules that Lean read.
+	Public, Code, Imports string
 	Fetched, WarnsOfSorry bool
 	CompiledFrom          string
+	Needs                 []string
 	Source                fileDigest
 	Use                   fileUse
-	Files                 map[string]fileDigest
+	// Files holds the other files that Lean may have read. ReadsUndeclared says that Lake does not know them all.
+	Files           map[string]fileDigest
+	ReadsUndeclared bool
 	// Computed and Writes are as in Use, but count the imports too.
 	Computed, Writes bool
 	// SeesIncludingMacro says that a macro of the module, or of an import, holds an include_str.
@@ -58,7 +63,7 @@ func (p provenance) fileDigests() (digests []string) {
 
 // key names the fact that these outputs come from these inputs, in whichever folder.
 func (p provenance) key(module leanname.Name) string {
-	return cache.Key(append(p.fileDigests(), "provenance", module.String(), p.Outputs, p.InputHash, p.Source.SHA256, p.Settings.WeakArguments)...)
+	return cache.Key(append(p.fileDigests(), "provenance", module.String(), p.Outputs, p.InputHash, p.Imports, p.Source.SHA256, p.Settings.WeakArguments)...)
 }
 
 // A ledger holds the provenance of each module that has been audited, by name. A damaged one is empty.
@@ -92,6 +97,7 @@ func (l *ledger) observe(module Module) provenance {
 	if trace := stamp.Of(lake.TraceFile(module.Olean)); !now.Settled || trace != now.Trace {
 		read := lake.ReadTrace(module.Olean)
 		now.Trace, now.Fetched, now.InputHash, now.Outputs = trace, read.Fetched, read.InputHash, fmt.Sprint(read.Outputs)
+		now.Public, now.Code, now.Needs = read.Outputs[".olean"], read.Outputs[".ir"], read.Needs
 		if now.CompiledFrom, now.WarnsOfSorry = read.Source, read.WarnsOfSorry; len(read.Outputs) == 0 {
 			now.Outputs = fmt.Sprint(trace)
 		}

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"formal/internal/lean/lake"
 	"formal/internal/lean/leanname"
 	"formal/internal/sys/atomicfile"
 )
@@ -22,7 +23,7 @@ func TestDamageUnderAnUnknownHash(t *testing.T) {
 					t.Fatal(err)
 				}
 			}
-			taking := &taking{Project: &Project{Jobs: 1}, snapshot: &Snapshot{}, built: map[leanname.Name]Module{name: {Name: name, Olean: olean}}}
+			taking := &taking{Project: &Project{Jobs: 1, Workspace: lake.Workspace{Toolchain: &lake.Toolchain{}}}, snapshot: &Snapshot{}, built: map[leanname.Name]Module{name: {Name: name, Olean: olean}}}
 			taking.stampOutputs()
 			if _, damaged, err := taking.examineOutputs(t.Context(), digestMemo{}); err != nil || len(damaged) != want {
 				t.Errorf("with %s, an output %v older than its trace gives %q, %v", trace, age, damaged, err)

@@ -86,6 +86,7 @@ func (t *taking) findStale(ctx context.Context) (oleans []string, err error) {
 		return nil, err
 	}
 	absent := t.addReadFiles(book, modules, entries)
+	t.addImports(modules, entries)
 	t.doubts = false
 	underMathlib := sync.OnceValue(t.snapshot.underMathlib)
 	// By place: when a module or any of its imports was last built, and whether the artifact cache contradicts one of them.
@@ -101,7 +102,7 @@ func (t *taking) findStale(ctx context.Context) (oleans []string, err error) {
 			s = t.standingOfNew(module, was, now, absent[i], built[place], settingsCount)
 		}
 		built[place] = max(built[place], min(now.Trace.Modified, now.Trace.Changed))
-		isContradicted := (settingsCount || len(now.Files) > 0) && t.ArtifactCache.Contradicts(module.Olean, now.InputHash)
+		isContradicted := (settingsCount || len(now.Files) > 0 && !underMathlib()[module.Name]) && t.ArtifactCache.Contradicts(module.Olean, now.InputHash)
 		if isContradicted || isNew && contradicted[place] {
 			s, contradicted[place] = stale, true
 		}
@@ -125,6 +126,8 @@ func standingByLedger(module Module, was, now provenance, settingsCount bool) st
 	switch {
 	case was.Source.SHA256 != now.Source.SHA256 || settingsCount && was.Settings != now.Settings:
 		return stale
+	case module.IsEdited() && was.Imports != now.Imports:
+		return stale
 	// The warning is all that an `example` leaves of its `sorry`.
 	case module.IsEdited() && was.WarnsOfSorry && !now.WarnsOfSorry:
 		return stale
@@ -138,7 +141,7 @@ func standingByLedger(module Module, was, now provenance, settingsCount bool) st
 func (t *taking) standingOfNew(module Module, was, now provenance, absent []string, importsBuilt int64, settingsCount bool) standing {
 	s, justCompiled := t.standingByTime(module, now, absent, importsBuilt), t.build.Compiled[module.Name.String()]
 	// Times do not say which files another build saw. And of two results for one input, one has seen something else.
-	if module.IsEdited() && !justCompiled && (len(now.Files)+len(absent) > 0 || now.InputHash != "" && now.InputHash == was.InputHash) {
+	if module.IsEdited() && !justCompiled && (now.ReadsUndeclared || now.InputHash != "" && now.InputHash == was.InputHash) {
 		s = stale
 	}
 	if settingsCount && !justCompiled && t.hadOtherSettings(module, now) {

@@ -1,7 +1,9 @@
 package snapshot
 
 import (
+	"io/fs"
 	"math/big"
+	"os"
 	"path/filepath"
 
 	"formal/internal/sys/lists"
@@ -69,6 +71,10 @@ func (t *taking) addReadFiles(book *ledger, modules []Module, entries []provenan
 			sought.Or(withExtension, &r.inMacros)
 		}
 		files, lacking := names.find(module.Source, use.Included, named, watched.Or(watched, sought), sought)
+		entries[i].ReadsUndeclared = len(files)+len(lacking) > 0
+		if module.IsEdited() {
+			lacking = append(lacking, addDeclared(files, module.Source, entries[i].Needs)...)
+		}
 		entries[i].Files, absent[i] = map[string]fileDigest{}, lacking
 		for key, path := range files {
 			entries[i].Files[key], t.alsoRead[path] = book.digests.of(path), true
@@ -78,4 +84,26 @@ func (t *taking) addReadFiles(book *ledger, modules []Module, entries []provenan
 		t.alsoRead[path] = true
 	}
 	return absent
+}
+
+// addDeclared adds the files that a module's library declares to Lake, which hashes them as early as a source.
+// It returns the folders in which one may have come or gone.
+func addDeclared(files map[string]string, source string, needs []string) (folders []string) {
+	for _, need := range needs {
+		top := filepath.Join(filepath.Dir(source), need)
+		_ = fs.WalkDir(os.DirFS(filepath.Dir(top)), filepath.Base(top), func(name string, entry fs.DirEntry, err error) error {
+			switch path := filepath.Join(filepath.Dir(top), name); {
+			case err != nil:
+				folders = append(folders, nearestFolder(path))
+			case !entry.IsDir():
+				files["declared:"+filepath.Join(filepath.Dir(need), name)] = path
+			case path != top && (entry.Name() == ".git" || entry.Name() == ".lake"):
+				return fs.SkipDir
+			default:
+				folders = append(folders, path)
+			}
+			return nil
+		})
+	}
+	return folders
 }

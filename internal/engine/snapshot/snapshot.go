@@ -58,6 +58,8 @@ type Snapshot struct {
 	Failures map[leanname.Name]lake.Failure
 	// While Inputs and Outputs hold, Lake would have nothing to do.
 	Inputs, Outputs []stamp.Stamp
+	// AlsoRead lists the inputs that Lean may read otherwise than as a module's source.
+	AlsoRead []string
 	// Expires is set where the stamps may not show every change; it may have passed already.
 	Expires time.Time
 

@@ -16,6 +16,7 @@ import (
 	"formal/internal/lean/lake"
 	"formal/internal/lean/leanname"
 	"formal/internal/lean/library"
+	oleanfile "formal/internal/lean/olean"
 	"formal/internal/sys/lists"
 	"formal/internal/sys/stamp"
 	"formal/leanrpc"
@@ -105,6 +106,8 @@ type taking struct {
 	// alsoRead holds the files that Lean may have read or looked for beside sources. doubts says that some outputs serve for this run only.
 	alsoRead map[string]bool
 	doubts   bool
+	// importLines holds those of each module that is loaded.
+	importLines map[leanname.Name][]oleanfile.Import
 	// routes remembers what was seen at paths since Lake last ran.
 	routes map[string]route
 }
@@ -285,7 +288,7 @@ func (t *taking) load(modules []leanname.Name) error {
 		return t.inToolchain(name)
 	}
 	roots := slices.DeleteFunc(slices.Clone(modules), func(name leanname.Name) bool { _, failed := s.Failures[name]; return failed })
-	s.Modules, s.places = nil, map[leanname.Name]int{}
+	s.Modules, s.places, t.importLines = nil, map[leanname.Name]int{}, map[leanname.Name][]oleanfile.Import{}
 	for _, opened := range library.OpenWith(roots, func(name leanname.Name) (*library.Module, error) { return t.compiled.open(locate(name)) }) {
 		module := locate(opened.Name)
 		switch {
@@ -294,7 +297,7 @@ func (t *taking) load(modules []leanname.Name) error {
 		case opened.Err != nil:
 			return fmt.Errorf("module %s: %w", module.Name, Unreadable(opened.Err))
 		default:
-			module.IsModule = opened.IsModule
+			module.IsModule, t.importLines[module.Name] = opened.IsModule, opened.Imports
 			for _, line := range opened.Imports {
 				if failure, failed := s.Failures[line.Module]; failed {
 					s.Failures[module.Name] = failure
@@ -313,7 +316,8 @@ func (t *taking) stampInputs() {
 	for _, module := range s.Modules {
 		t.sources(module.Name)
 	}
-	files := slices.Concat(t.ConfigFiles(t.finder.Layout), t.consulted(), slices.Sorted(maps.Keys(t.alsoRead)))
+	s.AlsoRead = slices.Sorted(maps.Keys(t.alsoRead))
+	files := slices.Concat(t.ConfigFiles(t.finder.Layout), t.consulted(), s.AlsoRead)
 	if len(t.build.Failures) > 0 {
 		// What a module that failed imports is unknown, so any source may matter.
 		files = append(files, t.neighbours(slices.Concat(t.requested, t.build.Broken))...)

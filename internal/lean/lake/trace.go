@@ -25,6 +25,8 @@ type Trace struct {
 	WarnsOfSorry bool
 	// Source is where the source was when Lean compiled it.
 	Source string
+	// Needs lists the files and folders that the module's library or package declares as inputs, from the folder of the source.
+	Needs []string
 }
 
 // A trace is mostly the build's log, so it is searched and not decoded. In the log, quotes are escaped.
@@ -32,6 +34,7 @@ var (
 	traceInputHash = regexp.MustCompile(`"depHash":\s*"(\w+)"`)
 	traceOutput    = regexp.MustCompile(`"(\w+)(\.(?:olean|ilean|ir)[.a-z]*)"`)
 	traceSource    = regexp.MustCompile(`\["((?:[^"\\]|\\.)+\.lean)",\s*"\w+"\]`)
+	traceCaption   = regexp.MustCompile(`\["((?:[^"\\]|\\.)+)",`)
 	traceFetched   = regexp.MustCompile(`"synthetic":\s*true`)
 	traceCommand   = regexp.MustCompile(`> LEAN_PATH=[^"]*?bin[/\\]+lean(?:\.exe)? ((?:[^"\\]|\\.)*)"`)
 	traceArguments = regexp.MustCompile(`\["Module.leanArgs: #\[((?:[^"\\]|\\.)*)\]"`)
@@ -64,6 +67,11 @@ func ParseTrace(data []byte) Trace {
 		// A module's own source comes after any that it needs.
 		for _, match := range traceSource.FindAllSubmatch(data[at:], -1) {
 			trace.Source = unquote(match[1])
+		}
+		for _, match := range traceCaption.FindAllSubmatch(data[at:][:max(0, bytes.Index(data[at:], []byte(`["imports"`)))], -1) {
+			if path, err := filepath.Rel(filepath.Dir(trace.Source), unquote(match[1])); err == nil && filepath.IsAbs(trace.Source) {
+				trace.Needs = append(trace.Needs, path)
+			}
 		}
 	}
 	_, outputs, _ := bytes.Cut(data, []byte(`"outputs":`))

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -58,7 +59,8 @@ func (e *events) add(path string) (reliable bool) {
 	}
 	p, reliable := e.watchPath(filepath.Clean(path), 0)
 	p.wanted = true
-	return reliable && filepath.IsAbs(path)
+	// After a link, `..` leads elsewhere than cleaning makes it.
+	return reliable && filepath.IsAbs(path) && path == p.path
 }
 
 // watchPath returns the place of a path, and watches the way to it.
@@ -82,6 +84,9 @@ func (e *events) watchTree(p *place, links int) (reliable bool) {
 		return false
 	}
 	if link, err := os.Readlink(p.path); err == nil {
+		if link != filepath.Clean(link) && strings.Contains(link, "..") {
+			return false
+		}
 		if !filepath.IsAbs(link) {
 			dir, _ := filepath.EvalSymlinks(filepath.Dir(p.path))
 			link = filepath.Join(dir, link)

@@ -1,0 +1,43 @@
+package snapshot
+
+import "formal/internal/engine/cache"
+
+// An exposure covers what an importer can read of a module and its imports, for each kind of import line.
+// Under the module system that leaves out proofs and private imports, so that an edit of those compiles no importer.
+type exposure struct{ plain, meta, all, whole string }
+
+// addImports fills in the digest of each module's imports. Lake's own hash of them comes from before the compile, and from files beside the outputs.
+func (t *taking) addImports(modules []Module, entries []provenance) {
+	exposed := make([]exposure, len(t.snapshot.Modules))
+	for i, module := range modules {
+		var exported, code, seen, whole []string
+		for j, line := range t.importLines[module.Name] {
+			imported := exposed[module.Imports[j]]
+			public := imported.plain
+			if line.Meta {
+				public = imported.meta
+			}
+			if line.Exported {
+				exported = append(exported, public)
+			}
+			switch {
+			case !module.IsModule:
+				public = imported.whole
+			case line.All:
+				public = imported.all
+			}
+			code, seen, whole = append(code, imported.meta), append(seen, public), append(whole, imported.whole)
+		}
+		own := &entries[i]
+		own.Imports = cache.Key(seen...)
+		all := own.Outputs
+		// Without hashes in the trace, Outputs changes in each compile.
+		if own.Public == "" {
+			all = ""
+		}
+		exposed[t.snapshot.places[module.Name]] = exposure{
+			plain: cache.Key(append(exported, own.Public)...), meta: cache.Key(append(code, own.Public, own.Code)...),
+			all: cache.Key(own.Imports, all), whole: cache.Key(append(whole, all)...),
+		}
+	}
+}
