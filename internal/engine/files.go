@@ -7,12 +7,14 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
 	"formal/allowlist"
 	"formal/internal/engine/cache"
 	"formal/internal/engine/facts"
+	"formal/internal/engine/snapshot"
 	"formal/internal/lean/lake"
 	"formal/internal/lean/leanname"
 	"formal/internal/report"
@@ -154,11 +156,13 @@ func (f *Files) readSource(path string) []byte {
 // sourceMap describes a snapshot's modules, without their text.
 func (f *Files) sourceMap(s *facts.Session) rules.SourceMap {
 	src := rules.SourceMap{Modules: make(map[leanname.Name]rules.Module, len(s.Modules)), Failures: map[leanname.Name]rules.BuildFailure{}}
-	for _, m := range s.Modules {
+	hasInit, init := make([]bool, len(s.Modules)), leanname.Of("Init")
+	for i, m := range s.Modules {
+		hasInit[i] = m.Name == init && m.Origin == snapshot.Toolchain || slices.ContainsFunc(m.Imports, func(at int) bool { return hasInit[at] })
 		if s.Module(m.Name) == nil {
 			continue
 		}
-		module := rules.Module{InRepository: s.InRepository(m.Name), InToolchain: s.InToolchain(m.Name)}
+		module := rules.Module{InRepository: s.InRepository(m.Name), InToolchain: s.InToolchain(m.Name), LacksInit: m.IsEdited() && !hasInit[i]}
 		if m.Source != "" {
 			module.File = f.Display(m.Source)
 		}

@@ -31,6 +31,9 @@ func Row(src *SourceMap, inv *Inventory, r *RowFacts) report.Constant {
 		c.Findings = []report.Finding{missingFinding(src, inv, r)}
 	}
 	c.Findings = slices.Concat(c.Findings, footprintFindings(src, inv, r), negativeFindings(inv, r))
+	if len(c.Findings) == 0 {
+		c.Findings = preludeFindings(src, r)
+	}
 	for i := range c.Findings {
 		f := &c.Findings[i]
 		f.Constant, f.Location = row.Key, cmp.Or(f.Location, c.Location, c.Row)
@@ -80,6 +83,17 @@ func unsafeFindings(r *RowFacts) []report.Finding {
 	return []report.Finding{{
 		Code: report.CodeUnsafeDeclaration, Message: fmt.Sprintf("`%s` is unsafe, so it proves nothing", r.Row.Key),
 		Hint: "state it as a `theorem`",
+	}}
+}
+
+// preludeFindings keeps a row from passing where the package could have declared `False` itself.
+func preludeFindings(src *SourceMap, r *RowFacts) []report.Finding {
+	if r.Row.Statement == "" || !src.Modules[r.Row.Module].LacksInit {
+		return nil
+	}
+	return []report.Finding{{
+		Code: report.CodeTheoremStatementDrift, Message: fmt.Sprintf("the text of `%s` need not mean what it does in Lean", r.Row.Key),
+		Detail: fmt.Sprintf("module %s is a `prelude` that leaves out Lean's `Init`", r.Row.Module), Hint: "add `import Init` to the module",
 	}}
 }
 

@@ -29,6 +29,8 @@ type SourceMap struct {
 type Module struct {
 	File                      string
 	InRepository, InToolchain bool
+	// LacksInit marks a module of the user's that, by `prelude`, does not import the toolchain's Init.
+	LacksInit bool
 }
 
 // A BuildFailure says why a module cannot be used. Reason completes "module M …".

@@ -4,6 +4,10 @@ import Formal.Reader.Names
 namespace Formal.Reader
 open Lean Elab Meta
 
+private def throwCapture (view : View) (reason : String) : MetaM Unit := do
+  view.noteCapture reason
+  throwError reason
+
 /-- Refuses a field of the package in the namespace of an imported type, if the imports have one there or in a later namespace. -/
 private def refuseCapturedField (view : View) (scope : Scope) (field : String) (spaces : List Name) : MetaM Unit := do
   let mut captor? := none
@@ -14,7 +18,7 @@ private def refuseCapturedField (view : View) (scope : Scope) (field : String) (
       captor? := found.findSome? fun (name, rest) =>
         if rest.isEmpty && !imported.contains name && (view.declares name || view.ownAliases.contains name) then some name else none
       if captor?.isSome && view.declares space then return
-    if let (some captor, false) := (captor?, imported.isEmpty) then throwError "the package's `{captor}` takes the place of an imported field"
+    if let (some captor, false) := (captor?, imported.isEmpty) then throwCapture view s!"the package's `{captor}` takes the place of an imported field"
 
 /-- Judges one lookup that the elaborator noted. It may have left nothing in the term. -/
 def refuseCapturedName (view : View) (scope : Scope) (info : Info) : MetaM Unit := do
@@ -29,7 +33,7 @@ def refuseCapturedName (view : View) (scope : Scope) (info : Info) : MetaM Unit 
     -- The text's own names are bound beforehand, but not those that a macro writes.
     if stx.isIdent && !stx.getHeadInfo matches .original .. && (view.declares name || view.ownAliases.contains name) then
       let meant := (← importedMeaning view scope stx.getId).map (·.1)
-      unless meant.isEmpty || meant.contains name do throwError "the package's `{name}` takes the place of an imported name"
+      unless meant.isEmpty || meant.contains name do throwCapture view s!"the package's `{name}` takes the place of an imported name"
   | _ => return
 
 /--
@@ -45,37 +49,20 @@ def refuseCapturedPattern (view : View) (scope : Scope) : Term.TermElab := fun s
       let isExpected ← match view.env.find? name with
         | some (.ctorInfo info) => pure (view.declares name) <&&> return (← whnf (expected?.getD default)).isAppOf info.induct
         | _ => pure false
-      unless isExpected do throwError "in a pattern, `{word}` could name a constant of the package; rename the variable, or write the constant in full"
+      unless isExpected do throwCapture view s!"in a pattern, `{word}` could name a constant of the package; rename the variable, or write the constant in full"
   throwUnsupportedSyntax
 
-private def mayHavePatterns (stx : Syntax) : Bool :=
-  let isPattern (node : Syntax) := [``Parser.Term.tuple, ``Parser.Term.anonymousCtor, ``Parser.Term.paren, ``Parser.Term.app, ``Parser.Term.structInst].contains node.getKind
-  let isBinder (node : Syntax) := !isPattern (if node.isOfKind ``Parser.Term.typeAscription then node[1] else node)
-  Option.isSome <| stx.find? fun node => ["matches", "do"].contains node.getAtomVal || node.isOfKind ``termIfLet ||
-    node.isOfKind ``Parser.Term.matchAlts || node.isOfKind ``Parser.Term.letPatDecl || node.isOfKind ``Parser.Term.basicFun && !node[0].getArgs.all isBinder
+/-- All that the elaborator has noted in some trees. -/
+partial def notesIn (trees : PersistentArray InfoTree) : CoreM (Array Info) := return trees.foldl (flatten (← getInfoState).assignment) #[]
+where
+  flatten (filled : PersistentHashMap MVarId InfoTree) (notes : Array Info) : InfoTree → Array Info
+    | .context _ tree => flatten filled notes tree
+    | .hole id => filled[id].elim notes (flatten filled notes)
+    | .node info children => children.foldl (flatten filled) (notes.push info)
 
-private def fieldsIn (node : Syntax) : List Name :=
-  if node.isIdent then node.getId.components.drop 1
-  else if [``Parser.Term.proj, ``Parser.Term.pipeProj].contains node.getKind then node[2].getId.components
-  else if node.isOfKind ``Parser.Term.dotIdent then [node[1].getId] else []
-
-/--
-Refuses a text whose imported reading may have failed only because the package captured a part of it.
-A notation of the package can drop that part, so that no lookup is left to judge.
--/
-def refuseSpoilers (view : View) (scope : Scope) (stx : Syntax) : MetaM Unit := do
-  let hasPatterns := mayHavePatterns stx
-  let mut fields : Std.HashSet String := {}
-  for node in stx.topDown do
-    fields := fields.insertMany (((fieldsIn node).map (·.toString (escape := false))).filter view.ownFields.contains)
-    if hasPatterns && node.isIdent && node.getId.isAtomic && (importedConstants view scope node.getId).isEmpty then
-      let meanings ← resolveGlobalName node.getId
-      if meanings.length > 1 || meanings.any fun (name, _) => hasMatchPatternAttribute view.env name || view.env.find? name matches some (.ctorInfo _) then
-        throwError "in a pattern, `{node}` could name a constant of the package; rename the variable, or write the constant in full"
-  unless fields.isEmpty do
-    for data in view.env.header.moduleData do
-      for name in data.constNames do
-        if let .str (.str ..) field := name then
-          if fields.contains field && view.isImported name then throwError "a field `{field}` of the package could take the place of an imported one"
+/-- Looks for a capture in an elaboration that has just failed, since that may be why. -/
+def noteCapturesOfFailure (view : View) (scope : Scope) : MetaM Unit := do
+  for note in ← notesIn (← getInfoTrees) do
+    try refuseCapturedName view scope note catch _ => pure ()
 
 end Formal.Reader

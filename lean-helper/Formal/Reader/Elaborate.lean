@@ -1,5 +1,5 @@
-import Formal.Reader.Capture
 import Formal.Reader.Inert
+import Formal.Reader.Overloads
 /-!
 Elaborates a text once, and goes through what the elaborator noted on the way: each lookup, each variable that
 became an instance, and each part, which must mean the same with less of the package if it reads so.
@@ -19,9 +19,6 @@ private def elabStatement (stx : Syntax) : TermElabM Expr := do
   setLevelNames names.toList
   elabType stx
 
-def withoutHints (view : View) : MetaM Unit := do
-  if view.hasOwnHints then modifyEnv fun env => unificationHintExtension.modifyState env fun _ => unificationHintExtension.getState view.imported
-
 def withoutCoercions (view : View) : MetaM Unit := eraseInstances (view.ownCoercions.map (·.1))
 
 /-- Leaves of the package only its declarations, and the instances that cannot change what the imports mean. -/
@@ -34,11 +31,6 @@ private def complete (term : Expr) : TermElabM Expr := do
   synthesizeSyntheticMVarsNoPostponing
   if let some error := (← Core.getMessageLog).toList.find? (·.severity == .error) then throwError error.data
   instantiateMVars term
-
-private partial def flatten (filled : PersistentHashMap MVarId InfoTree) (notes : Array Info) : InfoTree → Array Info
-  | .context _ tree => flatten filled notes tree
-  | .hole id => filled[id].elim notes (flatten filled notes)
-  | .node info children => children.foldl (flatten filled) (notes.push info)
 
 /-- The variables that Lean takes for instances, though the text does not name their class. The package may have chosen it. -/
 private def hiddenInstances (view : View) (notes : Array Info) : MetaM (Array LocalInstance) := do
@@ -65,52 +57,71 @@ private partial def plainly (part : TermInfo) (given : Array TermInfo) (stx : Sy
   if let some inner := given.find? isHere then return some (← exprToSyntax inner.expr).raw
   if node.isOfKind overloadKind then some <$> plainly part given node[0] else return none
 
+/-- What the parts of a reading are held against. -/
+private structure Baseline where
+  view : View
+  /-- A part means what it does in the first of these in which it reads. -/
+  scopes : List (Scope × Environment)
+  hidden : Array LocalInstance
+
 /-- Whether a part means the same with only the package's declarations, if it reads so once `given` have their terms in their places. -/
-private def agreesPlainly (view : View) (hidden : Array LocalInstance) (part : TermInfo) (given : Array TermInfo) : MetaM (Except String Bool) :=
-  let variables := (part.lctx.decls.toList.filterMap id).filter fun bound => !hidden.any (·.fvar == bound.toExpr)
-  withLCtx part.lctx #[] <| withLocalInstances variables <| attempt <| TermElabM.run' (ctx := context) do
-    declarationsOnly view *> eraseInstances view.decisionInstances
-    let stx ← plainly part given part.stx
-    let some expected := part.expectedType? | elabTerm stx none *> synthesizeSyntheticMVars *> return true
-    let plainer ← complete (← elabTerm stx expected)
-    if plainer.hasExprMVar || !(← isDefEq (← inferType plainer) (← inferType part.expr)) then throwError "it is undetermined"
-    isDefEq plainer part.expr
+private def agreesPlainly (baseline : Baseline) (part : TermInfo) (given : Array TermInfo) : MetaM (Option Bool) :=
+  let view := baseline.view
+  let variables := (part.lctx.decls.toList.filterMap id).filter fun bound => !baseline.hidden.any (·.fvar == bound.toExpr)
+  withLCtx part.lctx #[] <| withLocalInstances variables <| baseline.scopes.findSomeM? fun (scope, there) =>
+    Except.toOption <$> attempt (withNamesOf scope <| TermElabM.run' (ctx := context) do
+      modifyEnv (instanceExtension.ext.setState · (instanceExtension.ext.getState there))
+      declarationsOnly view *> eraseInstances view.decisionInstances
+      let stx ← bindImportedNames view scope (overloads := false) (← plainly part given part.stx)
+      let some expected := part.expectedType? | elabTerm stx none *> synthesizeSyntheticMVars *> return true
+      let plainer ← complete (← elabTerm stx expected)
+      if plainer.hasExprMVar || !(← isDefEq (← inferType plainer) (← inferType part.expr)) then throwError "it is undetermined"
+      sameMeaning view plainer part.expr)
 
 /--
 Refuses a reading if one of its parts has another meaning with less of the package, which one part may need and another not.
 Returns the smallest parts that do need more.
 -/
-private partial def refuseChangedParts (view : View) (hidden : Array LocalInstance) : InfoTree → MetaM (Array TermInfo)
-  | .context _ tree => refuseChangedParts view hidden tree
-  | .hole id => do (← getInfoState).assignment[id].elim (pure #[]) (refuseChangedParts view hidden)
+private partial def refuseChangedParts (baseline : Baseline) : InfoTree → MetaM (Array TermInfo)
+  | .context _ tree => refuseChangedParts baseline tree
+  | .hole id => do (← getInfoState).assignment[id].elim (pure #[]) (refuseChangedParts baseline)
   | .node info children => do
-    let inChildren := children.toArray.flatMapM (refuseChangedParts view hidden)
+    let inChildren := children.toArray.flatMapM (refuseChangedParts baseline)
     let .ofTermInfo part := info | inChildren
     let part := { part with expr := ← instantiateMVars part.expr, expectedType? := ← part.expectedType?.mapM instantiateMVars }
     if part.elaborator.isAnonymous || part.expr.hasExprMVar || part.expectedType?.any (·.hasExprMVar) then return ← inChildren
     let reads (given : Array TermInfo) : MetaM Bool := do
-      let agrees ← agreesPlainly view hidden part given
-      if agrees matches .ok false then withLCtx part.lctx #[] <| throwError "`{part.expr}` means something else in the imports"
-      return agrees.isOk
+      let agrees ← agreesPlainly baseline part given
+      if agrees == some false then withLCtx part.lctx #[] <| throwError "`{part.expr}` means something else in the imports"
+      return agrees.isSome
     -- A hidden instance is in force again wherever its own binder is read.
-    if ← reads #[] then return ← (if part.expectedType?.isNone || !hidden.isEmpty then inChildren else pure #[])
+    if ← reads #[] then return ← (if part.expectedType?.isNone || !baseline.hidden.isEmpty then inChildren else pure #[])
     let needy ← inChildren
     return if ← pure !needy.isEmpty <&&> reads needy then needy else #[part]
+
+def hasPatterns (env : Environment) (term : Expr) : Bool := term.getUsedConstants.any (isMatcherCore env)
 
 /-- `usesMore` says that more of the package is in force than its declarations. -/
 def elaborate (view : View) (scope : Scope) (usesMore : Bool) (stx : Syntax) : MetaM Expr := TermElabM.run' (ctx := context) do
   let patterns := refuseCapturedPattern view scope
-  modifyEnv (prepend termElabAttribute ``Term.explicit patterns ∘ prepend termElabAttribute ``Term.app patterns ∘ prepend termElabAttribute overloadKind (elabOverload view))
+  modifyEnv (prepend termElabAttribute ``Term.explicit patterns ∘ prepend termElabAttribute ``Term.app patterns ∘ prepend termElabAttribute overloadKind (elabOverload view scope))
   enableInfoTree
-  let term ← instantiateMVars (← levelMVarToParam (← complete (← elabStatement stx)))
-  if term.hasMVar || term.hasFVar || term.hasSyntheticSorry then throwError "the text leaves a part of the statement undetermined"
+  let term ← try instantiateMVars (← levelMVarToParam (← complete (← elabStatement stx))) catch failure => noteCapturesOfFailure view scope *> throw failure
   let trees ← getResetInfoTrees
   enableInfoTree false
-  let notes := trees.foldl (flatten (← getInfoState).assignment) #[]
+  let notes ← notesIn trees
   notes.forM (refuseCapturedName view scope ·)
+  if term.hasMVar || term.hasFVar || term.hasSyntheticSorry then throwError "the text leaves a part of the statement undetermined"
   let hidden ← hiddenInstances view notes
-  unless hidden.isEmpty do refuseOverridingVariables (hidden.map (·.className)) term
-  if usesMore || !hidden.isEmpty then trees.forM (discard <| refuseChangedParts view hidden ·)
+  unless hidden.isEmpty do
+    if hasPatterns (← getEnv) term then throwError "a variable may be an instance in a pattern, though the text does not name its class"
+    refuseOverridingVariables view (hidden.map (·.className)) term
+  let compare (scopes : List Scope) :=
+    trees.forM (discard <| refuseChangedParts { view, scopes := scopes.map fun scope => (scope, view.envIn scope), hidden } ·)
+  let (root, usesMore) := ({ scope with «namespace» := .anonymous }, usesMore || !hidden.isEmpty)
+  -- The package chooses where its names are, and so whether a text reads at the root.
+  if usesMore || !scope.namespace.isAnonymous then compare [root]
+  if usesMore && !scope.home.isAnonymous then compare [root, scope.atHome]
   return term
 
 end Formal.Reader

@@ -1,4 +1,4 @@
-import Formal.Reader.Notation
+import Formal.Reader.View
 /-! A text runs no tactic and no command, and holds no placeholder. -/
 namespace Formal.Reader
 open Lean Elab Meta Term Parser
@@ -18,14 +18,14 @@ private def refusePlaceholder : TermElab := fun stx _ => do
 
 private def anyProof : Syntax := Unhygienic.run `(tacticSeq| exact ⋯)
 
-/-- Replaces tactic blocks, and refuses the terms that run code or look up a type, unless `isOwn` says that they are the package's notation. -/
-def disarm (isOwn : Name → Bool) (stx : Syntax) : CoreM Syntax := stx.replaceM fun node => do
+/-- Replaces tactic blocks, and refuses the terms that run code or look up a type, unless `allows` says otherwise. -/
+def disarm (allows : Syntax → Bool) (stx : Syntax) : CoreM Syntax := stx.replaceM fun node => do
   if node.isOfKind ``Tactic.tacticSeq then return some anyProof
   if node.isOfKind ``Term.syntheticHole || node.isOfKind ``Level.hole then throwError "a statement may hold no placeholder"
   if node.isOfKind ``Term.open then throwError "`open` may stand only at the start of a statement, and before whole namespaces"
   for part in node.getArgs do
     let word := stringOf (part.getAtomVal.toList.filter (!·.isWhitespace))
-    if (word.endsWith "%" && word.front.isAlpha || ["by_elab", "include_str", "set_option", "unsafe", "idbg"].contains word) && !isOwn node.getKind then
+    if (word.endsWith "%" && word.front.isAlpha || ["by_elab", "include_str", "set_option", "unsafe", "idbg"].contains word) && !allows node then
       throwError "a statement may not use `{word}`"
   return none
 

@@ -3,7 +3,15 @@ import Formal.Reader.Names
 namespace Formal.Reader
 open Lean Meta
 
-def sameInstance (a b : Expr) : MetaM Bool := pure (a == b) <||> withDefault (withNewMCtxDepth (isDefEq a b))
+def withoutHints (view : View) : MetaM Unit := do
+  if view.hasOwnHints then modifyEnv fun env => unificationHintExtension.modifyState env fun _ => unificationHintExtension.getState view.imported
+
+/-- Equality by the definitions themselves. A hint or a `_sunfold` is only the package's word for what they come to. -/
+def sameMeaning (view : View) (a b : Expr) : MetaM Bool := pure (a == b) <||> withoutModifyingEnv do
+  withoutHints view *> resetCache
+  withOptions (·.set `smartUnfolding false) (withDefault (isDefEq a b))
+
+def sameInstance (view : View) (a b : Expr) : MetaM Bool := withNewMCtxDepth (sameMeaning view a b)
 
 def eraseInstances (names : Array Name) : MetaM Unit := do
   unless names.isEmpty do modifyEnv (instanceExtension.modifyState · (names.foldl Instances.eraseCore)) *> resetCache
@@ -49,7 +57,7 @@ private def overridersIn (view : View) (inst posed : Expr) : MetaM (Array Name) 
     -- The imports answer `BEq (Option Role)` once the package has answered `BEq Role`.
     for unwanted in if (← withOpenOutParams problem).getUsedConstants.any view.declares then [atHead] else [anywhere, atHead] do
       if let some imported ← solveAvoiding unwanted problem inst then
-        return if ← sameInstance inst imported then #[] else (unwanted inst).filter fun name => !(unwanted imported).contains name
+        return if ← sameInstance view inst imported then #[] else (unwanted inst).filter fun name => !(unwanted imported).contains name
     return #[]
 
 /-- Calls `judge` on each instance in a term, outside its proofs, with the problem that was posed for it. -/
@@ -80,12 +88,12 @@ def overridingInstances (view : View) (term : Expr) : MetaM (Array Name) := do
   found.get
 
 /-- Refuses a term in which a variable of one of these classes changes the answer to a problem. -/
-def refuseOverridingVariables (classes : Array Name) (term : Expr) : MetaM Unit := forEachInstance term fun inst posed => do
+def refuseOverridingVariables (view : View) (classes : Array Name) (term : Expr) : MetaM Unit := forEachInstance term fun inst posed => do
   let (suspect, others) := (← getLocalInstances).partition (classes.contains ·.className)
   let some used := suspect.find? (inst.containsFVar ·.fvar.fvarId!) | return
   unless ← pure (← isClass? posed).isNone <||> isImmaterialInstance posed do
     if let .some answer ← withLCtx (← getLCtx) others (withNewMCtxDepth do solve (← withOpenOutParams (← whnfR posed)) #[]) then
-      unless ← sameInstance inst answer do throwError "`{used.fvar}` is used as an instance, though the text does not name its class"
+      unless ← sameInstance view inst answer do throwError "`{used.fvar}` is used as an instance, though the text does not name its class"
 
 /-- Puts some of the package's instances behind the imports'. They keep their order, below `low`, which is 100. -/
 def demoteInstances (names : Array Name) : MetaM Unit := do

@@ -48,12 +48,18 @@ private def resolvedAs (meanings : List (Name × List String)) : Syntax → Synt
 /-- The kind of a node that means its first child, and only if that has no meaning, a later one. No source can spell it. -/
 def overloadKind : Name := .num `overload 0
 
+/-- A pattern has only the imported meanings, since Lean takes it apart before it elaborates it. -/
+def withoutOverloadedPatterns : Syntax → Syntax := Syntax.rewriteBottomUp fun node =>
+  if node.isOfKind ``Parser.Term.matchAlt then node.modifyArg 1 (·.rewriteBottomUp fun part => if part.isOfKind overloadKind then part[0] else part) else node
+
 /-- Ties each name of the imports to its meaning there. With `overloads`, a namesake of the package is applied where that fails. -/
 partial def bindImportedNames (view : View) (scope : Scope) (overloads : Bool) (stx : Syntax) : MetaM Syntax := go stx
 where
   /-- The imported meanings of an identifier, and those that the package sets beside them. -/
   namesakes (id : Syntax) : MetaM (List (Name × List String) × List (Name × List String)) := do
-    let imported ← if id.isIdent then importedMeaning view scope id.getId else pure []
+    unless id.isIdent do return ([], [])
+    let mut imported ← importedMeaning view scope id.getId
+    if imported.isEmpty && scope.namespace != scope.home then imported ← importedMeaning view scope.atHome id.getId
     if imported.isEmpty then return ([], [])
     return (imported, (← resolveGlobalName id.getId).filter (!imported.contains ·))
   go : Syntax → MetaM Syntax
@@ -62,6 +68,7 @@ where
       let own ← if overloads && kind == ``Parser.Term.app then (·.2) <$> namesakes parts[0]! else pure []
       return if own.isEmpty then node else mkNode overloadKind #[node, node.setArg 0 (resolvedAs own parts[0]!)]
     | leaf => do
+      let leaf := if leaf.getHeadInfo matches .original .. then resolvedAs [] leaf else leaf
       let (imported, own) ← namesakes leaf
       unless own.isEmpty do return resolvedAs imported leaf
       -- The portable helper's import opens more private names than the module has.

@@ -51,51 +51,18 @@ private def refuseLookalikes (view : View) (scope : Scope) (stx : Syntax) : Meta
       unless (imported.find? fun part => part.isIdent && ![`x, .anonymous].contains part.getId && (importedConstants view scope part.getId).isEmpty).isSome do
         throwError "the package's notation `{text}` takes the place of imported syntax"
 
-/-- Gives each term in `node` the `overloads` that span the same text, with the operands as `node` has them. -/
-private partial def withOverloads (overloads : Array Syntax) (node : Syntax) : Syntax :=
-  let here := if node.isOfKind nullKind || node.isAtom then #[] else overloads.filter (·.getRange? == node.getRange?)
-  let inner := overloads.filter (·.getRange? != node.getRange?)
-  let operands (overload : Syntax) : Option Syntax := overload.setArgs <$> overload.getArgs.mapM fun part => part.replaceM fun operand =>
-    if operand.isOfKind nullKind || operand.isAtom then some none else
-    (node.find? fun twin => !twin.isOfKind nullKind && twin.getRange? == operand.getRange?).map fun twin => some (withOverloads inner twin)
-  let imported := node.modifyArgs (·.map (withOverloads (if here.isEmpty then overloads else inner)))
-  if here.isEmpty then imported else mkNode overloadKind (#[imported] ++ here.filterMap operands)
-
 def usesOwnNotation (view : View) (scope : Scope) (text : String) : MetaM Bool :=
   return (← parseWithout view scope text #[]).toOption.any fun stx => (stx.find? fun node => (ownCategory? view node.getKind).isSome).isSome
 
-/-- The text with only those of the package's notations that it needs, and the same with the others as overloads. -/
-def parse (view : View) (scope : Scope) (text : String) : MetaM (Syntax × Thunk Syntax) := do
+/-- The text with only those of the package's notations that it needs, and the uses of the others, which are overloads. -/
+def parse (view : View) (scope : Scope) (text : String) : MetaM (Syntax × Array Syntax) := do
   let whole ← ofExcept (← parseWithout view scope text #[])
-  if view.ownParsers.isEmpty then return (whole, .pure whole)
+  if view.ownParsers.isEmpty then return (whole, #[])
   let (plain, dropped) ← dropOverloads view scope text whole
   refuseLookalikes view scope plain
   let mut overloads := #[]
   for node in whole.topDown do
     if dropped.contains node.getKind && ownCategory? view node.getKind == some `term then overloads := overloads.push node
-  return (plain, .mk fun _ => withOverloads overloads plain)
-
-/-- Whether elaborating `stx` here, without some instances, fails for another reason than that its types are not yet known. -/
-private def isMeaningless (view : View) (stx : Syntax) (expected? : Option Expr) (without : Array Name) : TermElabM Bool := do
-  let saved ← Term.saveState
-  try
-    modify ({ · with pendingMVars := [] })
-    eraseInstances without
-    let term ← elabTermEnsuringType stx expected? (catchExPostpone := false)
-    synthesizeSyntheticMVars (postpone := .no) (ignoreStuckTC := true)
-    -- A problem at a type of the package waits for nothing that the imports could give.
-    (← getMVars term).anyM fun unknown => unknown.withContext do
-      let problem ← instantiateMVars (← unknown.getType)
-      pure (← isClass? problem).isSome <&&> isOwnProblem view.declares problem
-  catch
-    | .error .. => return true
-    | postponed => throw postponed
-  finally saved.restore
-
-/-- Elaborates a node of `overloadKind`. The imported meaning stays unless it fails without the package's instances too. -/
-def elabOverload (view : View) : TermElab := fun stx expected? => do
-  unless ← [#[], view.decisionInstances, view.decisionInstances ++ view.outwardInstances].eraseDups.allM (isMeaningless view stx[0] expected?) do
-    return ← elabTerm stx[0] expected?
-  elabTerm ((← (stx.getArgs.extract 1).findM? fun meaning => notM (isMeaningless view meaning expected? #[])).getD stx[0]) expected?
+  return (plain, overloads)
 
 end Formal.Reader

@@ -61,7 +61,7 @@ private def misleads (view : View) (parameter argument : Expr) (later : Array Ex
   if info.isInstImplicit then
     if ← isImmaterialInstance type then return false
     let .some picked ← (try trySynthInstance type catch _ => pure .none) | return true
-    return !(← sameInstance argument (← instantiateMVars picked)) || !(← overridingInstances view argument).isEmpty
+    return !(← sameInstance view argument (← instantiateMVars picked)) || !(← overridingInstances view argument).isEmpty
   if ← isInferred parameter later result then return false
   forallTelescopeReducing type fun _ sort => return !sort.isSort || sort.isProp
 
@@ -119,23 +119,23 @@ private def styles : List (List (Name × Bool)) :=
 
 /-- The most readable text, from style number `first` on, that reads and has not been tried, with its style. -/
 def nextOffer (setting : Setting) (statement : Expr) (plain : String) (first : Nat) (tried : Array String) : MetaM (Option (Nat × String × Reading)) := do
-  let root := setting.root
   let mut tried := tried
   let mut explicit : Option (Array (Pos × Name)) := none
-  for (style, number) in styles.zipIdx.drop first do
+  -- Only the constant's namespace prints `_root_` before a name that means something else there.
+  for ((scope, style), number) in (setting.scopes.toList.flatMap fun scope => styles.map (scope, ·)).zipIdx.drop first do
     for (view, index) in setting.views.reverse.zipIdx do
       for marked in [false, true] do
         if marked && explicit.isNone then
-          explicit := some ((← attempt (inScope root setting.view (hidden setting.view statement))).toOption.getD #[] |>.map (·.1, `pp.explicit))
+          explicit := some ((← attempt (inScope scope setting.view (hidden setting.view statement))).toOption.getD #[] |>.map (·.1, `pp.explicit))
         let marks := if marked then explicit.getD #[] else #[]
         if marked && marks.isEmpty then continue
-        let printing := if number + index == 0 && !marked then pure plain else inScope root view (print statement style marks)
+        let printing := if number + index == 0 && !marked then pure plain else inScope scope view (print statement style marks)
         let .ok text ← attempt printing | continue
         -- A private name is printed with a dagger outside its module.
         let text := text.replace "✝" ""
         unless tried.contains text do
           tried := tried.push text
-          if let .ok reading ← read setting text then return some (number, text, reading)
+          if let .ok (.ok reading) ← attempt (read setting text) then return some (number, text, reading)
   return none
 
 /-- Prints two terms in the plainest way that tells them apart. -/

@@ -28,7 +28,10 @@ private def annotationsOfApplication (pos : Pos) (e : Expr) : MetaM (Array Annot
   let ascribed ← (pure isOpen <||> isConstructorApp e) <&&> (inferType e >>= isEvident)
   return (if ascribed then #[#[(pos, `pp.analysis.needsType)]] else #[]) ++ named.map fun i => #[(pos.pushNaryArg arguments.size i, `pp.analysis.namedArg)]
 
-/-- The types that a printing may leave out, those of variables first. A class is not among them, since it would make its variable an instance. -/
+/-- A class is never filled in, since it would make its variable an instance. -/
+private def mayBeFilledIn (type : Expr) : MetaM Bool := (return (← isClass? type).isNone) <||> isImmaterialInstance type
+
+/-- The types that a printing may leave out: those of variables, and the others. -/
 private def annotationsOf (statement : Expr) : MetaM (Array Annotation × Array Annotation) := do
   let (variables, others) := (← IO.mkRef #[], ← IO.mkRef #[])
   forEachPart (e := statement) fun pos e => do
@@ -36,7 +39,7 @@ private def annotationsOf (statement : Expr) : MetaM (Array Annotation × Array 
     | .lam _ type .. | .letE _ type .. =>
       -- A notation that binds a variable may look at the options of its own place.
       let places := if pos.isRoot || e.isLet then #[pos] else #[pos, pos.tail]
-      if ← (return (← isClass? type).isNone) <||> isImmaterialInstance type then
+      if ← mayBeFilledIn type then
         variables.modify (·.push (places.map (·, if e.isLet then `pp.letVarTypes else `pp.funBinderTypes)))
     | .app .. =>
       let found ← annotationsOfApplication pos e
@@ -52,25 +55,6 @@ private partial def withoutNeedless {α} («suffices» : Array α → MetaM Bool
   let late ← withoutNeedless «suffices» (kept ++ early) late
   return (← withoutNeedless «suffices» (kept ++ late) early) ++ late
 
-/-- Whether `annotated` is `plain` with nothing added but brackets and `: type`. -/
-private partial def annotates (annotated plain : List String) : Bool :=
-  match annotated with
-  | [] => plain.isEmpty
-  | token :: rest =>
-    if plain.head? == some token then annotates rest plain.tail
-    else if token == "(" || token == ")" then annotates rest plain
-    -- Binders with types are not always joined.
-    else if token == "," && rest.head? == some "∃" then annotates rest.tail plain
-    else token == ":" && annotates (skipType 0 rest) plain
-where
-  skipType (depth : Nat) : List String → List String
-    | [] => []
-    | all@(token :: rest) =>
-      if ["(", "{", "[", "⟨"].contains token then skipType (depth + 1) rest
-      else if [")", "}", "]", "⟩"].contains token then (if depth == 0 then all else skipType (depth - 1) rest)
-      else if depth == 0 && (token == ":" && rest.head? == some "=" || token == "/" && rest.head? == some "/" || token == ",") then all
-      else skipType depth rest
-
 /-- A way in which a statement prints as some text. -/
 structure Printing where
   /-- What is wrong with it, unless `reading` is the statement. -/
@@ -79,21 +63,55 @@ structure Printing where
   typed : String := ""
   reading : Option Reading := none
 
-private def withNeededTypes (setting : Setting) (view : View) (scope : Scope) (statement : Expr) (plain : String) : MetaM Printing := do
-  let printWith (annotations : Array Annotation) : MetaM String := return (← inScope scope view (print statement [] annotations.flatten)).replace "✝" ""
-  let reads (annotations : Array Annotation) : MetaM Bool := return (← read setting (← printWith annotations)).isOk
-  let (variables, others) ← inScope scope view (annotationsOf statement)
+/-- Reads the text that `write` makes of the fewest types, and of no `others` if those of `variables` are enough. -/
+private def withNeededTypes {α} (setting : Setting) (write : Array α → MetaM String) (variables others : Array α) : MetaM Printing := do
+  let readWith (types : Array α) := do read setting ((← write types).replace "✝" "")
+  let reads (types : Array α) := Except.isOk <$> readWith types
   let needsOthers ← pure !others.isEmpty <&&> notM (reads variables)
   let mut needed := if needsOthers then variables ++ others else variables
-  discard <| ofExcept ((← read setting (← printWith needed)).mapError (s!"it does not read with its types either: {·}"))
+  discard <| ofExcept ((← readWith needed).mapError (s!"it does not read with its types either: {·}"))
   repeat
     let count := needed.size
     needed ← withoutNeedless reads #[] needed
     if needed.size == count then break
-  let typed ← printWith needed
-  if setting.guarded.isSome && view.hasOwnNotation && !annotates (tokens typed).toList (tokens (plain.replace "✝" "")).toList then
-    throwError "the package's own printer does not show all of it"
-  return { objection := s!"`{typed}` reads as something else", typed, reading := ← ofExcept (← read setting typed) }
+  let typed := (← write needed).replace "✝" ""
+  return { objection := s!"`{typed}` reads as something else", typed, reading := ← ofExcept (← readWith needed) }
+
+/-- A variable of a `fun` or an `∃` that has no type in a text. `separator` sets it apart from the one before. -/
+private structure Untyped where
+  name : Syntax
+  separator : String
+
+private def untypedIn (node : Syntax) : Array Untyped :=
+  if node.isOfKind ``Parser.Term.basicFun && node[1].isNone then (node[0].getArgs.filter (·.isIdent)).map (⟨·, ""⟩)
+  else if node[1][0].isOfKind ``unbracketedExplicitBinders && node[1][0][1].isNone then
+    node[1][0][0].getArgs.mapIdx fun i binder => ⟨binder[0], if i == 0 then "" else s!", {node[0].getAtomVal} "⟩
+  else #[]
+
+/-- The package's printers could add more than types. So where they made the text, the types of its variables are put into the text itself. -/
+private def withTypesInserted (setting : Setting) (guarded : View) (scope : Scope) (statement : Expr) (text : String) : MetaM Printing := do
+  let types ← IO.mkRef #[]
+  inScope scope guarded <| forEachPart (e := statement) fun _ e => do
+    if let .lam name type .. := e then
+      let printed ← print type [(`pp.funBinderTypes, true)]
+      if ← mayBeFilledIn type then types.modify (·.push (name.eraseMacroScopes, printed))
+  let mut variables : Array Untyped := #[]
+  for node in (← parse setting.view scope text).1.topDown do variables := variables ++ untypedIn node
+  let start (x : Untyped) := (x.name.getPos?.getD default).byteIdx
+  let ordered := (variables.filter (·.name.isIdent)).qsort (start · < start ·)
+  let typeOf (i : Nat) (x : Untyped) : MetaM (Option String) := do
+    let namesakesBefore := ((ordered.extract 0 i).filter (·.name.getId == x.name.getId)).size
+    return (((← types.get).filter (·.1 == x.name.getId))[namesakesBefore]?).map (·.2)
+  let write (typed : Array Nat) : MetaM String := do
+    let slice (first last : Nat) := String.fromUTF8! (text.toUTF8.extract first last)
+    let mut (written, done) := ("", 0)
+    for x in ordered, i in [:ordered.size] do
+      let stop := (x.name.getTailPos?.getD default).byteIdx
+      let type? := (← typeOf i x).filter fun _ => typed.contains i
+      written := written ++ slice done (start x - x.separator.length.min 1) ++ x.separator ++ type?.elim (slice (start x) stop) (s!"({slice (start x) stop} : {·})")
+      done := stop
+    return written ++ slice done text.utf8ByteSize
+  withNeededTypes setting write (Array.range ordered.size) #[]
 
 /-- The ways in which the statement prints as a text that does not read. -/
 def printingsAs (setting : Setting) (statement : Expr) (text : String) : MetaM (Array Printing) := do
@@ -103,17 +121,18 @@ def printingsAs (setting : Setting) (statement : Expr) (text : String) : MetaM (
   let wanted := (tokens text).map fun token =>
     if isIdFirst token.front && (partsOf token).all fun part => !part.contains '✝' || privateParts.contains (part.replace "✝" "") then token.replace "✝" "" else token
   let mut found : Array Printing := #[]
-  for view in setting.views do
-    let mut tried := #[]
-    for scope in setting.scopes do
-      let .ok plain ← attempt (inScope scope view (print statement)) | continue
-      if tokens plain != wanted && tokens plain != tokens text || tried.contains plain then continue
-      tried := tried.push plain
-      let printing ← match ← attempt (withNeededTypes setting view scope statement plain) with
-        | .ok printing => pure printing
-        | .error objection => pure { objection }
-      let hiddenPart := (← attempt (inScope scope view (hidden view statement))).toOption.bind (·[0]?)
-      found := found.push (hiddenPart.elim printing fun (_, part) => { printing with objection := s!"its printing hides `{part}`" })
+  let mut tried := #[]
+  for ((view, index), scope) in setting.views.zipIdx.flatMap fun view => setting.scopes.map (view, ·) do
+    let .ok plain ← attempt (inScope scope view (print statement)) | continue
+    if tokens plain != wanted && tokens plain != tokens text || tried.contains plain then continue
+    tried := tried.push plain
+    let outcome ← attempt do
+      if index > 0 then return ← withTypesInserted setting (setting.guarded.getD view) scope statement (plain.replace "✝" "")
+      let (variables, others) ← inScope scope view (annotationsOf statement)
+      withNeededTypes setting (fun shown => inScope scope view (print statement [] shown.flatten)) variables others
+    let printing := match outcome with | .ok printing => printing | .error objection => { objection }
+    let hiddenPart := (← attempt (inScope scope view (hidden view statement))).toOption.bind (·[0]?)
+    found := found.push (hiddenPart.elim printing fun (_, part) => { printing with objection := s!"its printing hides `{part}`" })
   return found
 
 end Formal.Reader

@@ -15,17 +15,14 @@ structure Setting where
   guarded : Option View
   view : View
   root : Scope
-  home : Option Scope
 
 def Setting.views (setting : Setting) := setting.guarded.toArray.push setting.view
-def Setting.scopes (setting : Setting) := #[setting.root] ++ setting.home.toArray
+def Setting.scopes (setting : Setting) := if setting.root.home.isAnonymous then #[setting.root] else #[setting.root, setting.root.atHome]
 
 /-- A term, and the environment that holds what elaborating it declared. -/
 structure Reading where
   term : Expr
   env : Environment
-
-private def Reading.hasPatterns (reading : Reading) : Bool := reading.term.getUsedConstants.any (isMatcherCore reading.env)
 
 /-- Elaborates until no instance of the package overrides the imports, unless the text names it. -/
 private partial def readSyntax (view : View) (scope : Scope) (usesMore : Bool) (stx : Syntax) (erased : Array Name := #[]) : MetaM Reading := withoutModifyingEnv do
@@ -41,10 +38,11 @@ private partial def readSyntax (view : View) (scope : Scope) (usesMore : Bool) (
 /-- Tries the text with ever more of the package: its declarations, then its aliases and instances, its coercions, its unification hints, and last its overloads. -/
 private def readIn (view : View) (scope : Scope) (text : String) : MetaM (Except String Reading) := attempt do
   if let some name := view.impostors.find? (!view.isUnimported ·) then throwError "the package's `{name}` poses as a part of an imported declaration"
-  let (plain, withNotations) ← parse view scope text
+  let (parsed, overloads) ← parse view scope text
   inScope scope view do
-    let prepare (overloads : Bool) (stx : Syntax) := do bindImportedNames view scope overloads (← disarm (ownCategory? view · |>.isSome) stx)
-    let plain ← prepare false plain
+    let prepare (overloads : Bool) (stx : Syntax) := do
+      bindImportedNames view scope overloads (← disarm (fun node => (ownCategory? view node.getKind).isSome || !node.getHeadInfo matches .original ..) stx)
+    let plain ← prepare false parsed
     let mut outcome ← attempt (declarationsOnly view *> readSyntax view scope false plain)
     unless outcome.isOk || view.decisionInstances.isEmpty do
       outcome ← attempt (declarationsOnly view *> eraseInstances view.decisionInstances *> readSyntax view scope false plain)
@@ -56,13 +54,11 @@ private def readIn (view : View) (scope : Scope) (text : String) : MetaM (Except
     for stage in (if addsMore then stages else []) ++ if view.hasOwnHints then withoutCoercions view :: coercionChoices view else [] do
       outcome ← attempt (stage *> readSyntax view scope true plain)
       -- A pattern keeps no instance, so nothing would show that one came before the imports'.
-      unless view.outwardInstances.isEmpty || outcome.toOption.any (!·.hasPatterns) do
+      unless view.outwardInstances.isEmpty || outcome.toOption.any (fun reading => !hasPatterns reading.env reading.term) do
         outcome ← attempt (stage *> demote *> readSyntax view scope true plain)
       if let .ok reading := outcome then return reading
-    let hasOverloads (stx : Syntax) := (stx.find? (·.isOfKind overloadKind)).isSome
-    if hasOverloads withNotations.get then refuseSpoilers view scope plain
-    let overloaded ← prepare true withNotations.get
-    if hasOverloads overloaded then
+    let overloaded := withoutOverloadedPatterns (← prepare true (← (withOverloads overloads parsed).run'))
+    if (overloaded.find? (·.isOfKind overloadKind)).isSome then
       for stage in stages do
         unless outcome.isOk do outcome ← attempt (stage *> demote *> readSyntax view scope true overloaded)
     ofExcept outcome
@@ -89,15 +85,21 @@ private partial def withOpens (env : Environment) (scope : Scope) (text : String
     else withOpens env (words.foldl add scope) (String.join ((rest.dropWhile (· != "in")).drop 1))
   | _ => (scope, text)
 
-/-- The first reading that there is, else an error of the last view. The package's code takes part only if the text has its notation. -/
+/--
+The first reading that there is, else an error of the last view. The package's code takes part only if the text has its notation.
+It throws if the package captures a name in any attempt, since a failure that the package caused must not lead to another reading.
+-/
 def read (setting : Setting) (text : String) : MetaM (Except String Reading) := do
   let scopes := setting.scopes.map fun scope => if (text.splitOn "open").length > 1 then withOpens setting.view.env scope text else (scope, text)
+  let captured ← IO.mkRef none
   let mut errors := #[]
   for (view, index) in setting.views.zipIdx do
     unless ← pure (index == 0) <||> scopes.anyM (fun (scope, text) => usesOwnNotation view scope text) do continue
     errors := #[]
     for (scope, text) in scopes do
-      match ← readIn view scope text with
+      let outcome ← readIn { view with noteCapture := fun reason => captured.set (some reason) } scope text
+      if let some (reason : String) ← captured.get then throwError reason
+      match outcome with
       | .ok reading => return .ok reading
       | .error reason => errors := errors.push reason
   -- Where a name is unknown at the root, the constant's namespace has the error that matters.

@@ -86,7 +86,7 @@ private def answerRow (layer : Layer) (guarded : Option View) (view : View) (row
   let alone := ("alone", toJson true) :: answer
   let opens ← field row "open"
   let home := (privateToUserName info.name).getPrefix
-  let shared : Setting := { guarded, view, root := { opens }, home := if home.isAnonymous then none else some { «namespace» := home, opens } }
+  let shared : Setting := { guarded, view, root := { opens, home } }
   let text : String ← field row "text"
   let printed ← attempt (inScope shared.root view (print info.type))
   let plain := printed.toOption.getD ""
@@ -99,11 +99,12 @@ private def answerRow (layer : Layer) (guarded : Option View) (view : View) (row
   let some isolate := isolate | return alone
   let setting ← isolate shared
   unless text.isEmpty do
-    match ← read setting text with
-    | .ok reading =>
+    match ← attempt (read setting text) with
+    | .error capture => answer := ("unread", toJson capture) :: answer
+    | .ok (.ok reading) =>
       answer := ("term", ← termOf reading) :: answer
       if ← asks "contrast" then answer := ("contrast", toJson (← contrast setting.root reading view info.type)) :: answer
-    | .error reason =>
+    | .ok (.error reason) =>
       let printings ← (← printingsAs setting info.type text).mapM fun printing =>
         return Json.mkObj [("objection", printing.objection), ("typed", printing.typed), ("term", (← printing.reading.mapM termOf).getD .null)]
       answer := ("unread", toJson reason) :: ("printings", .arr printings) :: answer

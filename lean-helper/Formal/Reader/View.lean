@@ -25,6 +25,10 @@ structure Scope where
   opens : Array Name := #[]
   /-- Namespaces of which only the scoped notation and instances are open. -/
   activated : Array Name := #[]
+  /-- The namespace of the row's constant. A name of the imports there comes before a namesake of the package at the root. -/
+  home : Name := .anonymous
+
+def Scope.atHome (scope : Scope) : Scope := { scope with «namespace» := scope.home }
 
 def Scope.openDecls (scope : Scope) : List OpenDecl := scope.opens.toList.map (.simple · [])
 
@@ -65,11 +69,17 @@ structure View where
   importedAll : Std.HashSet Nat
   /-- The private constants of those. -/
   privateNames : Array Name
+  /-- Is told of a name that the package captures, since that ends a reading whichever attempt meets it. -/
+  noteCapture : String → BaseIO Unit := fun _ => pure ()
 
-def inScope {α} (scope : Scope) (view : View) (action : MetaM α) : MetaM α :=
+def View.envIn (view : View) (scope : Scope) : Environment :=
   let activate (env : Environment) (name : Name) := view.scopedExtensions.foldl (fun env extension => extension.activateScoped env name) env
-  withEnv ((scope.enclosing ++ scope.opens ++ scope.activated).foldl activate view.env) <|
-    withTheReader Core.Context ({ · with currNamespace := scope.namespace, openDecls := scope.openDecls }) action
+  (scope.enclosing ++ scope.opens ++ scope.activated).foldl activate view.env
+
+def withNamesOf {α} (scope : Scope) (action : MetaM α) : MetaM α :=
+  withTheReader Core.Context ({ · with currNamespace := scope.namespace, openDecls := scope.openDecls }) action
+
+def inScope {α} (scope : Scope) (view : View) (action : MetaM α) : MetaM α := withEnv (view.envIn scope) (withNamesOf scope action)
 
 /-- Whether the constant is from a module that is only imported for other rows. -/
 def View.isUnimported (view : View) (name : Name) : Bool := (view.env.getModuleIdxFor? name).any (!view.sees[·.toNat]!)

@@ -1,0 +1,69 @@
+import Formal.Reader.Capture
+import Formal.Reader.Notation
+/-! The package's meaning of an imported name or symbol applies to the same operands, and only where the imported one has no meaning. -/
+namespace Formal.Reader
+open Lean Elab Meta Term Parser
+
+private def plainKinds : List Name := [nullKind, hygieneInfoKind, numLitKind, strLitKind, charLitKind, fieldIdxKind, `Lean.Parser.Term.hygienicLParen,
+  ``Term.app, ``Term.paren, ``Term.typeAscription, ``Term.explicit, ``Term.anonymousCtor, ``Term.arrow, ``Term.hole, ``Term.fun, ``Term.explicitBinder,
+  ``Term.binop, ``Term.binop_lazy, ``Term.unop, ``Term.leftact, ``Term.rightact, ``Term.binrel, ``Term.binrel_no_prop]
+
+/-- The names that a term is sure to elaborate, if it only applies things, and binds no name that a text could spell. -/
+private partial def appliedNames? (stx : Syntax) : Option (Array Name) := do
+  let within (parts : Array Syntax) := parts.flatMapM appliedNames?
+  let under (binders : Syntax) (rest : Array Syntax) := do
+    guard ((← appliedNames? binders).all (·.hasMacroScopes))
+    within rest
+  if stx.isIdent then return if stx.getId.isAnonymous then #[] else #[stx.getId]
+  if stx.isAtom || stx.isOfKind ``Term.dotIdent || stx.isOfKind hygieneInfoKind then return #[]
+  if stx.isOfKind ``Term.proj then appliedNames? stx[0]
+  else if stx.isOfKind ``Term.basicFun then under stx[0] (stx.getArgs.extract 1)
+  else if stx.isOfKind ``Term.forall then under stx[1] (stx.getArgs.extract 2)
+  else guard (plainKinds.contains stx.getKind) *> within stx.getArgs
+
+/-- What an overload expands to, with the operands of `node`. Its macro never sees those, and may drop none. -/
+private def expansion? (node overload : Syntax) : TermElabM (Option Syntax) := OptionT.run do
+  let abstract (operand : Syntax) : StateT (Array (Name × Syntax)) Option (Option Syntax) := do
+    if operand.isOfKind nullKind || operand.isAtom then return none
+    let some twin := node.find? fun twin => !twin.isOfKind nullKind && twin.getRange? == operand.getRange? | failure
+    modifyGet fun operands => let name := Name.num `operand operands.size; (some (mkIdent name).raw, operands.push (name, twin))
+  let some (parts, operands) := (overload.getArgs.mapM (Syntax.replaceM abstract)).run #[] | failure
+  let expanded ← (try withRef overload (liftMacroM (expandMacros (overload.setArgs parts))) catch _ => pure .missing : TermElabM Syntax)
+  guard ((appliedNames? expanded).any fun names => operands.all (names.contains ·.1))
+  return Id.run <| expanded.replaceM fun part => (operands.find? (·.1 == part.getId)).map (·.2)
+
+/-- Gives each term in `node` the `overloads` that span the same text. -/
+partial def withOverloads (overloads : Array Syntax) (node : Syntax) : TermElabM Syntax := do
+  let isHere (other : Syntax) := !other.isAtom && other.getRange? == node.getRange?
+  -- A discriminant or a line of `do` spans the same text as its term.
+  let isTerm := isHere node && !node.isOfKind nullKind && (node.isOfKind choiceKind || !node.getArgs.any isHere)
+  let (here, others) := overloads.partition (isTerm && isHere ·)
+  let imported := node.setArgs (← node.getArgs.mapM (withOverloads others))
+  let own ← here.filterMapM (expansion? imported)
+  return if own.isEmpty then imported else .node (.fromRef node) overloadKind (#[imported] ++ own)
+
+/-- Whether elaborating `stx` here, without some instances, fails for another reason than that its types are not yet known. -/
+private def isMeaningless (view : View) (scope : Scope) (stx : Syntax) (expected? : Option Expr) (without : Array Name) : TermElabM Bool := do
+  let saved ← Term.saveState
+  try
+    modify ({ · with pendingMVars := [] })
+    eraseInstances without
+    discard getResetInfoTrees
+    let term ← elabTermEnsuringType stx expected? (catchExPostpone := false)
+    synthesizeSyntheticMVars (postpone := .no) (ignoreStuckTC := true)
+    -- A problem at a type of the package waits for nothing that the imports could give.
+    (← getMVars term).anyM fun unknown => unknown.withContext do
+      let problem ← instantiateMVars (← unknown.getType)
+      pure (← isClass? problem).isSome <&&> isOwnProblem view.declares problem
+  catch
+    | .error .. => noteCapturesOfFailure view scope *> return true
+    | postponed => throw postponed
+  finally saved.restore (restoreInfo := true)
+
+/-- Elaborates a node of `overloadKind`. The imported meaning stays unless it fails without the package's instances too. -/
+def elabOverload (view : View) (scope : Scope) : TermElab := fun stx expected? => do
+  unless ← [#[], view.decisionInstances, view.decisionInstances ++ view.outwardInstances].eraseDups.allM (isMeaningless view scope stx[0] expected?) do
+    return ← elabTerm stx[0] expected?
+  elabTerm ((← (stx.getArgs.extract 1).findM? fun meaning => notM (isMeaningless view scope meaning expected? #[])).getD stx[0]) expected?
+
+end Formal.Reader
