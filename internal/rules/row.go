@@ -32,7 +32,7 @@ func Row(src *SourceMap, inv *Inventory, r *RowFacts) report.Constant {
 	}
 	c.Findings = slices.Concat(c.Findings, footprintFindings(src, inv, r), negativeFindings(inv, r))
 	if len(c.Findings) == 0 {
-		c.Findings = preludeFindings(src, r)
+		c.Findings = preludeFindings(src, inv, r)
 	}
 	for i := range c.Findings {
 		f := &c.Findings[i]
@@ -86,9 +86,9 @@ func unsafeFindings(r *RowFacts) []report.Finding {
 	}}
 }
 
-// preludeFindings keeps a row from passing where the package could have declared `False` itself.
-func preludeFindings(src *SourceMap, r *RowFacts) []report.Finding {
-	if r.Row.Statement == "" || !src.Modules[r.Row.Module].LacksInit {
+// preludeFindings keeps a row from passing where the package could have declared `False` itself. A seal holds the meaning instead.
+func preludeFindings(src *SourceMap, inv *Inventory, r *RowFacts) []report.Finding {
+	if _, isSealed := inv.SealedRow(r.Row); isSealed || r.Row.Statement == "" || !src.Modules[r.Row.Module].LacksInit {
 		return nil
 	}
 	return []report.Finding{{
