@@ -26,6 +26,8 @@ type Inventory struct {
 	Unresolved map[inventory.Ref]error
 
 	indexOf map[leanname.Name]int
+	// droppedLock is the one that WithoutLock took away.
+	droppedLock *inventory.Lock
 }
 
 // A Section is a cited part of a decision record.
@@ -86,7 +88,7 @@ func (inv *Inventory) NewRows(shard *report.Shard) []*RowFacts {
 // WithoutLock returns the inventory as it would be before any seal.
 func (inv *Inventory) WithoutLock() *Inventory {
 	unsealed := *inv
-	unsealed.Lock = nil
+	unsealed.Lock, unsealed.droppedLock = nil, cmp.Or(inv.Lock, inv.droppedLock)
 	return &unsealed
 }
 

@@ -88,7 +88,8 @@ func unsafeFindings(r *RowFacts) []report.Finding {
 
 // preludeFindings keeps a row from passing where the package could have declared `False` itself. A seal holds the meaning instead.
 func preludeFindings(src *SourceMap, inv *Inventory, r *RowFacts) []report.Finding {
-	if _, isSealed := inv.SealedRow(r.Row); isSealed || r.Row.Statement == "" || !src.Modules[r.Row.Module].LacksInit {
+	lock := Inventory{Lock: cmp.Or(inv.Lock, inv.droppedLock)}
+	if _, isSealed := lock.SealedRow(r.Row); isSealed || r.Row.Statement == "" || !src.Modules[r.Row.Module].LacksInit {
 		return nil
 	}
 	return []report.Finding{{

@@ -50,12 +50,23 @@ private def hiddenInstances (view : View) (notes : Array Info) : MetaM (Array Lo
       unless ← pure isNamed <||> withLCtx part.lctx #[] (isImmaterialInstance type) do hidden := hidden.push { className, fvar := bound.toExpr }
   return hidden
 
-/-- The syntax of a part with the terms of `given` in their places, and with only the imported meaning of each other overload. -/
-private partial def plainly (part : TermInfo) (given : Array TermInfo) (stx : Syntax) : TermElabM Syntax := stx.replaceM fun node => do
-  let isHere (inner : TermInfo) :=
-    node.getKind == inner.stx.getKind && node.getRange?.isSome && node.getRange? == inner.stx.getRange? && inner.lctx.numIndices == part.lctx.numIndices
-  if let some inner := given.find? isHere then return some (← exprToSyntax inner.expr).raw
-  if node.isOfKind overloadKind then some <$> plainly part given node[0] else return none
+/-- The kind of a node that stands for a part whose term is given. -/
+private def givenKind : Name := .num `given 0
+
+private def isAt (stx : Syntax) (part : TermInfo) := stx.getKind == part.stx.getKind && stx.getRange?.isSome && stx.getRange? == part.stx.getRange?
+
+/-- The syntax of a part with `given` marked, and with only the imported meaning of each other overload. -/
+private partial def plainly (given : Array TermInfo) (stx : Syntax) : Syntax := Id.run <| stx.replaceM fun node =>
+  if given.any (isAt node) then some (mkNode givenKind #[node]) else if node.isOfKind overloadKind then some (plainly given node[0]) else none
+
+/-- A given term, over the variables that are now in the places of its own. -/
+private def elabGiven (given : Array TermInfo) : TermElab := fun stx _ => do
+  let here ← getLCtx
+  let some part := given.find? fun part => isAt stx[0] part && part.lctx.numIndices == here.numIndices | throwError "it is under other variables"
+  let pairs := (Array.range here.numIndices).filterMap fun i => return ((← part.lctx.getAt? i).toExpr, (← here.getAt? i).toExpr)
+  let term := part.expr.replaceFVars (pairs.map (·.1)) (pairs.map (·.2))
+  check term
+  return term
 
 /-- What the parts of a reading are held against. -/
 private structure Baseline where
@@ -68,11 +79,12 @@ private structure Baseline where
 private def agreesPlainly (baseline : Baseline) (part : TermInfo) (given : Array TermInfo) : MetaM (Option Bool) :=
   let view := baseline.view
   let variables := (part.lctx.decls.toList.filterMap id).filter fun bound => !baseline.hidden.any (·.fvar == bound.toExpr)
-  withLCtx part.lctx #[] <| withLocalInstances variables <| baseline.scopes.findSomeM? fun (scope, there) =>
+  let attempts := baseline.scopes.flatMap fun scope => [#[], view.decisionInstances].eraseDups.map (scope, ·)
+  withLCtx part.lctx #[] <| withLocalInstances variables <| attempts.findSomeM? fun ((scope, there), erased) =>
     Except.toOption <$> attempt (withNamesOf scope <| TermElabM.run' (ctx := context) do
-      modifyEnv (instanceExtension.ext.setState · (instanceExtension.ext.getState there))
-      declarationsOnly view *> eraseInstances view.decisionInstances
-      let stx ← bindImportedNames view scope (overloads := false) (← plainly part given part.stx)
+      modifyEnv fun env => prepend termElabAttribute givenKind (elabGiven given) (instanceExtension.ext.setState env (instanceExtension.ext.getState there))
+      declarationsOnly view *> eraseInstances erased
+      let stx := plainly given part.stx
       let some expected := part.expectedType? | elabTerm stx none *> synthesizeSyntheticMVars *> return true
       let plainer ← complete (← elabTerm stx expected)
       if plainer.hasExprMVar || !(← isDefEq (← inferType plainer) (← inferType part.expr)) then throwError "it is undetermined"
@@ -119,9 +131,17 @@ def elaborate (view : View) (scope : Scope) (usesMore : Bool) (stx : Syntax) : M
   let compare (scopes : List Scope) :=
     trees.forM (discard <| refuseChangedParts { view, scopes := scopes.map fun scope => (scope, view.envIn scope), hidden } ·)
   let (root, usesMore) := ({ scope with «namespace» := .anonymous }, usesMore || !hidden.isEmpty)
-  -- The package chooses where its names are, and so whether a text reads at the root.
-  if usesMore || !scope.namespace.isAnonymous then compare [root]
-  if usesMore && !scope.home.isAnonymous then compare [root, scope.atHome]
+  -- The package chooses where its names are, and so whether a text is read with the imports' instances for the namespace.
+  if scope.atHome.enclosing.any (instanceExtension.ext.getState view.imported).scopedEntries.map.contains then
+    if usesMore || !scope.namespace.isAnonymous then compare [root]
+    if usesMore then compare [root, scope.atHome]
+  else if usesMore then compare [scope]
   return term
+
+/-- As much of a text as Lean can determine. The rest stays a metavariable or a `sorry`. -/
+def elaborateInPart (stx : Syntax) : MetaM Expr := TermElabM.run' (ctx := { context with errToSorry := true }) do
+  let term ← elabStatement stx
+  synthesizeSyntheticMVarsNoPostponing (ignoreStuckTC := true)
+  instantiateMVars term
 
 end Formal.Reader

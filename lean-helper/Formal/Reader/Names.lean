@@ -5,15 +5,15 @@ open Lean Meta
 
 def View.isImported (view : View) (name : Name) : Bool := view.env.contains name && !view.declares name && !view.isUnimported name
 
-/-- The constants that a name would mean if the package declared and exported nothing. -/
+/-- The constants that a name would mean if the package declared and exported nothing. The namespace only serves a name that has none at the root. -/
 def importedConstants (view : View) (scope : Scope) (id : Name) : List Name :=
   let within (space : Name) : List Name :=
     let name := (space ++ id).replacePrefix rootNamespace .anonymous
     let aliases := getAliases view.imported name (skipProtected := id.isAtomic)
     if view.isImported name && !(id.isAtomic && isProtected view.env name) then name :: aliases else aliases
   let atRoot := within .anonymous
-  List.eraseDups <| ((scope.enclosing.toList.reverse.map within).find? (!·.isEmpty)).getD <|
-    if !id.isAtomic && !atRoot.isEmpty then atRoot else atRoot ++ scope.opens.toList.flatMap within
+  let opened := if !id.isAtomic && !atRoot.isEmpty then atRoot else atRoot ++ scope.opens.toList.flatMap within
+  (((opened :: scope.enclosing.toList.reverse.map within).find? (!·.isEmpty)).getD []).eraseDups
 
 /-- The namespaces in which Lean looks, one after the other, for a field of a term of this type, or with `isDotted`, for a `.name` of it. -/
 partial def fieldNamespaces (isDotted : Bool) (type : Expr) : MetaM (List Name) := do
@@ -52,25 +52,32 @@ def overloadKind : Name := .num `overload 0
 def withoutOverloadedPatterns : Syntax → Syntax := Syntax.rewriteBottomUp fun node =>
   if node.isOfKind ``Parser.Term.matchAlt then node.modifyArg 1 (·.rewriteBottomUp fun part => if part.isOfKind overloadKind then part[0] else part) else node
 
-/-- Ties each name of the imports to its meaning there. With `overloads`, a namesake of the package is applied where that fails. -/
+/-- The variables of a binder `(a b)`. Lean would take it for a pattern if any of them named a constant. -/
+private def variablesOf (view : View) (scope : Scope) (binder : Syntax) : Array Syntax :=
+  let words := if binder[1].isOfKind ``Parser.Term.app then #[binder[1][0]] ++ binder[1][1].getArgs else #[binder[1]]
+  let isVariable (word : Syntax) := word.isIdent && word.getId.isAtomic && (importedConstants view scope word.getId).isEmpty
+  if binder.isOfKind ``Parser.Term.paren && words.all isVariable then words else #[binder]
+
+/-- Ties each name of the imports to its meaning there. With `overloads`, a namesake is applied where that fails. -/
 partial def bindImportedNames (view : View) (scope : Scope) (overloads : Bool) (stx : Syntax) : MetaM Syntax := go stx
 where
-  /-- The imported meanings of an identifier, and those that the package sets beside them. -/
-  namesakes (id : Syntax) : MetaM (List (Name × List String) × List (Name × List String)) := do
-    unless id.isIdent do return ([], [])
-    let mut imported ← importedMeaning view scope id.getId
-    if imported.isEmpty && scope.namespace != scope.home then imported ← importedMeaning view scope.atHome id.getId
-    if imported.isEmpty then return ([], [])
-    return (imported, (← resolveGlobalName id.getId).filter (!imported.contains ·))
+  imported (id : Syntax) : MetaM (List (Name × List String)) := do
+    unless id.isIdent do return []
+    let here ← importedMeaning view scope id.getId
+    unless here.isEmpty && scope.namespace != scope.home do return here
+    if (← resolveGlobalName id.getId).isEmpty then return [] else importedMeaning view scope.atHome id.getId
+  namesakes (id : Syntax) : MetaM (List (Name × List String)) := do
+    let meanings ← imported id
+    if meanings.isEmpty then return [] else return (← resolveGlobalName id.getId).filter (!meanings.contains ·)
   go : Syntax → MetaM Syntax
     | .node info kind parts => do
       let node := Syntax.node info kind (← parts.mapM go)
-      let own ← if overloads && kind == ``Parser.Term.app then (·.2) <$> namesakes parts[0]! else pure []
+      if kind == ``Parser.Term.basicFun then return node.modifyArg 0 (·.modifyArgs (·.flatMap (variablesOf view scope)))
+      let own ← if overloads && kind == ``Parser.Term.app then namesakes parts[0]! else pure []
       return if own.isEmpty then node else mkNode overloadKind #[node, node.setArg 0 (resolvedAs own parts[0]!)]
     | leaf => do
-      let leaf := if leaf.getHeadInfo matches .original .. then resolvedAs [] leaf else leaf
-      let (imported, own) ← namesakes leaf
-      unless own.isEmpty do return resolvedAs imported leaf
+      let meanings ← imported leaf
+      unless meanings.isEmpty do return resolvedAs meanings leaf
       -- The portable helper's import opens more private names than the module has.
       let meanings ← if leaf.isIdent then resolveGlobalName leaf.getId else pure []
       let (closed, usable) := meanings.partition fun (name, _) =>

@@ -55,6 +55,30 @@ private partial def withoutNeedless {α} («suffices» : Array α → MetaM Bool
   let late ← withoutNeedless «suffices» (kept ++ early) late
   return (← withoutNeedless «suffices» (kept ++ late) early) ++ late
 
+/-- A type that a text read in part determines, and the other one that the statement has in its place. -/
+private partial def typeClash? (read actual : Expr) : MetaM (Option (Expr × Expr)) := do
+  match read.consumeMData, actual.consumeMData with
+  | .lam _ type body _, .lam name type' body' info | .forallE _ type body _, .forallE name type' body' info =>
+    typeClash? type type' <||> withLocalDecl name info type' fun x => typeClash? (body.instantiate1 x) (body'.instantiate1 x)
+  | .letE _ type value body _, .letE name type' value' body' _ =>
+    typeClash? type type' <||> typeClash? value value' <||> withLetDecl name type' value' fun x => typeClash? (body.instantiate1 x) (body'.instantiate1 x)
+  | .proj _ _ inner, .proj _ _ inner' => typeClash? inner inner'
+  | read, actual =>
+    if ← pure (read.getAppFn.isMVar || read.isAppOf ``sorryAx) <||> isProof actual then return none
+    let isAlike := read.getAppNumArgs == actual.getAppNumArgs && read.isApp
+    if ← pure (!isAlike || read.getAppFn.constName? != actual.getAppFn.constName?) <&&> isTypeFormer actual <&&> notM (isPredicate actual) then
+      return if ← isDefEqGuarded read actual then none else some (read, actual)
+    -- Beside a value that did not read, Lean has only guessed the types.
+    unless ← pure isAlike <&&> (pure !read.hasSyntheticSorry <||> actual.getAppArgs.anyM isPredicate) do return none
+    typeClash? read.getAppFn actual.getAppFn <||> (read.getAppArgs.zip actual.getAppArgs).findSomeM? fun (a, b) => typeClash? a b
+where
+  isPredicate (e : Expr) : MetaM Bool := do forallTelescopeReducing (← inferType e) fun _ sort => return sort.isProp
+
+/-- A type that is filled in may not decide one that the text has by default. -/
+private def refuseOtherTypes (view : View) (scope : Scope) (text : String) (statement : Expr) : MetaM Unit := inScope scope view do
+  if let some (meant, actual) ← typeClash? (← readInPart view scope text) statement then
+    throwError "its printing hides `{← print actual}`, where the text means `{← print meant}`"
+
 /-- A way in which a statement prints as some text. -/
 structure Printing where
   /-- What is wrong with it, unless `reading` is the statement. -/
@@ -127,6 +151,9 @@ def printingsAs (setting : Setting) (statement : Expr) (text : String) : MetaM (
     if tokens plain != wanted && tokens plain != tokens text || tried.contains plain then continue
     tried := tried.push plain
     let outcome ← attempt do
+      let parsed (text : String) := return (← parse view scope (text.replace "✝" "")).1
+      unless (← parsed text).structEq (← parsed plain) do throwError "its white space gives it another meaning"
+      ofExcept (← attempt (refuseOtherTypes view scope (plain.replace "✝" "") statement))
       if index > 0 then return ← withTypesInserted setting (setting.guarded.getD view) scope statement (plain.replace "✝" "")
       let (variables, others) ← inScope scope view (annotationsOf statement)
       withNeededTypes setting (fun shown => inScope scope view (print statement [] shown.flatten)) variables others

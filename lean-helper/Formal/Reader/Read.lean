@@ -35,33 +35,48 @@ private partial def readSyntax (view : View) (scope : Scope) (usesMore : Bool) (
   eraseInstances overriding *> eraseDefaultInstances overriding
   readSyntax view scope usesMore stx (erased ++ overriding)
 
+/-- Reads with the package's instances behind the imports'. Lean's own order may find the same instances by another path, and then that is taken. -/
+private def readWithInstances (view : View) (scope : Scope) (stx : Syntax) : MetaM Reading := do
+  let behind (names : Array Name) := attempt (demoteInstances names *> readSyntax view scope true stx)
+  let mut outcome ← behind view.outwardInstances
+  unless outcome.isOk || view.decisionInstances.isEmpty do outcome ← behind (view.outwardInstances ++ view.decisionInstances)
+  let reading ← ofExcept outcome
+  -- A pattern keeps no instance to compare.
+  if hasPatterns reading.env reading.term || !reading.term.getUsedConstants.any view.outwardInstances.contains then return reading
+  let .ok inOrder ← attempt (readSyntax view scope true stx) | return reading
+  return if ← pure !hasPatterns inOrder.env inOrder.term <&&> sameMeaning view reading.term inOrder.term then inOrder else reading
+
+private def prepare (view : View) (scope : Scope) (overloads : Bool) (stx : Syntax) : MetaM Syntax := do
+  bindImportedNames view scope overloads (← disarm (fun node => (ownCategory? view node.getKind).isSome || !node.getHeadInfo matches .original ..) stx)
+
 /-- Tries the text with ever more of the package: its declarations, then its aliases and instances, its coercions, its unification hints, and last its overloads. -/
 private def readIn (view : View) (scope : Scope) (text : String) : MetaM (Except String Reading) := attempt do
   if let some name := view.impostors.find? (!view.isUnimported ·) then throwError "the package's `{name}` poses as a part of an imported declaration"
   let (parsed, overloads) ← parse view scope text
   inScope scope view do
-    let prepare (overloads : Bool) (stx : Syntax) := do
-      bindImportedNames view scope overloads (← disarm (fun node => (ownCategory? view node.getKind).isSome || !node.getHeadInfo matches .original ..) stx)
-    let plain ← prepare false parsed
+    let plain ← prepare view scope false parsed
     let mut outcome ← attempt (declarationsOnly view *> readSyntax view scope false plain)
     unless outcome.isOk || view.decisionInstances.isEmpty do
       outcome ← attempt (declarationsOnly view *> eraseInstances view.decisionInstances *> readSyntax view scope false plain)
-    if let .ok reading := outcome then return reading
     let addsMore := !view.ownInstances.isEmpty || !view.ownAliases.isEmpty
-    let stages := (withoutCoercions view :: coercionChoices view).map (withoutHints view *> ·)
-    -- Behind the imports' instances, the package's cannot make a reading fail.
-    let demote := demoteInstances (view.outwardInstances ++ view.decisionInstances)
-    for stage in (if addsMore then stages else []) ++ if view.hasOwnHints then withoutCoercions view :: coercionChoices view else [] do
-      outcome ← attempt (stage *> readSyntax view scope true plain)
-      -- A pattern keeps no instance, so nothing would show that one came before the imports'.
-      unless view.outwardInstances.isEmpty || outcome.toOption.any (fun reading => !hasPatterns reading.env reading.term) do
-        outcome ← attempt (stage *> demote *> readSyntax view scope true plain)
-      if let .ok reading := outcome then return reading
-    let overloaded := withoutOverloadedPatterns (← prepare true (← (withOverloads overloads parsed).run'))
+    let withHints := withoutCoercions view :: coercionChoices view
+    let stages := withHints.map (withoutHints view *> ·)
+    for stage in (if addsMore then stages else []) ++ if view.hasOwnHints then withHints else [] do
+      unless outcome.isOk do outcome ← attempt (stage *> readWithInstances view scope plain)
+    if let .ok reading := outcome then return reading
+    let overloaded := withoutOverloadedPatterns (← prepare view scope true (← (withOverloads overloads parsed).run'))
     if (overloaded.find? (·.isOfKind overloadKind)).isSome then
       for stage in stages do
-        unless outcome.isOk do outcome ← attempt (stage *> demote *> readSyntax view scope true overloaded)
+        unless outcome.isOk do outcome ← attempt (stage *> readWithInstances view scope overloaded)
     ofExcept outcome
+
+/-- What a text that does not read determines by itself. -/
+def readInPart (view : View) (scope : Scope) (text : String) : MetaM Expr := do
+  let parsed := (← parse view scope text).1
+  inScope scope view do
+    let plain ← prepare view scope false parsed
+    withoutHints view *> withoutCoercions view *> demoteInstances (view.outwardInstances ++ view.decisionInstances)
+    elaborateInPart plain
 
 /-- The longest runs of characters that `keeps` allows. -/
 private def runsOf (keeps : Char → Bool) (text : String) : List String :=
