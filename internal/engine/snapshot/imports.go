@@ -30,14 +30,9 @@ func (t *taking) addImports(modules []Module, entries []provenance) {
 		}
 		own := &entries[i]
 		own.Imports = cache.Key(seen...)
-		all := own.Outputs
-		// Without hashes in the trace, Outputs changes in each compile.
-		if own.Public == "" {
-			all = ""
-		}
 		exposed[t.snapshot.places[module.Name]] = exposure{
 			plain: cache.Key(append(exported, own.Public)...), meta: cache.Key(append(code, own.Public, own.Code)...),
-			all: cache.Key(own.Imports, all), whole: cache.Key(append(whole, all)...),
+			all: cache.Key(own.Imports, own.Whole), whole: cache.Key(append(whole, own.Whole)...),
 		}
 	}
 }

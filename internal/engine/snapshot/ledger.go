@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"formal/internal/engine/cache"
@@ -29,18 +30,18 @@ type provenance struct {
 	Trace stamp.Stamp
 	// Outputs holds their hashes, and InputHash is what Lake files them under.
 	Outputs, InputHash string
-	// Public and Code are two of those hashes. Imports covers the outputs of other modules that Lean read.
-	Public, Code, Imports string
-	Fetched, WarnsOfSorry bool
-	CompiledFrom          string
-	Needs                 []string
-	Source                fileDigest
-	Use                   fileUse
+	// Public, Code and Whole are the hashes of the parts that an importer may read. Imports covers the outputs of other modules that Lean read.
+	Public, Code, Whole, Imports string
+	Fetched, WarnsOfSorry        bool
+	CompiledFrom                 string
+	Needs                        []string
+	Source                       fileDigest
+	Use                          fileUse
 	// Files holds the other files that Lean may have read. ReadsUndeclared says that Lake does not know them all.
 	Files           map[string]fileDigest
 	ReadsUndeclared bool
-	// Computed and Writes are as in Use, but count the imports too.
-	Computed, Writes bool
+	// Computed, Reads and Writes are as in Use, but count the imports too.
+	Computed, Reads, Writes bool
 	// SeesIncludingMacro says that a macro of the module, or of an import, holds an include_str.
 	SeesIncludingMacro bool
 	Settings           settings
@@ -98,6 +99,7 @@ func (l *ledger) observe(module Module) provenance {
 		read := lake.ReadTrace(module.Olean)
 		now.Trace, now.Fetched, now.InputHash, now.Outputs = trace, read.Fetched, read.InputHash, fmt.Sprint(read.Outputs)
 		now.Public, now.Code, now.Needs = read.Outputs[".olean"], read.Outputs[".ir"], read.Needs
+		now.Whole = strings.Join(lists.Map(lake.CompiledExtensions, func(extension string) string { return read.Outputs[extension] }), " ")
 		if now.CompiledFrom, now.WarnsOfSorry = read.Source, read.WarnsOfSorry; len(read.Outputs) == 0 {
 			now.Outputs = fmt.Sprint(trace)
 		}

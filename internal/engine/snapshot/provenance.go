@@ -15,7 +15,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sync"
 
 	"formal/internal/engine/cache"
 	"formal/internal/sys/parallel"
@@ -88,7 +87,7 @@ func (t *taking) findStale(ctx context.Context) (oleans []string, err error) {
 	absent := t.addReadFiles(book, modules, entries)
 	t.addImports(modules, entries)
 	t.doubts = false
-	underMathlib := sync.OnceValue(t.snapshot.underMathlib)
+	underMathlib := t.snapshot.underMathlib()
 	// By place: when a module or any of its imports was last built, and whether the artifact cache contradicts one of them.
 	built, contradicted := make([]int64, len(t.snapshot.Modules)), make([]bool, len(t.snapshot.Modules))
 	for i, module := range modules {
@@ -96,13 +95,13 @@ func (t *taking) findStale(ctx context.Context) (oleans []string, err error) {
 		for _, at := range module.Imports {
 			built[place], contradicted[place] = max(built[place], built[at]), contradicted[place] || contradicted[at]
 		}
-		settingsCount := module.IsEdited() || (now.Computed || now.SeesIncludingMacro) && !underMathlib()[module.Name]
-		s, isNew := standingByLedger(module, was, now, settingsCount), !was.hasOutputsOf(now) || t.build.Compiled[module.Name.String()]
-		if isNew {
-			s = t.standingOfNew(module, was, now, absent[i], built[place], settingsCount)
+		c := candidate{Module: module, was: was, now: now, absent: absent[i], importsBuilt: built[place]}
+		c.justCompiled, c.isPrecious = t.build.Compiled[module.Name.String()], underMathlib[module.Name]
+		s, isNew := t.standingOf(c), c.isNew()
+		if built[place] = max(built[place], now.Trace.Changed); module.IsEdited() && module.Origin != Package {
+			built[place] = max(built[place], t.lastMove(module))
 		}
-		built[place] = max(built[place], min(now.Trace.Modified, now.Trace.Changed))
-		isContradicted := (settingsCount || len(now.Files) > 0 && !underMathlib()[module.Name]) && t.ArtifactCache.Contradicts(module.Olean, now.InputHash)
+		isContradicted := (c.settingsCount() || len(now.Files) > 0 && !c.isPrecious) && t.ArtifactCache.Contradicts(module.Olean, now.InputHash)
 		if isContradicted || isNew && contradicted[place] {
 			s, contradicted[place] = stale, true
 		}
@@ -121,15 +120,35 @@ func (t *taking) findStale(ctx context.Context) (oleans []string, err error) {
 	return oleans, book.write()
 }
 
-// standingByLedger judges outputs that the last audit of this build folder saw.
-func standingByLedger(module Module, was, now provenance, settingsCount bool) standing {
-	switch {
-	case was.Source.SHA256 != now.Source.SHA256 || settingsCount && was.Settings != now.Settings:
+// A candidate is one module's outputs, with what the ledger said of the module and what is seen now.
+type candidate struct {
+	Module
+	was, now provenance
+	// absent lists the folders in which it may have looked for a file in vain.
+	absent       []string
+	importsBuilt int64
+	// isPrecious marks what Mathlib imports, which is compiled again only on hard evidence.
+	justCompiled, isPrecious bool
+}
+
+func (c candidate) isNew() bool { return c.justCompiled || !c.was.hasOutputsOf(c.now) }
+
+func (c candidate) settingsCount() bool {
+	return c.IsEdited() || (c.now.Computed || c.now.SeesIncludingMacro) && !c.isPrecious
+}
+
+func (t *taking) standingOf(c candidate) standing {
+	switch was, now := c.was, c.now; {
+	case (c.isNew() || was.Settings != now.Settings) && t.hasNewerData(c):
 		return stale
-	case module.IsEdited() && was.Imports != now.Imports:
+	case c.isNew():
+		return t.standingOfNew(c)
+	case was.Source.SHA256 != now.Source.SHA256 || c.settingsCount() && was.Settings != now.Settings:
+		return stale
+	case !c.isPrecious && was.Imports != now.Imports:
 		return stale
 	// The warning is all that an `example` leaves of its `sorry`.
-	case module.IsEdited() && was.WarnsOfSorry && !now.WarnsOfSorry:
+	case c.IsEdited() && was.WarnsOfSorry && !now.WarnsOfSorry:
 		return stale
 	case was.Doubtful || !slices.Equal(was.fileDigests(), now.fileDigests()):
 		return doubtful
@@ -138,23 +157,23 @@ func standingByLedger(module Module, was, now provenance, settingsCount bool) st
 }
 
 // standingOfNew judges outputs that the ledger does not know.
-func (t *taking) standingOfNew(module Module, was, now provenance, absent []string, importsBuilt int64, settingsCount bool) standing {
-	s, justCompiled := t.standingByTime(module, now, absent, importsBuilt), t.build.Compiled[module.Name.String()]
+func (t *taking) standingOfNew(c candidate) standing {
+	s, now := t.standingByTime(c), c.now
 	// Times do not say which files another build saw. And of two results for one input, one has seen something else.
-	if module.IsEdited() && !justCompiled && (now.ReadsUndeclared || now.InputHash != "" && now.InputHash == was.InputHash) {
+	if c.IsEdited() && !c.justCompiled && (now.ReadsUndeclared || now.InputHash != "" && now.InputHash == c.was.InputHash) {
 		s = stale
 	}
-	if settingsCount && !justCompiled && t.hadOtherSettings(module, now) {
+	if c.settingsCount() && !c.justCompiled && t.hadOtherSettings(c.Module, now) {
 		s = stale
 	}
 	var warned bool
 	switch {
-	case !module.IsEdited():
+	case !c.IsEdited():
 		return s
 	case now.Computed:
 		return max(s, computed)
 	// The store outlives the build folder, which CI may have saved before the audit.
-	case s != current && !justCompiled && t.Store.Get(now.key(module.Name), &warned) && warned == now.WarnsOfSorry:
+	case s != current && !c.justCompiled && t.Store.Get(now.key(c.Name), &warned) && warned == now.WarnsOfSorry:
 		return current
 	}
 	return s

@@ -48,7 +48,7 @@ func (t *taking) addReadFiles(book *ledger, modules []Module, entries []provenan
 			r.add(&imported[at])
 		}
 		entries[i].Computed, entries[i].Writes = use.Computed || r.computed, use.Writes || r.writes
-		entries[i].SeesIncludingMacro = r.includes
+		entries[i].SeesIncludingMacro, entries[i].Reads = r.includes, r.any
 		// A dependency's strings are not listed, but its macro includes a file beside the source that uses it.
 		if use.Reads && !module.IsEdited() {
 			r.named.Or(&r.named, names.set(use.Included))

@@ -1,8 +1,12 @@
 package snapshot
 
 import (
+	"io/fs"
 	"os"
+	"path/filepath"
+	"regexp"
 	"strings"
+	"sync"
 
 	"formal/internal/engine/cache"
 	"formal/internal/lean/lake"
@@ -11,6 +15,8 @@ import (
 )
 
 const weakWord = "weakLeanArgs"
+
+var noData = regexp.MustCompile(`^(?:\.|lakefile\.|lake-manifest\.json$|lean-toolchain$)|\.(?:lean|md|hash|trace)$`)
 
 // settings are what a module's outputs may depend on, though Lake's hash leaves them out.
 type settings struct {
@@ -23,13 +29,15 @@ type settings struct {
 type configuredPackage struct {
 	lake.Dependency
 	config *lake.Config
+	// dataModified is when a file that a module may read was last written.
+	dataModified func() int64
 }
 
 type packageSettings []configuredPackage
 
 // settingsOf takes the root package first.
 func settingsOf(packages []lake.Dependency, root *lake.Config) packageSettings {
-	all := packageSettings{{packages[0], root}}
+	all := packageSettings{{Dependency: packages[0], config: root}}
 	for _, p := range packages[1:] {
 		config, known := &lake.Config{}, true
 		if p.ByPath {
@@ -41,7 +49,7 @@ func settingsOf(packages []lake.Dependency, root *lake.Config) packageSettings {
 			requiring, _ := os.ReadFile(packages[0].Lakefile())
 			config.WeakLeanArgs = []string{cache.Key(string(own), string(requiring))}
 		}
-		all = append(all, configuredPackage{p, config})
+		all = append(all, configuredPackage{p, config, sync.OnceValue(func() int64 { return lastDataChange(p.Dir) })})
 	}
 	return all
 }
@@ -70,6 +78,29 @@ func (t *taking) hadOtherSettings(module Module, now provenance) bool {
 	}
 	_, start, inPlace := t.compileStart(module, now)
 	return !inPlace || stamp.Of(p.Head).Changed >= start
+}
+
+// hasNewerData reports whether a git dependency's module may read files, and one of the dependency's came after its outputs.
+func (t *taking) hasNewerData(c candidate) bool {
+	return c.Origin == Dependency && !c.isPrecious && !c.justCompiled && (c.now.Reads || len(c.now.Files) > 0) &&
+		t.packages.around(c.Source).dataModified() > c.now.Trace.Modified
+}
+
+// lastDataChange leaves out sources, documents and Lake's own files, which change with most revisions. Any link counts.
+func lastDataChange(dir string) (modified int64) {
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		switch name := filepath.Base(path); {
+		case err != nil:
+		case entry.IsDir() && path != dir && strings.HasPrefix(name, "."):
+			return fs.SkipDir
+		case entry.Type()&fs.ModeSymlink != 0 || !entry.IsDir() && !noData.MatchString(name):
+			if info, err := entry.Info(); err == nil {
+				modified = max(modified, info.ModTime().UnixNano())
+			}
+		}
+		return nil
+	})
+	return modified
 }
 
 // underMathlib returns Mathlib's modules and all that they import. Compiling one of them again could take hours, for its importers.

@@ -14,9 +14,9 @@ import (
 const tick = int64(10 * time.Millisecond)
 
 // standingByTime asks whether anything that Lean read has changed since it began to compile the module.
-func (t *taking) standingByTime(module Module, now provenance, absent []string, importsBuilt int64) standing {
+func (t *taking) standingByTime(c candidate) standing {
+	module, now, justCompiled := c.Module, c.now, c.justCompiled
 	first, start, inPlace := t.compileStart(module, now)
-	justCompiled := t.build.Compiled[module.Name.String()]
 	switch {
 	case module.IsEdited() && (inPlace || justCompiled) && isOverwritten(module):
 		return stale
@@ -39,7 +39,7 @@ func (t *taking) standingByTime(module Module, now provenance, absent []string, 
 	case changed >= first:
 		return stale
 	// With two builds at once, Lean may have read other imports than Lake hashed.
-	case inPlace && module.IsEdited() && importsBuilt > start:
+	case inPlace && !c.isPrecious && c.importsBuilt > start:
 		return stale
 	case withOutputs >= first:
 		return doubtful
@@ -53,7 +53,7 @@ func (t *taking) standingByTime(module Module, now provenance, absent []string, 
 		}
 	}
 	// A file that went during the build has left its mark only on a folder.
-	if slices.ContainsFunc(absent, func(folder string) bool { return stamp.Of(folder).Changed >= start }) {
+	if slices.ContainsFunc(c.absent, func(folder string) bool { return stamp.Of(folder).Changed >= start }) {
 		return folderChanged
 	}
 	return current
