@@ -41,7 +41,7 @@ const (
 )
 
 var (
-	readerWords = []string{includeWord, "readFile", "readBinFile", "FilePath", "bv_check"}
+	readerWords = []string{includeWord, "readFile", "readBinFile", "FilePath", "pathExists", "isDir", "readDir", "walkDir", "bv_check"}
 	// Whatever else reads a file is in IO.FS, which a source must name or open.
 	fileNamespace   = regexp.MustCompile(`\bFS\b`)
 	fileWriter      = regexp.MustCompile(`FS\.(?:write|rename|remove|createDir)`)

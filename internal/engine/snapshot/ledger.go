@@ -97,8 +97,12 @@ func (l *ledger) observe(module Module) provenance {
 	now := l.entries[module.Name.String()]
 	if trace := stamp.Of(lake.TraceFile(module.Olean)); !now.Settled || trace != now.Trace {
 		read := lake.ReadTrace(module.Olean)
+		// A fetched trace lists no inputs.
+		if !read.Fetched || read.InputHash != now.InputHash {
+			now.Needs = read.Needs
+		}
 		now.Trace, now.Fetched, now.InputHash, now.Outputs = trace, read.Fetched, read.InputHash, fmt.Sprint(read.Outputs)
-		now.Public, now.Code, now.Needs = read.Outputs[".olean"], read.Outputs[".ir"], read.Needs
+		now.Public, now.Code = read.Outputs[".olean"], read.Outputs[".ir"]
 		now.Whole = strings.Join(lists.Map(lake.CompiledExtensions, func(extension string) string { return read.Outputs[extension] }), " ")
 		if now.CompiledFrom, now.WarnsOfSorry = read.Source, read.WarnsOfSorry; len(read.Outputs) == 0 {
 			now.Outputs = fmt.Sprint(trace)

@@ -27,7 +27,7 @@ const (
 	current standing = iota
 	// computed outputs would be current, but that the module includes a file by a path that only Lean knows.
 	computed
-	// An entry came or went, during the compile, in a folder where the module may have looked for a file.
+	// An entry came or went, during the compile, in a folder where the module may have looked for a file, or that may have been swapped.
 	folderChanged
 	// doubtful outputs may have been compiled from another version of an input.
 	doubtful
@@ -88,16 +88,19 @@ func (t *taking) findStale(ctx context.Context) (oleans []string, err error) {
 	t.addImports(modules, entries)
 	t.doubts = false
 	underMathlib := t.snapshot.underMathlib()
-	// By place: when a module or any of its imports was last built, and whether the artifact cache contradicts one of them.
-	built, contradicted := make([]int64, len(t.snapshot.Modules)), make([]bool, len(t.snapshot.Modules))
+	// By place: when a module or any of its imports was last built or edited, and whether the artifact cache contradicts one of them.
+	count := len(t.snapshot.Modules)
+	built, edited, contradicted := make([]int64, count), make([]int64, count), make([]bool, count)
 	for i, module := range modules {
 		was, now, place := book.entries[module.Name.String()], entries[i], t.snapshot.places[module.Name]
 		for _, at := range module.Imports {
-			built[place], contradicted[place] = max(built[place], built[at]), contradicted[place] || contradicted[at]
+			built[place], edited[place] = max(built[place], built[at]), max(edited[place], edited[at])
+			contradicted[place] = contradicted[place] || contradicted[at]
 		}
-		c := candidate{Module: module, was: was, now: now, absent: absent[i], importsBuilt: built[place]}
+		c := candidate{Module: module, was: was, now: now, absent: absent[i], importsBuilt: built[place], importsEdited: edited[place]}
 		c.justCompiled, c.isPrecious = t.build.Compiled[module.Name.String()], underMathlib[module.Name]
 		s, isNew := t.standingOf(c), c.isNew()
+		edited[place] = max(edited[place], now.Source.Stamp.Changed)
 		if built[place] = max(built[place], now.Trace.Changed); module.IsEdited() && module.Origin != Package {
 			built[place] = max(built[place], t.lastMove(module))
 		}
@@ -125,8 +128,9 @@ type candidate struct {
 	Module
 	was, now provenance
 	// absent lists the folders in which it may have looked for a file in vain.
-	absent       []string
-	importsBuilt int64
+	absent []string
+	// These say when an import was last built, and when the source of one last changed.
+	importsBuilt, importsEdited int64
 	// isPrecious marks what Mathlib imports, which is compiled again only on hard evidence.
 	justCompiled, isPrecious bool
 }

@@ -52,6 +52,7 @@ func TestWeakArgumentsOfEachModule(t *testing.T) {
 	root := t.TempDir()
 	write(t, root, map[string]string{
 		"lakefile.toml": "weakLeanArgs = [\r\n\"-Da=]\"]\r\n[[lean_lib]]\nname = \"P\"\nweakLeanArgs = [\"-Db=1\"]\n" +
+			"[[lean_lib]]\nname = \"T\"\nroots = [\"P\"]\nglobs = [\"P.Test.+\"]\n" +
 			"[[lean_lib]]\nname = \"Q\"\n# weakLeanArgs = [\"-Dc=1\"]\n[[lean_exe]]\nname = \"e\"\nroot = \"Main\"\nweakLeanArgs = [\"-Dd=1\"]\n",
 		"plain/lakefile.lean": "package plain", "weak/lakefile.lean": "package weak where weakLeanArgs := #[]",
 	})

@@ -41,6 +41,9 @@ func (t *taking) standingByTime(c candidate) standing {
 	// With two builds at once, Lean may have read other imports than Lake hashed.
 	case inPlace && !c.isPrecious && c.importsBuilt > start:
 		return stale
+	// Without the time at which Lean started, any import that was edited may have been built again meanwhile.
+	case justCompiled && !inPlace && !c.isPrecious && c.importsEdited >= first:
+		return stale
 	case withOutputs >= first:
 		return doubtful
 	// The outputs are those of today's text, but the trace and the artifact cache may file them under the earlier one.
@@ -53,7 +56,8 @@ func (t *taking) standingByTime(c candidate) standing {
 		}
 	}
 	// A file that went during the build has left its mark only on a folder.
-	if slices.ContainsFunc(c.absent, func(folder string) bool { return stamp.Of(folder).Changed >= start }) {
+	if slices.ContainsFunc(c.absent, func(folder string) bool { return stamp.Of(folder).Changed >= start }) ||
+		module.IsEdited() && t.lastMove(module) >= first {
 		return folderChanged
 	}
 	return current

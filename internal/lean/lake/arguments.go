@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"formal/internal/lean/leanname"
 )
@@ -27,16 +28,41 @@ func (c *Config) WeakArguments(module leanname.Name) []string {
 	return c.WeakLeanArgs
 }
 
-// LibraryOf returns the library under one of whose roots or globs a module is, or nil. As for Lake, the last counts.
+// LibraryOf returns the library that builds a module, or else one under whose roots or globs it is, or nil. As for Lake, the last counts.
 func (c *Config) LibraryOf(module leanname.Name) *Library {
-	for i, library := range slices.Backward(c.Libraries) {
-		for _, glob := range slices.Concat(library.roots(), library.Globs) {
-			if stem, err := leanname.Parse(stemOf(glob)); err == nil && module.HasPrefix(stem) {
+	for _, has := range []func(Library, leanname.Name) bool{Library.builds, Library.surrounds} {
+		for i, library := range slices.Backward(c.Libraries) {
+			if has(library, module) {
 				return &c.Libraries[i]
 			}
 		}
 	}
 	return nil
+}
+
+func (l Library) surrounds(module leanname.Name) bool {
+	return slices.ContainsFunc(slices.Concat(l.roots(), l.Globs), func(glob string) bool {
+		stem, err := leanname.Parse(stemOf(glob))
+		return err == nil && module.HasPrefix(stem)
+	})
+}
+
+// builds reports whether a glob matches the module, or a root above it.
+func (l Library) builds(module leanname.Name) bool {
+	globs := l.Globs
+	if globs == nil {
+		globs = l.roots()
+	}
+	matches := func(name leanname.Name) bool {
+		return slices.ContainsFunc(globs, func(glob string) bool {
+			stem, err := leanname.Parse(stemOf(glob))
+			return err == nil && (name == stem && !strings.HasSuffix(glob, ".+") || name != stem && name.HasPrefix(stem) && glob != stemOf(glob))
+		})
+	}
+	return matches(module) || slices.ContainsFunc(l.roots(), func(text string) bool {
+		root, err := leanname.Parse(text)
+		return err == nil && module.HasPrefix(root) && matches(root)
+	})
 }
 
 // LeanArguments returns what Lake would pass to Lean for a module of a library, which may be nil.

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"formal/internal/lean/leanname"
+	"formal/internal/sys/lists"
 
 	"github.com/BurntSushi/toml"
 )
@@ -112,20 +113,10 @@ func (c *Config) SourceDir(root string, library Library) string {
 // Modules lists the modules of a library of the package at root, whether or not anything imports them.
 func (c *Config) Modules(root string, library Library) []leanname.Name {
 	dir := c.SourceDir(root, library)
-	roots := library.roots()
 	var modules []leanname.Name
-	for _, glob := range slices.Concat(roots, library.Globs) {
-		stem := stemOf(glob)
-		name, err := leanname.Parse(stem)
-		if err != nil {
-			continue
-		}
-		// Lake builds what a glob matches, and all under a root that a glob matches.
-		matched := library.Globs == nil || slices.Contains(library.Globs, stem) || slices.Contains(library.Globs, stem+".*")
-		for _, module := range ModulesUnder(dir, name, ".lean") {
-			if module == name && matched || module != name && (glob != stem || matched && slices.Contains(roots, stem)) {
-				modules = append(modules, module)
-			}
+	for _, glob := range slices.Concat(library.roots(), library.Globs) {
+		if name, err := leanname.Parse(stemOf(glob)); err == nil {
+			modules = append(modules, lists.Filter(ModulesUnder(dir, name, ".lean"), library.builds)...)
 		}
 	}
 	return SortedSet(modules)
