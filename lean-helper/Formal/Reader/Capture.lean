@@ -52,6 +52,16 @@ def refuseCapturedPattern (view : View) (scope : Scope) : Term.TermElab := fun s
       unless isExpected do throwCapture view s!"in a pattern, `{word}` could name a constant of the package; rename the variable, or write the constant in full"
   throwUnsupportedSyntax
 
+/-- Refuses a variable that an alias, or the constant's namespace, would make a constructor of its type. A reading with those may follow. -/
+def refuseConstructorAsVariable (view : View) (scope : Scope) (info : Info) : MetaM Unit := do
+  let .ofTermInfo bound@{ isBinder := true, stx := .ident _ _ word _, .. } := info | return
+  for (name, _) in ← inScope scope.atHome view (resolveGlobalName word) do
+    let some constant := view.env.find? name | continue
+    if constant matches .ctorInfo _ || hasMatchPatternAttribute view.env name then
+      let headOf (type : Expr) := return (← whnf type).getAppFn.constName?
+      if (← withLCtx bound.lctx #[] (inferType bound.expr >>= headOf)) == (← forallTelescope constant.type fun _ result => headOf result) then
+        throwError "`{word}` could be a variable or `{name}`; rename the variable, or write the constant in full"
+
 /-- All that the elaborator has noted in some trees. -/
 partial def notesIn (trees : PersistentArray InfoTree) : CoreM (Array Info) := return trees.foldl (flatten (← getInfoState).assignment) #[]
 where

@@ -68,6 +68,8 @@ private def elabGiven (given : Array TermInfo) : TermElab := fun stx _ => do
   check term
   return term
 
+def hasPatterns (env : Environment) (term : Expr) : Bool := term.getUsedConstants.any (isMatcherCore env)
+
 /-- What the parts of a reading are held against. -/
 private structure Baseline where
   view : View
@@ -86,7 +88,9 @@ private def agreesPlainly (baseline : Baseline) (part : TermInfo) (given : Array
       declarationsOnly view *> eraseInstances erased
       let stx := plainly given part.stx
       let some expected := part.expectedType? | elabTerm stx none *> synthesizeSyntheticMVars *> return true
+      enableInfoTree (hasPatterns (← getEnv) part.expr)
       let plainer ← complete (← elabTerm stx expected)
+      (← notesIn (← getResetInfoTrees)).forM (refuseConstructorAsVariable view scope ·)
       if plainer.hasExprMVar || !(← isDefEq (← inferType plainer) (← inferType part.expr)) then throwError "it is undetermined"
       sameMeaning view plainer part.expr)
 
@@ -111,8 +115,6 @@ private partial def refuseChangedParts (baseline : Baseline) : InfoTree → Meta
     let needy ← inChildren
     return if ← pure !needy.isEmpty <&&> reads needy then needy else #[part]
 
-def hasPatterns (env : Environment) (term : Expr) : Bool := term.getUsedConstants.any (isMatcherCore env)
-
 /-- `usesMore` says that more of the package is in force than its declarations. -/
 def elaborate (view : View) (scope : Scope) (usesMore : Bool) (stx : Syntax) : MetaM Expr := TermElabM.run' (ctx := context) do
   let patterns := refuseCapturedPattern view scope
@@ -124,6 +126,7 @@ def elaborate (view : View) (scope : Scope) (usesMore : Bool) (stx : Syntax) : M
   let notes ← notesIn trees
   notes.forM (refuseCapturedName view scope ·)
   if term.hasMVar || term.hasFVar || term.hasSyntheticSorry then throwError "the text leaves a part of the statement undetermined"
+  if hasPatterns (← getEnv) term then notes.forM (refuseConstructorAsVariable view scope ·)
   let hidden ← hiddenInstances view notes
   unless hidden.isEmpty do
     if hasPatterns (← getEnv) term then throwError "a variable may be an instance in a pattern, though the text does not name its class"

@@ -28,10 +28,11 @@ def isOwnProblem (declares : Name → Bool) (problem : Expr) : MetaM Bool := do
   let isOwn (e : Expr) := Option.isSome <$> ownType? declares e
   isOwn problem <||> problem.getAppArgs.zipIdx.anyM fun (argument, i) => pure (!outParams.contains i) <&&> isOwn argument
 
+private def isCastClass («class» : Name) : Bool := «class».toString.endsWith "Cast" || [``MonadLift, ``MonadLiftT].contains «class»
+
 /-- Whether the imports make a coercion between imported types of an answer to this problem, as they do of `NatCast String`. -/
 def castsImportedTypes (declares : Name → Bool) (problem : Expr) : MetaM Bool := do
-  let «class» := problem.getAppFn.constName?.getD .anonymous
-  pure ((«class».toString.endsWith "Cast" || [``MonadLift, ``MonadLiftT].contains «class») && !problem.getUsedConstants.any declares) <&&>
+  pure (problem.getAppFn.constName?.any isCastClass && !problem.getUsedConstants.any declares) <&&>
     problem.getAppArgs.allM fun type => return !(← whnfI type).getAppFn.isFVar
 
 /-- What an instance of the package can do to a reading. -/
@@ -66,14 +67,31 @@ private def onlyOwnType? (declares : Name → Bool) (instances : Array Name) : (
         pure (!given.isAppOf «class») <||> Option.isSome <$> onlyOwnType? declares instances depth hypotheses given.getAppArgs[position]!
     return if isBound then some .anonymous else none
 
-/-- `instances` are all those of the package. -/
-def roleOf (declares : Name → Bool) (instances : Array Name) (name : Name) : MetaM Role := withConclusion name fun hypotheses problem => do
-  let «class» := problem.getAppFn.constName?.getD .anonymous
-  let own? := onlyOwnType? declares instances 4 hypotheses
-  if leadingClasses.contains «class» then return if (← own? problem.getAppArgs[0]!).isSome then .leading else .coercion none none
-  if followingClasses.contains «class» then return .coercion (← own? problem.getAppArgs[0]!) (← own? problem.appArg!)
+/-- Whether a search could unfold something in a type in more than one way, depending on the modules that it sees. -/
+private def unfoldsUnevenly (declares isRetagged : Name → Bool) (type : Expr) : MetaM Bool := do
+  let mut (pending, seen) := (type.getUsedConstants.toList, ({} : NameSet))
+  repeat
+    let name :: rest := pending | break
+    pending := rest
+    if seen.contains name || !declares name then continue
+    seen := seen.insert name
+    if isRetagged name then return true
+    unless (← getReducibilityStatus name) matches .semireducible | .irreducible do
+      if (← getEnv).contains (mkSmartUnfoldingNameFor name) then return true
+      pending := ((← getConstInfo name).value?.elim [] (·.getUsedConstants.toList)) ++ pending
+  return false
+
+/-- `filedUnder` is the class for which a search tries the instance, if it is only one. `instances` are all those of the package. -/
+def roleOf (declares isRetagged : Name → Bool) (instances : Array Name) (name filedUnder : Name) : MetaM Role := withConclusion name fun hypotheses problem => do
+  if declares filedUnder then return .inward
+  if ← pure !problem.isAppOf filedUnder <||> unfoldsUnevenly declares isRetagged (← getConstInfo name).type then
+    let mayCoerce := filedUnder.isAnonymous || (leadingClasses ++ followingClasses).contains filedUnder || isCastClass filedUnder
+    return if mayCoerce then .coercion none none else .outward
+  let own? := onlyOwnType? (fun name => declares name && !isRetagged name) instances 4 hypotheses
+  if leadingClasses.contains filedUnder then return if (← own? problem.getAppArgs[0]!).isSome then .leading else .coercion none none
+  if followingClasses.contains filedUnder then return .coercion (← own? problem.getAppArgs[0]!) (← own? problem.appArg!)
   if ← isOwnProblem declares problem then return .inward
   if ← castsImportedTypes declares problem then return .coercion none none
-  return if problem.isAppOf ``Decidable then .decision else .outward
+  return if filedUnder == ``Decidable then .decision else .outward
 
 end Formal.Reader

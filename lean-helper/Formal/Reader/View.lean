@@ -100,7 +100,8 @@ structure Viewer where
   /-- The package's instances in all modules, and the constants whose reducibility some module changes. -/
   ownInstances : Array Name
   retagged : Array Name
-  roles : IO.Ref (NameMap Role)
+  /-- By instance and class. -/
+  roles : IO.Ref (Std.HashMap (Name × Name) Role)
   /-- Evaluated entries, by extension and module. -/
   entries : IO.Ref (Std.HashMap (Name × Nat) (Array (ScopedEnvExtension.Entry EnvExtensionEntry)))
   /-- By the number of a prefix and the next modules: the longer prefix's number and environment. -/
@@ -241,12 +242,14 @@ private def withoutUnseenInstances (viewer : Viewer) (importedAll : Std.HashSet 
     (if visible.contains id then names.filter isPrivateName else names).filter viewer.declares
   instanceExtension.modifyState env (unseen.foldl Instances.eraseCore)
 
-private def role (viewer : Viewer) (name : Name) : IO Role := do
-  if let some known := (← viewer.roles.get).find? name then return known
-  let isFixed (name : Name) := viewer.declares name && !viewer.retagged.contains name
-  let role := (← runMeta viewer.base (attempt (roleOf isFixed viewer.ownInstances name))).toOption.getD (.coercion none none)
-  viewer.roles.modify (·.insert name role)
-  return role
+private def role (viewer : Viewer) (entry : InstanceEntry) : IO (Name × Role) := do
+  let name := entry.val.constName!
+  let filedUnder := match entry.keys.toList with | DiscrTree.Key.const «class» _ :: _ => «class» | _ => Name.anonymous
+  if let some known := (← viewer.roles.get)[(name, filedUnder)]? then return (name, known)
+  let role ← runMeta viewer.base (attempt (roleOf viewer.declares viewer.retagged.contains viewer.ownInstances name filedUnder))
+  let role := role.toOption.getD (.coercion none none)
+  viewer.roles.modify (·.insert (name, filedUnder) role)
+  return (name, role)
 
 unsafe def view (viewer : Viewer) (prepare : Array Nat → Environment → Environment) (module : Name) : IO View := do
   if let some view := (← viewer.views.get)[module]? then return view
@@ -258,7 +261,7 @@ unsafe def view (viewer : Viewer) (prepare : Array Nat → Environment → Envir
   let importedAll := viewer.closure (·.importAll) {} id
   if viewer.base.header.moduleData[id]!.isModule then env := viewer.withoutUnseenInstances importedAll own env
   let instances := own.flatMap fun (id : Nat) => ((instanceExtension.ext.getModuleEntries viewer.base id).map entryValue).filter (viewer.isNewInstance imported)
-  let roles ← (instances.map (·.val.constName!)).mapM fun name => return (name, ← viewer.role name)
+  let roles ← instances.mapM viewer.role
   let entries ← viewer.entries.get
   let aliases := own.flatMap (aliasExtension.getModuleEntries viewer.base ·)
   let view ← Runtime.markPersistent {
