@@ -25,6 +25,6 @@ func TestLakeSeesTheCacheThatElanGivesIt(t *testing.T) {
 		printsAs(t, []string{w.Toolchain.Dir, w.Toolchain.ElanName}, "["+installed.Dir+" "+pin+"]")
 		users := exec.Command("lake", "--keep-toolchain", "env", "printenv", "LAKE_CACHE_DIR")
 		users.Dir = root
-		printsAs(t, must(w.artifactCache(t.Context())), strings.TrimSpace(string(must(users.Output()))))
+		printsAs(t, string(must(w.Layout(t.Context())).ArtifactCache), strings.TrimSpace(string(must(users.Output()))))
 	}
 }
