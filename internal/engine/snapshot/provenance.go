@@ -88,27 +88,20 @@ func (t *taking) findStale(ctx context.Context) (oleans []string, err error) {
 	t.addImports(modules, entries)
 	t.doubts = false
 	underMathlib := t.snapshot.underMathlib()
-	// By place: when a module or any of its imports was last built or edited, and whether the artifact cache contradicts one of them.
-	count := len(t.snapshot.Modules)
-	built, edited, contradicted := make([]int64, count), make([]int64, count), make([]bool, count)
+	histories := make([]history, len(t.snapshot.Modules))
 	for i, module := range modules {
-		was, now, place := book.entries[module.Name.String()], entries[i], t.snapshot.places[module.Name]
-		for _, at := range module.Imports {
-			built[place], edited[place] = max(built[place], built[at]), max(edited[place], edited[at])
-			contradicted[place] = contradicted[place] || contradicted[at]
-		}
-		c := candidate{Module: module, was: was, now: now, absent: absent[i], importsBuilt: built[place], importsEdited: edited[place]}
+		c := candidate{Module: module, was: book.entries[module.Name.String()], now: entries[i], absent: absent[i]}
 		c.justCompiled, c.isPrecious = t.build.Compiled[module.Name.String()], underMathlib[module.Name]
-		s, isNew := t.standingOf(c), c.isNew()
-		edited[place] = max(edited[place], now.Source.Stamp.Changed)
-		if built[place] = max(built[place], now.Trace.Changed); module.IsEdited() && module.Origin != Package {
-			built[place] = max(built[place], t.lastMove(module))
+		for _, at := range module.Imports {
+			c.imports = c.imports.with(histories[at])
 		}
-		isContradicted := (c.settingsCount() || len(now.Files) > 0 && !c.isPrecious) && t.ArtifactCache.Contradicts(module.Olean, now.InputHash)
-		if isContradicted || isNew && contradicted[place] {
-			s, contradicted[place] = stale, true
+		own, now := t.historyOf(c), c.now
+		histories[t.snapshot.places[module.Name]] = c.imports.with(own)
+		s := t.standingOf(c)
+		if own.isContradicted || c.isNew() && c.imports.isContradicted {
+			s = stale
 		}
-		if isNew && s == current && module.IsEdited() {
+		if c.isNew() && s == current && module.IsEdited() {
 			t.Store.Put(now.key(module.Name), now.WarnsOfSorry)
 		}
 		if now.Doubtful = s != current; now.Doubtful && !t.mayServe(module, now, s, book.digests) {
@@ -121,66 +114,6 @@ func (t *taking) findStale(ctx context.Context) (oleans []string, err error) {
 		book.put(module.Name, now)
 	}
 	return oleans, book.write()
-}
-
-// A candidate is one module's outputs, with what the ledger said of the module and what is seen now.
-type candidate struct {
-	Module
-	was, now provenance
-	// absent lists the folders in which it may have looked for a file in vain.
-	absent []string
-	// These say when an import was last built, and when the source of one last changed.
-	importsBuilt, importsEdited int64
-	// isPrecious marks what Mathlib imports, which is compiled again only on hard evidence.
-	justCompiled, isPrecious bool
-}
-
-func (c candidate) isNew() bool { return c.justCompiled || !c.was.hasOutputsOf(c.now) }
-
-func (c candidate) settingsCount() bool {
-	return c.IsEdited() || (c.now.Computed || c.now.SeesIncludingMacro) && !c.isPrecious
-}
-
-func (t *taking) standingOf(c candidate) standing {
-	switch was, now := c.was, c.now; {
-	case (c.isNew() || was.Settings != now.Settings) && t.hasNewerData(c):
-		return stale
-	case c.isNew():
-		return t.standingOfNew(c)
-	case was.Source.SHA256 != now.Source.SHA256 || c.settingsCount() && was.Settings != now.Settings:
-		return stale
-	case !c.isPrecious && was.Imports != now.Imports:
-		return stale
-	// The warning is all that an `example` leaves of its `sorry`.
-	case c.IsEdited() && was.WarnsOfSorry && !now.WarnsOfSorry:
-		return stale
-	case was.Doubtful || !slices.Equal(was.fileDigests(), now.fileDigests()):
-		return doubtful
-	}
-	return current
-}
-
-// standingOfNew judges outputs that the ledger does not know.
-func (t *taking) standingOfNew(c candidate) standing {
-	s, now := t.standingByTime(c), c.now
-	// Times do not say which files another build saw. And of two results for one input, one has seen something else.
-	if c.IsEdited() && !c.justCompiled && (now.ReadsUndeclared || now.InputHash != "" && now.InputHash == c.was.InputHash) {
-		s = stale
-	}
-	if c.settingsCount() && !c.justCompiled && t.hadOtherSettings(c.Module, now) {
-		s = stale
-	}
-	var warned bool
-	switch {
-	case !c.IsEdited():
-		return s
-	case now.Computed:
-		return max(s, computed)
-	// The store outlives the build folder, which CI may have saved before the audit.
-	case s != current && !c.justCompiled && t.Store.Get(now.key(c.Name), &warned) && warned == now.WarnsOfSorry:
-		return current
-	}
-	return s
 }
 
 // keepsChanging is no ErrMoved, since beginning the audit again would only repeat the compiles.

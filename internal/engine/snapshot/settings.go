@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -88,18 +89,22 @@ func (t *taking) hasNewerData(c candidate) bool {
 
 // lastDataChange leaves out sources, documents and Lake's own files, which change with most revisions. Any link counts.
 func lastDataChange(dir string) (modified int64) {
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+	err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		switch name := filepath.Base(path); {
 		case err != nil:
 		case entry.IsDir() && path != dir && strings.HasPrefix(name, "."):
 			return fs.SkipDir
 		case entry.Type()&fs.ModeSymlink != 0 || !entry.IsDir() && !noData.MatchString(name):
-			if info, err := entry.Info(); err == nil {
+			var info fs.FileInfo
+			if info, err = entry.Info(); err == nil {
 				modified = max(modified, info.ModTime().UnixNano())
 			}
 		}
-		return nil
+		return err
 	})
+	if err != nil {
+		return math.MaxInt64
+	}
 	return modified
 }
 

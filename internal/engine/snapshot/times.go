@@ -39,10 +39,10 @@ func (t *taking) standingByTime(c candidate) standing {
 	case changed >= first:
 		return stale
 	// With two builds at once, Lean may have read other imports than Lake hashed.
-	case inPlace && !c.isPrecious && c.importsBuilt > start:
+	case inPlace && !c.isPrecious && c.imports.built > start:
 		return stale
 	// Without the time at which Lean started, any import that was edited may have been built again meanwhile.
-	case justCompiled && !inPlace && !c.isPrecious && c.importsEdited >= first:
+	case justCompiled && !inPlace && !c.isPrecious && c.imports.edited >= first:
 		return stale
 	case withOutputs >= first:
 		return doubtful

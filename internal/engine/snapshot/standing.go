@@ -1,0 +1,83 @@
+package snapshot
+
+import "slices"
+
+// A history is what an importer must know of some modules: when one was last built and last edited, and whether the artifact cache contradicts one.
+type history struct {
+	built, edited  int64
+	isContradicted bool
+}
+
+func (h history) with(other history) history {
+	return history{max(h.built, other.built), max(h.edited, other.edited), h.isContradicted || other.isContradicted}
+}
+
+func (t *taking) historyOf(c candidate) history {
+	h := history{built: c.now.Trace.Changed, edited: c.now.Source.Stamp.Changed}
+	if c.IsEdited() && c.Origin != Package {
+		h.built = max(h.built, t.lastMove(c.Module))
+	}
+	if c.settingsCount() || len(c.now.Files) > 0 && !c.isPrecious {
+		h.isContradicted = t.ArtifactCache.Contradicts(c.Olean, c.now.InputHash)
+	}
+	return h
+}
+
+// A candidate is one module's outputs, with what the ledger said of the module and what is seen now.
+type candidate struct {
+	Module
+	was, now provenance
+	// absent lists the folders in which it may have looked for a file in vain.
+	absent  []string
+	imports history
+	// isPrecious marks what Mathlib imports, which is compiled again only on hard evidence.
+	justCompiled, isPrecious bool
+}
+
+func (c candidate) isNew() bool { return c.justCompiled || !c.was.hasOutputsOf(c.now) }
+
+func (c candidate) settingsCount() bool {
+	return c.IsEdited() || (c.now.Computed || c.now.SeesIncludingMacro) && !c.isPrecious
+}
+
+func (t *taking) standingOf(c candidate) standing {
+	switch was, now := c.was, c.now; {
+	case (c.isNew() || was.Settings != now.Settings) && t.hasNewerData(c):
+		return stale
+	case c.isNew():
+		return t.standingOfNew(c)
+	case was.Source.SHA256 != now.Source.SHA256 || c.settingsCount() && was.Settings != now.Settings:
+		return stale
+	case !c.isPrecious && was.Imports != now.Imports:
+		return stale
+	// The warning is all that an `example` leaves of its `sorry`.
+	case c.IsEdited() && was.WarnsOfSorry && !now.WarnsOfSorry:
+		return stale
+	case was.Doubtful || !slices.Equal(was.fileDigests(), now.fileDigests()):
+		return doubtful
+	}
+	return current
+}
+
+// standingOfNew judges outputs that the ledger does not know.
+func (t *taking) standingOfNew(c candidate) standing {
+	s, now := t.standingByTime(c), c.now
+	// Times do not say which files another build saw. And of two results for one input, one has seen something else.
+	if c.IsEdited() && !c.justCompiled && (now.ReadsUndeclared || now.InputHash != "" && now.InputHash == c.was.InputHash) {
+		s = stale
+	}
+	if c.settingsCount() && !c.justCompiled && t.hadOtherSettings(c.Module, now) {
+		s = stale
+	}
+	var warned bool
+	switch {
+	case !c.IsEdited():
+		return s
+	case now.Computed:
+		return max(s, computed)
+	// The store outlives the build folder, which CI may have saved before the audit.
+	case s != current && !c.justCompiled && t.Store.Get(now.key(c.Name), &warned) && warned == now.WarnsOfSorry:
+		return current
+	}
+	return s
+}
