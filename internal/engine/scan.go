@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -71,6 +72,10 @@ func (pkg *Package) Scan(ctx context.Context, options ScanOptions, writes bool) 
 	}
 	if err := pkg.Builder.withOrigin(ctx, Need{Modules: f.Modules, Scanned: true}, &f.Origin, gather); err != nil {
 		return nil, err
+	}
+	// A module may have come or gone during the build, together with an edit that was seen.
+	if now, err := pkg.Modules.toScan(ctx, options.Modules); err != nil || !slices.Equal(now, all) {
+		return nil, cmp.Or(err, snapshot.ErrMoved)
 	}
 	result, err := rules.Scan(f)
 	if err != nil {

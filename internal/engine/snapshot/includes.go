@@ -26,6 +26,8 @@ type fileUse struct {
 	Writes bool
 	// Reads says that the text may name a function that reads a file, which may run here or in an importer.
 	Reads bool
+	// SeesFolders says that it names a function that tells whether a folder exists, or what is in it.
+	SeesFolders bool
 	// HasMacros says that it may define syntax, whose code runs in an importer.
 	HasMacros bool
 	// Literals are the strings that could be paths.
@@ -41,7 +43,8 @@ const (
 )
 
 var (
-	readerWords = []string{includeWord, "readFile", "readBinFile", "FilePath", "pathExists", "isDir", "readDir", "walkDir", "bv_check"}
+	readerWords = []string{includeWord, "readFile", "readBinFile", "FilePath", "bv_check"}
+	folderWords = []string{"pathExists", "isDir", "readDir", "walkDir"}
 	// Whatever else reads a file is in IO.FS, which a source must name or open.
 	fileNamespace   = regexp.MustCompile(`\bFS\b`)
 	fileWriter      = regexp.MustCompile(`FS\.(?:write|rename|remove|createDir)`)
@@ -72,7 +75,9 @@ func fileUseOf(text []byte, literals bool) (use fileUse) {
 	if includes {
 		rest = withoutPlainIncludes(text)
 	}
-	use.Reads = slices.ContainsFunc(readerWords, func(word string) bool { return bytes.Contains(rest, []byte(word)) }) ||
+	has := func(word string) bool { return bytes.Contains(rest, []byte(word)) }
+	use.SeesFolders = slices.ContainsFunc(folderWords, has)
+	use.Reads = use.SeesFolders || slices.ContainsFunc(readerWords, has) ||
 		bytes.Contains(text, []byte("FS")) && fileNamespace.Match(fileWriter.ReplaceAll(text, nil))
 	if literals {
 		use.Literals = pathLiterals(string(rest))

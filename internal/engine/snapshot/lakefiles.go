@@ -34,6 +34,9 @@ func (p *Project) stateOf(lakefile lake.Lakefile) (state lakefileState, watched 
 	if len(use.Included) == 0 && !lakefile.IsEdited && !bytes.Contains(text, []byte("__dir__")) {
 		return state, false
 	}
+	if !use.Reads {
+		use.Literals = nil
+	}
 	files, paths := filesOf(p.Root, lakefile.Source, use)
 	digests, entry := digestMemo{}, provenance{Files: map[string]fileDigest{}}
 	for name, path := range files {

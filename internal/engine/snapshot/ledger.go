@@ -6,6 +6,7 @@ import (
 	"encoding/gob"
 	"fmt"
 	"io"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -117,7 +118,7 @@ func (l *ledger) observe(module Module) provenance {
 	return now
 }
 
-// of reads a file, unless its stamp is known. What is no regular file has an empty digest.
+// of reads a file, unless its stamp is known. The digest of a folder covers the names in it, and what is neither has an empty one.
 func (m digestMemo) of(path string) fileDigest {
 	if known := m[path]; known.Stamp == stamp.Of(path) {
 		return known
@@ -130,6 +131,9 @@ func (m digestMemo) of(path string) fileDigest {
 			_ = file.Close()
 			digest = hash.Sum(nil)
 		}
+	} else if err == nil && info.IsDir() {
+		entries, _ := os.ReadDir(path)
+		digest = []byte(cache.Key(lists.Map(entries, fs.DirEntry.Name)...))
 	}
 	m[path] = fileDigest{stamp.Of(path), string(digest)}
 	return m[path]

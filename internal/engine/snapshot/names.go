@@ -47,6 +47,9 @@ func newFileNames(root string, literals []string) *fileNames {
 func filesOf(root, source string, use fileUse) (files map[string]string, paths []string) {
 	names := newFileNames(root, slices.Clone(use.Literals))
 	files, _ = names.find(source, use.Included, names.set(use.Literals), names.set(lists.Filter(use.Literals, looksLikePath.MatchString)), new(big.Int))
+	if use.SeesFolders {
+		names.addFolders(files, source, names.set(use.Literals))
+	}
 	for _, path := range files {
 		names.missing = append(names.missing, path)
 	}
@@ -80,7 +83,7 @@ func (n *fileNames) find(source string, included []string, named, watched, sough
 			}
 		}
 	}
-	for base, start := range map[string]string{"source:": filepath.Dir(source), "root:": n.root} {
+	for base, start := range n.starts(source) {
 		if named.Sign() == 0 {
 			break
 		}
@@ -98,6 +101,21 @@ func (n *fileNames) find(source string, included []string, named, watched, sough
 		}
 	}
 	return files, lacking
+}
+
+func (n *fileNames) starts(source string) map[string]string {
+	return map[string]string{"source:": filepath.Dir(source), "root:": n.root}
+}
+
+// addFolders adds those that a string in named names. A string such as "." or ".lake" says too little, and those change all the time.
+func (n *fileNames) addFolders(files map[string]string, source string, named *big.Int) {
+	for base, start := range n.starts(source) {
+		for _, at := range n.in(start).folders {
+			if name := n.literals[at]; named.Bit(at) == 1 && strings.Trim(name, "./") != "" && !strings.Contains(name, ".lake") {
+				files[base+name] = from(start, name)
+			}
+		}
+	}
 }
 
 func (n *fileNames) in(path string) *namedInFolder {

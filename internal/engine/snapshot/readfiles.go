@@ -17,6 +17,8 @@ type readers struct {
 	computed, writes bool
 	// includes says that a macro includes a file by any path.
 	includes bool
+	// seesFolders says that one of the user's modules looks at folders.
+	seesFolders bool
 	// named holds all their strings. Where one names nothing, its spelling must say whether it is a path:
 	// likely holds those that count if edited is set, and inMacros those that count in any case.
 	named, likely, inMacros big.Int
@@ -25,7 +27,7 @@ type readers struct {
 func (r *readers) add(other *readers) {
 	r.any, r.edited = r.any || other.any, r.edited || other.edited
 	r.computed, r.writes = r.computed || other.computed, r.writes || other.writes
-	r.includes = r.includes || other.includes
+	r.includes, r.seesFolders = r.includes || other.includes, r.seesFolders || other.seesFolders
 	r.named.Or(&r.named, &other.named)
 	r.likely.Or(&r.likely, &other.likely)
 	r.inMacros.Or(&r.inMacros, &other.inMacros)
@@ -44,6 +46,7 @@ func (t *taking) addReadFiles(book *ledger, modules []Module, entries []provenan
 		use, r := entries[i].Use, &imported[t.snapshot.places[module.Name]]
 		r.any, r.edited = use.Reads, use.Reads && module.IsEdited()
 		r.computed, r.writes, r.includes = use.ComputedInMacro, use.Writes && module.IsEdited(), use.IncludesInMacro
+		r.seesFolders = use.SeesFolders && module.IsEdited()
 		for _, at := range module.Imports {
 			r.add(&imported[at])
 		}
@@ -71,6 +74,9 @@ func (t *taking) addReadFiles(book *ledger, modules []Module, entries []provenan
 			sought.Or(withExtension, &r.inMacros)
 		}
 		files, lacking := names.find(module.Source, use.Included, named, watched.Or(watched, sought), sought)
+		if r.seesFolders {
+			names.addFolders(files, module.Source, named)
+		}
 		entries[i].ReadsUndeclared = len(files)+len(lacking) > 0
 		if module.IsEdited() {
 			lacking = append(lacking, addDeclared(files, module.Source, entries[i].Needs)...)

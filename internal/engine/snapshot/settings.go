@@ -55,11 +55,11 @@ func settingsOf(packages []lake.Dependency, root *lake.Config) packageSettings {
 	return all
 }
 
-// around returns the package with the deepest folder around a source, or else the root.
-func (all packageSettings) around(source string) configuredPackage {
+// around returns the package with the deepest folder around a module's source or outputs, or else the root.
+func (all packageSettings) around(module Module) configuredPackage {
 	found, depth := all[0], 0
 	for _, p := range all {
-		if len(p.Dir) > depth && lake.Within(p.Dir, source) {
+		if len(p.Dir) > depth && (lake.Within(p.Dir, module.Source) || lake.Within(p.Dir, module.Olean)) {
 			found, depth = p, len(p.Dir)
 		}
 	}
@@ -67,13 +67,13 @@ func (all packageSettings) around(source string) configuredPackage {
 }
 
 func (all packageSettings) of(module Module) settings {
-	p := all.around(module.Source)
+	p := all.around(module)
 	return settings{p.Revision, strings.Join(p.config.WeakArguments(module.Name), " ")}
 }
 
 // hadOtherSettings reports whether outputs of another build, which the ledger does not know, may rest on other settings than today's.
 func (t *taking) hadOtherSettings(module Module, now provenance) bool {
-	p := t.packages.around(module.Source)
+	p := t.packages.around(module)
 	if module.IsEdited() {
 		return !lake.UsedWeakArguments(module.Olean, p.config.WeakArguments(module.Name))
 	}
@@ -84,7 +84,7 @@ func (t *taking) hadOtherSettings(module Module, now provenance) bool {
 // hasNewerData reports whether a git dependency's module may read files, and one of the dependency's came after its outputs.
 func (t *taking) hasNewerData(c candidate) bool {
 	return c.Origin == Dependency && !c.isPrecious && !c.justCompiled && (c.now.Reads || len(c.now.Files) > 0) &&
-		t.packages.around(c.Source).dataModified() > c.now.Trace.Modified
+		t.packages.around(c.Module).dataModified() > c.now.Trace.Modified
 }
 
 // lastDataChange leaves out sources, documents and Lake's own files, which change with most revisions. Any link counts.

@@ -70,7 +70,8 @@ func (p *Project) Take(ctx context.Context, modules []leanname.Name, reads bool)
 	t.snapshot, t.programs, t.packages = &Snapshot{}, config.Programs(p.Root), settingsOf(p.Packages(layout), config)
 	// The rest are files that a lakefile names, which its targets may write.
 	t.layoutStamps = p.layout.Stamps[:len(p.ConfigFiles(layout))]
-	for _, file := range p.layout.Stamps[len(t.layoutStamps):] {
+	t.lakefileReads = p.layout.Stamps[len(t.layoutStamps):]
+	for _, file := range t.lakefileReads {
 		t.alsoRead[file.Path] = true
 	}
 	snapshot, err := locked(ctx, p.Root, func() (*Snapshot, error) { return t.snapshot, t.run(ctx) })
@@ -96,8 +97,9 @@ type taking struct {
 	built map[leanname.Name]Module
 	// hasOwnTargets says that the build has inputs that only Lake knows.
 	hasOwnTargets bool
-	layoutStamps  []stamp.Stamp
-	packages      packageSettings
+	// These are from before the build.
+	layoutStamps, lakefileReads []stamp.Stamp
+	packages                    packageSettings
 
 	// buildBegan is when Lake was last started.
 	buildBegan time.Time
@@ -336,7 +338,7 @@ func (t *taking) stampInputs() {
 		return m.Source != "" && (!source.Exists() || t.changedSinceBegan(m, source))
 	})
 	switch {
-	case t.hasOwnTargets || t.doubts || lostSource || !stamp.SettledBy(s.Inputs, t.began):
+	case t.hasOwnTargets || t.doubts || lostSource || !stamp.Hold(t.lakefileReads) || !stamp.SettledBy(s.Inputs, t.began):
 		s.Expires = t.began
 	case len(s.Failures) > 0:
 		s.Expires = time.Now().Add(failureLife)
