@@ -73,26 +73,35 @@ def hasPatterns (env : Environment) (term : Expr) : Bool := term.getUsedConstant
 /-- What the parts of a reading are held against. -/
 private structure Baseline where
   view : View
-  /-- A part means what it does in the first of these in which it reads. -/
-  scopes : List (Scope × Environment)
+  scope : Scope
+  /-- The instances of the scope, before a stage erased or demoted any. -/
+  instances : Instances
   hidden : Array LocalInstance
 
-/-- Whether a part means the same with only the package's declarations, if it reads so once `given` have their terms in their places. -/
-private def agreesPlainly (baseline : Baseline) (part : TermInfo) (given : Array TermInfo) : MetaM (Option Bool) :=
-  let view := baseline.view
+/--
+Whether a part means the same with only the package's declarations, if it reads so once `given` have their terms in their places.
+`isTypeOpen` says that the part may have chosen the type that is expected of it.
+-/
+private def agreesPlainly (baseline : Baseline) (part : TermInfo) (isTypeOpen : Bool) (given : Array TermInfo) : MetaM (Option Bool) := do
+  let (view, stx) := (baseline.view, plainly given part.stx)
   let variables := (part.lctx.decls.toList.filterMap id).filter fun bound => !baseline.hidden.any (·.fvar == bound.toExpr)
-  let attempts := baseline.scopes.flatMap fun scope => [#[], view.decisionInstances].eraseDups.map (scope, ·)
-  withLCtx part.lctx #[] <| withLocalInstances variables <| attempts.findSomeM? fun ((scope, there), erased) =>
-    Except.toOption <$> attempt (withNamesOf scope <| TermElabM.run' (ctx := context) do
-      modifyEnv fun env => prepend termElabAttribute givenKind (elabGiven given) (instanceExtension.ext.setState env (instanceExtension.ext.getState there))
+  let tryPlainly (agrees : TermElabM Bool) := withLCtx part.lctx #[] <| withLocalInstances variables <| [#[], view.decisionInstances].eraseDups.findSomeM? fun erased =>
+    Except.toOption <$> attempt (TermElabM.run' (ctx := context) do
+      modifyEnv fun env => prepend termElabAttribute givenKind (elabGiven given) (instanceExtension.modifyState env fun _ => baseline.instances)
       declarationsOnly view *> eraseInstances erased
-      let stx := plainly given part.stx
-      let some expected := part.expectedType? | elabTerm stx none *> synthesizeSyntheticMVars *> return true
       enableInfoTree (hasPatterns (← getEnv) part.expr)
-      let plainer ← complete (← elabTerm stx expected)
-      (← notesIn (← getResetInfoTrees)).forM (refuseConstructorAsVariable view scope ·)
-      if plainer.hasExprMVar || !(← isDefEq (← inferType plainer) (← inferType part.expr)) then throwError "it is undetermined"
-      sameMeaning view plainer part.expr)
+      let result ← agrees
+      (← notesIn (← getResetInfoTrees)).forM (refuseConstructorAsVariable view baseline.scope ·)
+      return result)
+  let byItself := tryPlainly do
+    let plainer ← instantiateMVars (← elabTerm stx none <* synthesizeSyntheticMVars)
+    pure (plainer.hasExprMVar || plainer.occurs part.expr) <||> (isDefEq (← inferType plainer) (← inferType part.expr) <&&> sameMeaning view plainer part.expr)
+  let some expected := part.expectedType? | byItself
+  let atItsType ← tryPlainly do
+    let plainer ← complete (← elabTerm stx expected)
+    if plainer.hasExprMVar || !(← isDefEq (← inferType plainer) (← inferType part.expr)) then throwError "it is undetermined"
+    sameMeaning view plainer part.expr
+  if atItsType.isNone && isTypeOpen then return (← byItself).filter not else return atItsType
 
 /--
 Refuses a reading if one of its parts has another meaning with less of the package, which one part may need and another not.
@@ -104,10 +113,11 @@ private partial def refuseChangedParts (baseline : Baseline) : InfoTree → Meta
   | .node info children => do
     let inChildren := children.toArray.flatMapM (refuseChangedParts baseline)
     let .ofTermInfo part := info | inChildren
+    let isTypeOpen := part.expectedType?.any (·.hasExprMVar)
     let part := { part with expr := ← instantiateMVars part.expr, expectedType? := ← part.expectedType?.mapM instantiateMVars }
     if part.elaborator.isAnonymous || part.expr.hasExprMVar || part.expectedType?.any (·.hasExprMVar) then return ← inChildren
     let reads (given : Array TermInfo) : MetaM Bool := do
-      let agrees ← agreesPlainly baseline part given
+      let agrees ← agreesPlainly baseline part isTypeOpen given
       if agrees == some false then withLCtx part.lctx #[] <| throwError "`{part.expr}` means something else in the imports"
       return agrees.isSome
     -- A hidden instance is in force again wherever its own binder is read.
@@ -131,14 +141,9 @@ def elaborate (view : View) (scope : Scope) (usesMore : Bool) (stx : Syntax) : M
   unless hidden.isEmpty do
     if hasPatterns (← getEnv) term then throwError "a variable may be an instance in a pattern, though the text does not name its class"
     refuseOverridingVariables view (hidden.map (·.className)) term
-  let compare (scopes : List Scope) :=
-    trees.forM (discard <| refuseChangedParts { view, scopes := scopes.map fun scope => (scope, view.envIn scope), hidden } ·)
-  let (root, usesMore) := ({ scope with «namespace» := .anonymous }, usesMore || !hidden.isEmpty)
-  -- The package chooses where its names are, and so whether a text is read with the imports' instances for the namespace.
-  if scope.atHome.enclosing.any (instanceExtension.ext.getState view.imported).scopedEntries.map.contains then
-    if usesMore || !scope.namespace.isAnonymous then compare [root]
-    if usesMore then compare [root, scope.atHome]
-  else if usesMore then compare [scope]
+  if usesMore || !hidden.isEmpty then
+    let instances ← inScope scope view (return instanceExtension.getState (← getEnv))
+    trees.forM (discard <| refuseChangedParts { view, scope, instances, hidden } ·)
   return term
 
 /-- As much of a text as Lean can determine. The rest stays a metavariable or a `sorry`. -/

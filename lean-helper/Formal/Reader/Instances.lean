@@ -47,6 +47,7 @@ private partial def solveAvoiding (unwanted : Expr → Array Name) (problem last
 /-- The package's instances that make `inst` differ from the imports' answer to the problem that was posed. -/
 private def overridersIn (view : View) (inst posed : Expr) : MetaM (Array Name) := do
   let anywhere (e : Expr) := e.getUsedConstants.filter view.ownInstances.contains
+  let outward (e : Expr) := e.getUsedConstants.filter fun name => view.outwardInstances.contains name || view.ownCoercions.any (·.1 == name)
   let atHead (e : Expr) := e.getAppFn.constName?.toArray.filter view.ownInstances.contains
   if (anywhere inst).isEmpty then return #[]
   forallTelescope (← whnfR posed) fun xs problem => withNewMCtxDepth do
@@ -55,7 +56,7 @@ private def overridersIn (view : View) (inst posed : Expr) : MetaM (Array Name) 
     if ← castsImportedTypes view.declares problem then
       if (← solve problem view.ownInstances.toArray) matches .none then return anywhere inst
     -- The imports answer `BEq (Option Role)` once the package has answered `BEq Role`.
-    for unwanted in if (← withOpenOutParams problem).getUsedConstants.any view.declares then [atHead] else [anywhere, atHead] do
+    for unwanted in if (← withOpenOutParams problem).getUsedConstants.any view.declares then [outward, atHead] else [anywhere, atHead] do
       if let some imported ← solveAvoiding unwanted problem inst then
         return if ← sameInstance view inst imported then #[] else (unwanted inst).filter fun name => !(unwanted imported).contains name
     return #[]

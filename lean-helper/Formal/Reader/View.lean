@@ -72,9 +72,14 @@ structure View where
   /-- Is told of a name that the package captures, since that ends a reading whichever attempt meets it. -/
   noteCapture : String → BaseIO Unit := fun _ => pure ()
 
-def View.envIn (view : View) (scope : Scope) : Environment :=
-  let activate (env : Environment) (name : Name) := view.scopedExtensions.foldl (fun env extension => extension.activateScoped env name) env
-  (scope.enclosing ++ scope.opens ++ scope.activated).foldl activate view.env
+/-- The package chooses the namespace of a constant, so that one brings only the package's own instances. -/
+private def View.envIn (view : View) (scope : Scope) : Environment :=
+  let activate (withInstances : Bool) (env : Environment) (name : Name) := view.scopedExtensions.foldl (init := env) fun env extension =>
+    if withInstances || extension.ext.name != instanceExtension.ext.name then extension.activateScoped env name else env
+  let opened := scope.opens ++ scope.activated
+  let around := (scope.enclosing.filter (!opened.contains ·)).flatMap fun name =>
+    ((instanceExtension.ext.getState view.env).scopedEntries.map.find? name).elim #[] (·.toArray.filter (·.globalName?.any view.ownInstances.contains))
+  opened.foldl (activate true) (around.foldl instanceExtension.addLocalEntry (scope.enclosing.foldl (activate false) view.env))
 
 def withNamesOf {α} (scope : Scope) (action : MetaM α) : MetaM α :=
   withTheReader Core.Context ({ · with currNamespace := scope.namespace, openDecls := scope.openDecls }) action
