@@ -113,7 +113,7 @@ func (l *ledger) observe(module Module) provenance {
 		text, _ := os.ReadFile(module.Source)
 		digest := sha256.Sum256(text)
 		// Stamped after it is read, so that a change meanwhile shows as a late one.
-		now.Source, now.Use = fileDigest{stamp.Of(module.Source), string(digest[:])}, fileUseOf(text, module.IsEdited())
+		now.Source, now.Use = fileDigest{Stamp: stamp.Of(module.Source), SHA256: string(digest[:])}, fileUseOf(text, module.IsEdited())
 	}
 	return now
 }
@@ -124,18 +124,20 @@ func (m digestMemo) of(path string) fileDigest {
 		return known
 	}
 	var digest []byte
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+	info, err := os.Stat(path)
+	isFolder := err == nil && info.IsDir()
+	if err == nil && info.Mode().IsRegular() {
 		if file, err := os.Open(path); err == nil {
 			hash := sha256.New()
 			_, _ = io.Copy(hash, file)
 			_ = file.Close()
 			digest = hash.Sum(nil)
 		}
-	} else if err == nil && info.IsDir() {
+	} else if isFolder {
 		entries, _ := os.ReadDir(path)
 		digest = []byte(cache.Key(lists.Map(entries, fs.DirEntry.Name)...))
 	}
-	m[path] = fileDigest{stamp.Of(path), string(digest)}
+	m[path] = fileDigest{stamp.Of(path), string(digest), isFolder}
 	return m[path]
 }
 

@@ -107,12 +107,16 @@ func (n *fileNames) starts(source string) map[string]string {
 	return map[string]string{"source:": filepath.Dir(source), "root:": n.root}
 }
 
-// addFolders adds those that a string in named names. A string such as "." or ".lake" says too little, and those change all the time.
+// addFolders adds those that a string in named names, and the folders in them. A string such as "." or ".lake" says too little, and those change all the time.
 func (n *fileNames) addFolders(files map[string]string, source string, named *big.Int) {
 	for base, start := range n.starts(source) {
 		for _, at := range n.in(start).folders {
 			if name := n.literals[at]; named.Bit(at) == 1 && strings.Trim(name, "./") != "" && !strings.Contains(name, ".lake") {
-				files[base+name] = from(start, name)
+				walkInputs(from(start, name), func(inner string, isFolder bool) {
+					if isFolder {
+						files[base+filepath.Join(name, inner)] = filepath.Join(from(start, name), inner)
+					}
+				})
 			}
 		}
 	}
@@ -164,4 +168,19 @@ func nearestFolder(path string) string {
 		return folder
 	}
 	return nearestFolder(folder)
+}
+
+// walkInputs visits a file or folder and all beneath it, but for git's and Lake's folders, by their paths from it. What is missing is not visited.
+func walkInputs(top string, visit func(inner string, isFolder bool)) {
+	if info, err := os.Stat(top); err == nil && !info.IsDir() {
+		visit(".", false)
+		return
+	}
+	_ = fs.WalkDir(os.DirFS(top), ".", func(inner string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() && (entry.Name() == ".git" || entry.Name() == ".lake") {
+			return fs.SkipDir
+		}
+		visit(inner, entry.IsDir())
+		return nil
+	})
 }

@@ -23,8 +23,9 @@ import (
 type digestMemo map[string]fileDigest
 
 type fileDigest struct {
-	Stamp  stamp.Stamp
-	SHA256 string
+	Stamp    stamp.Stamp
+	SHA256   string
+	IsFolder bool
 }
 
 // outputsOf lists a module's compiled files. Under the module system, proofs are only in the private part.
@@ -89,7 +90,7 @@ func (t *taking) examineOutputs(ctx context.Context, known digestMemo) (fresh []
 				isDamaged = module.IsEdited() && file.Modified > written.Modified
 			}
 			mutex.Lock()
-			if fresh = append(fresh, fileDigest{file, string(digest[:])}); isDamaged {
+			if fresh = append(fresh, fileDigest{Stamp: file, SHA256: string(digest[:])}); isDamaged {
 				damaged = append(damaged, module.Olean)
 			}
 			mutex.Unlock()

@@ -106,7 +106,7 @@ func (t *taking) findStale(ctx context.Context) (oleans []string, err error) {
 		}
 		if now.Doubtful = s != current; now.Doubtful && !t.mayServe(module, now, s, book.digests) {
 			oleans = append(oleans, module.Olean)
-			forgetEnd(module)
+			forgetCompile(module)
 		} else if module.IsEdited() {
 			forgetStart(module, now.Trace)
 		}

@@ -1,12 +1,11 @@
 package snapshot
 
 import (
-	"io/fs"
 	"math/big"
-	"os"
 	"path/filepath"
 
 	"formal/internal/sys/lists"
+	"formal/internal/sys/stamp"
 )
 
 // readers is what a module and its imports may use to read a file: a macro or an elaborator of one can take a path from the text of another.
@@ -97,18 +96,15 @@ func (t *taking) addReadFiles(book *ledger, modules []Module, entries []provenan
 func addDeclared(files map[string]string, source string, needs []string) (folders []string) {
 	for _, need := range needs {
 		top := filepath.Join(filepath.Dir(source), need)
-		_ = fs.WalkDir(os.DirFS(filepath.Dir(top)), filepath.Base(top), func(name string, entry fs.DirEntry, err error) error {
-			switch path := filepath.Join(filepath.Dir(top), name); {
-			case err != nil:
-				folders = append(folders, nearestFolder(path))
-			case !entry.IsDir():
-				files["declared:"+filepath.Join(filepath.Dir(need), name)] = path
-			case path != top && (entry.Name() == ".git" || entry.Name() == ".lake"):
-				return fs.SkipDir
-			default:
-				folders = append(folders, path)
+		if !stamp.Of(top).Exists() {
+			folders = append(folders, nearestFolder(top))
+		}
+		walkInputs(top, func(inner string, isFolder bool) {
+			if isFolder {
+				folders = append(folders, filepath.Join(top, inner))
+			} else {
+				files["declared:"+filepath.Join(need, inner)] = filepath.Join(top, inner)
 			}
-			return nil
 		})
 	}
 	return folders

@@ -2,18 +2,21 @@ package snapshot
 
 import "slices"
 
-// A history is what an importer must know of some modules: when one was last built and last edited, and whether the artifact cache contradicts one.
+// A history is what an importer must know of some modules.
 type history struct {
-	built, edited  int64
-	isContradicted bool
+	// built is when one was last built.
+	built int64
+	// These say that one was edited and built since our build began, and that the artifact cache contradicts one.
+	wasEditedAndBuilt, isContradicted bool
 }
 
 func (h history) with(other history) history {
-	return history{max(h.built, other.built), max(h.edited, other.edited), h.isContradicted || other.isContradicted}
+	return history{max(h.built, other.built), h.wasEditedAndBuilt || other.wasEditedAndBuilt, h.isContradicted || other.isContradicted}
 }
 
 func (t *taking) historyOf(c candidate) history {
-	h := history{built: c.now.Trace.Changed, edited: c.now.Source.Stamp.Changed}
+	h := history{built: c.now.Trace.Changed}
+	h.wasEditedAndBuilt = c.IsEdited() && min(h.built, c.now.Source.Stamp.Changed) >= t.buildBegan.UnixNano()
 	if c.IsEdited() && c.Origin != Package {
 		h.built = max(h.built, t.lastMove(c.Module))
 	}

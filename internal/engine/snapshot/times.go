@@ -16,16 +16,20 @@ const tick = int64(10 * time.Millisecond)
 // standingByTime asks whether anything that Lean read has changed since it began to compile the module.
 func (t *taking) standingByTime(c candidate) standing {
 	module, now, justCompiled := c.Module, c.now, c.justCompiled
-	first, start, inPlace := t.compileStart(module, now)
+	born, start, inPlace := t.compileStart(module, now)
+	began := t.buildBegan.UnixNano()
+	// A later build that was stopped has moved start on. first bounds the compile that read the source, and earliest any that read other files.
+	first, earliest := start, start
 	switch {
 	case module.IsEdited() && (inPlace || justCompiled) && isOverwritten(module):
 		return stale
-	// A build that started earlier may have ended last, if a later one was stopped.
 	case inPlace && !justCompiled && module.IsEdited():
+		first, earliest, start = born, born, born
+	case inPlace && justCompiled && born != 0:
+		earliest = max(born, began)
 	case inPlace:
-		first = start
 	case justCompiled:
-		first, start = t.buildBegan.UnixNano(), t.buildBegan.UnixNano()
+		first, earliest = began, began
 	case module.IsEdited():
 		return stale
 	default:
@@ -39,10 +43,7 @@ func (t *taking) standingByTime(c candidate) standing {
 	case changed >= first:
 		return stale
 	// With two builds at once, Lean may have read other imports than Lake hashed.
-	case inPlace && !c.isPrecious && c.imports.built > start:
-		return stale
-	// Without the time at which Lean started, any import that was edited may have been built again meanwhile.
-	case justCompiled && !inPlace && !c.isPrecious && c.imports.edited >= first:
+	case !c.isPrecious && (inPlace && c.imports.built > start || justCompiled && c.imports.wasEditedAndBuilt):
 		return stale
 	case withOutputs >= first:
 		return doubtful
@@ -50,14 +51,16 @@ func (t *taking) standingByTime(c candidate) standing {
 	case justCompiled && t.changedSinceBegan(module, now.Source.Stamp):
 		return doubtful
 	}
+	// A file that went during the build has left its mark only on a folder.
+	hasFolderChanged := slices.ContainsFunc(c.absent, func(folder string) bool { return stamp.Of(folder).Changed >= earliest })
 	for _, file := range now.Files {
-		if _, changed := t.lastChange(module, file.Stamp); changed >= start {
+		_, changed := t.lastChange(module, file.Stamp)
+		if changed >= earliest && !file.IsFolder {
 			return doubtful
 		}
+		hasFolderChanged = hasFolderChanged || changed >= earliest
 	}
-	// A file that went during the build has left its mark only on a folder.
-	if slices.ContainsFunc(c.absent, func(folder string) bool { return stamp.Of(folder).Changed >= start }) ||
-		module.IsEdited() && t.lastMove(module) >= first {
+	if hasFolderChanged || module.IsEdited() && t.lastMove(module) >= first {
 		return folderChanged
 	}
 	return current
@@ -86,10 +89,10 @@ func isOverwritten(module Module) bool {
 	return born != 0 && born+tick < olean.Modified && olean.Modified <= stamp.Of(code).Modified
 }
 
-// forgetEnd removes the C file of outputs that are compiled again, in case this release of Lake does not.
-func forgetEnd(module Module) {
-	_, code := lake.SideFiles(module.Name, module.Olean)
-	_ = os.Remove(code)
+// forgetCompile removes the files that date a compile, for outputs that are compiled again.
+func forgetCompile(module Module) {
+	setup, code := lake.SideFiles(module.Name, module.Olean)
+	_, _ = os.Remove(setup), os.Remove(code)
 }
 
 // forgetStart removes the setup file of outputs that were believed, so that its next birth is the first build since.

@@ -1,4 +1,3 @@
-import Formal.Reader.Inert
 import Formal.Reader.Parts
 /-!
 Elaborates a text once, and goes through what the elaborator noted on the way: each lookup, each variable that

@@ -1,3 +1,4 @@
+import Formal.Reader.Inert
 import Formal.Reader.Overloads
 /-! Each part of a text that reads with only the package's declarations must mean the same with more of the package. -/
 namespace Formal.Reader
