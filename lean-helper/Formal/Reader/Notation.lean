@@ -51,6 +51,14 @@ private def refuseLookalikes (view : View) (scope : Scope) (stx : Syntax) : Meta
       unless (imported.find? fun part => part.isIdent && ![`x, .anonymous].contains part.getId && (importedConstants view scope part.getId).isEmpty).isSome do
         throwError "the package's notation `{text}` takes the place of imported syntax"
 
+/-- The package chooses the namespace of a constant, so the imports' scoped notation there applies only if the text does not parse without it. -/
+def withNeededNamespaces (view : View) (scope : Scope) (text : String) : MetaM Scope := do
+  let has {α β σ} (extension : ScopedEnvExtension α β σ) (name : Name) := (extension.ext.getState view.imported).scopedEntries.map.contains name
+  let unopened := scope.enclosing.filter fun name => !(scope.opens ++ scope.activated).contains name &&
+    (has parserExtension name || has macroAttribute.ext name || has termElabAttribute.ext name || has unificationHintExtension name)
+  let without := { scope with dormant := scope.dormant ++ unopened }
+  return if ← pure unopened.isEmpty <||> Except.isOk <$> parseWithout view without text #[] then without else scope
+
 def usesOwnNotation (view : View) (scope : Scope) (text : String) : MetaM Bool :=
   return (← parseWithout view scope text #[]).toOption.any fun stx => (stx.find? fun node => (ownCategory? view node.getKind).isSome).isSome
 

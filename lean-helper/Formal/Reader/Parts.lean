@@ -63,14 +63,18 @@ private def agreesPlainly (baseline : Baseline) (part : TermInfo) (isTypeOpen : 
       (← notesIn (← getResetInfoTrees)).forM (refuseConstructorAsVariable view baseline.scope ·)
       return result)
   let byItself := tryPlainly do
-    let plainer ← instantiateMVars (← elabTerm stx none <* synthesizeSyntheticMVars)
+    let begun ← elabTerm stx none <* synthesizeSyntheticMVars
+    if (← instantiateMVars (← inferType begun)).hasExprMVar then return true
+    let plainer ← complete begun
     pure (plainer.hasExprMVar || plainer.occurs part.expr) <||> (isDefEq (← inferType plainer) (← inferType part.expr) <&&> sameMeaning view plainer part.expr)
   let some expected := part.expectedType? | byItself
   let atItsType ← tryPlainly do
     let plainer ← complete (← elabTerm stx expected)
     if plainer.hasExprMVar || !(← isDefEq (← inferType plainer) (← inferType part.expr)) then throwError "it is undetermined"
     sameMeaning view plainer part.expr
-  if atItsType.isNone && isTypeOpen then return (← byItself).filter not else return atItsType
+  -- At a type of the package, the imports had no meaning to keep.
+  let hasOwnType := expected.getUsedConstants.anyM fun name => pure (view.declares name) <&&> (mkConstWithLevelParams name >>= isOwnProblem view.declares)
+  if ← pure (atItsType.isNone && isTypeOpen) <&&> notM hasOwnType then return (← byItself).filter not else return atItsType
 
 /--
 Refuses a reading if one of its parts has another meaning with less of the package, which one part may need and another not.

@@ -88,13 +88,16 @@ def wordsOf (text : String) : List String :=
 
 def partsOf := runsOf (· != '.')
 
-/-- Moves each leading `open … in` from a text to its scope. A name there stands for every namespace that it could mean. -/
+/-- Moves each leading `open … in` from a text to its scope. A name there stands for every namespace that it could mean, but only those at the root bring notation and instances, if there are any. -/
 private partial def withOpens (env : Environment) (scope : Scope) (text : String) : Scope × String :=
   match text.toList.splitBy (·.isWhitespace == ·.isWhitespace) |>.map stringOf |>.dropWhile (·.front.isWhitespace) with
   | "open" :: rest =>
     let words := (rest.takeWhile (· != "in")).filter (!·.front.isWhitespace)
     let add (scope : Scope) (word : String) :=
-      let found := ((#[Name.anonymous] ++ scope.enclosing ++ scope.opens).map (· ++ word.toName)).filter env.isNamespace
+      let within (spaces : Array Name) := (spaces.map (· ++ word.toName)).filter env.isNamespace
+      let (atRoot, atHome) := (within (#[Name.anonymous] ++ scope.opens), within scope.enclosing)
+      let found := atRoot ++ atHome
+      let scope := if atRoot.isEmpty then scope else { scope with dormant := scope.dormant ++ atHome.filter (!atRoot.contains ·) }
       if words.contains "scoped" then { scope with activated := scope.activated ++ found } else { scope with opens := scope.opens ++ found.filter (!scope.opens.contains ·) }
     if !rest.contains "in" || words.any fun word => wordsOf word != [word] || word == "hiding" then (scope, text)
     else withOpens env (words.foldl add scope) (String.join ((rest.dropWhile (· != "in")).drop 1))
@@ -112,7 +115,7 @@ def read (setting : Setting) (text : String) : MetaM (Except String Reading) := 
     unless ← pure (index == 0) <||> scopes.anyM (fun (scope, text) => usesOwnNotation view scope text) do continue
     errors := #[]
     for (scope, text) in scopes do
-      let outcome ← readIn { view with noteCapture := fun reason => captured.set (some reason) } scope text
+      let outcome ← readIn { view with noteCapture := fun reason => captured.set (some reason) } (← withNeededNamespaces view scope text) text
       if let some (reason : String) ← captured.get then throwError reason
       match outcome with
       | .ok reading => return .ok reading

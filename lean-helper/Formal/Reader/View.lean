@@ -27,6 +27,8 @@ structure Scope where
   activated : Array Name := #[]
   /-- The namespace of the row's constant. A name of the imports there comes before a namesake of the package at the root. -/
   home : Name := .anonymous
+  /-- Namespaces that give names, but none of their scoped notation or of the imports' instances. -/
+  dormant : Array Name := #[]
 
 def Scope.atHome (scope : Scope) : Scope := { scope with «namespace» := scope.home }
 
@@ -76,10 +78,11 @@ structure View where
 private def View.envIn (view : View) (scope : Scope) : Environment :=
   let activate (withInstances : Bool) (env : Environment) (name : Name) := view.scopedExtensions.foldl (init := env) fun env extension =>
     if withInstances || extension.ext.name != instanceExtension.ext.name then extension.activateScoped env name else env
-  let opened := scope.opens ++ scope.activated
+  let awake (names : Array Name) := names.filter (!scope.dormant.contains ·)
+  let opened := awake (scope.opens ++ scope.activated)
   let around := (scope.enclosing.filter (!opened.contains ·)).flatMap fun name =>
     ((instanceExtension.ext.getState view.env).scopedEntries.map.find? name).elim #[] (·.toArray.filter (·.globalName?.any view.ownInstances.contains))
-  opened.foldl (activate true) (around.foldl instanceExtension.addLocalEntry (scope.enclosing.foldl (activate false) view.env))
+  opened.foldl (activate true) (around.foldl instanceExtension.addLocalEntry ((awake scope.enclosing).foldl (activate false) view.env))
 
 def withNamesOf {α} (scope : Scope) (action : MetaM α) : MetaM α :=
   withTheReader Core.Context ({ · with currNamespace := scope.namespace, openDecls := scope.openDecls }) action
