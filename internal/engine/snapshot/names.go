@@ -29,6 +29,8 @@ type fileNames struct {
 type namedInFolder struct {
 	path           string
 	files, folders []int
+	// tree lists it and the folders beneath it, once they are asked for.
+	tree []string
 	// absent holds those of the tried strings that name nothing, by the nearest folder that exists.
 	tried  big.Int
 	absent map[string]*big.Int
@@ -112,14 +114,24 @@ func (n *fileNames) addFolders(files map[string]string, source string, named *bi
 	for base, start := range n.starts(source) {
 		for _, at := range n.in(start).folders {
 			if name := n.literals[at]; named.Bit(at) == 1 && strings.Trim(name, "./") != "" && !strings.Contains(name, ".lake") {
-				walkInputs(from(start, name), func(inner string, isFolder bool) {
-					if isFolder {
-						files[base+filepath.Join(name, inner)] = filepath.Join(from(start, name), inner)
-					}
-				})
+				for _, inner := range n.foldersUnder(from(start, name)) {
+					files[base+filepath.Join(name, inner)] = filepath.Join(from(start, name), inner)
+				}
 			}
 		}
 	}
+}
+
+func (n *fileNames) foldersUnder(path string) []string {
+	folder := n.in(path)
+	if folder.tree == nil {
+		walkInputs(path, func(inner string, isFolder bool) {
+			if isFolder {
+				folder.tree = append(folder.tree, inner)
+			}
+		})
+	}
+	return folder.tree
 }
 
 func (n *fileNames) in(path string) *namedInFolder {
