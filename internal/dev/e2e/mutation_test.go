@@ -41,7 +41,7 @@ func TestMutants(t *testing.T) {
 			if script, ok := strings.CutPrefix(m.Case, "script:"); ok {
 				tests, test, name = "formal/internal/dev/e2e", "TestScripts/", script
 			}
-			cmd := exec.Command("go", "test", "-vet=off", tests, "-run", test+"^"+name+"$")
+			cmd := exec.Command("go", "test", "-vet=off", "-count=1", tests, "-run", test+"^"+name+"$")
 			// In the environment, so that it also reaches the command that the scripts build.
 			cmd.Env = append(os.Environ(), "GOFLAGS="+os.Getenv("GOFLAGS")+" -overlay="+filepath.Join(dir, "overlay.json"))
 			output, _ := cmd.CombinedOutput()
