@@ -59,9 +59,10 @@ func (a attempt) next(s standing, justCompiled bool, result string, writes bool)
 }
 
 // mayServe reports whether outputs that are not current may be used in this run.
-func (t *taking) mayServe(module Module, now provenance, s standing, digests digestMemo) bool {
+func (t *taking) mayServe(c candidate, s standing, digests digestMemo) bool {
+	module, now := c.Module, c.now
 	result := cache.Key(append(digests.ofAll(outputsOf(module.Olean)), cache.Key(now.fileDigests()...), now.Source.SHA256, now.InputHash, fmt.Sprint(now.WarnsOfSorry))...)
-	a := t.attempts[module.Olean].next(s, t.build.Compiled[module.Name.String()], result, now.Writes)
+	a := t.attempts[module.Olean].next(s, c.justCompiled, result, now.Writes)
 	for _, file := range append(slices.Collect(maps.Values(now.Files)), now.Source) {
 		if file.Stamp.Changed >= t.buildBegan.UnixNano() {
 			a.changed = file.Stamp.Path
@@ -104,7 +105,7 @@ func (t *taking) findStale(ctx context.Context) (oleans []string, err error) {
 		if c.isNew() && s == current && module.IsEdited() {
 			t.Store.Put(now.key(module.Name), now.WarnsOfSorry)
 		}
-		if now.Doubtful = s != current; now.Doubtful && !t.mayServe(module, now, s, book.digests) {
+		if now.Doubtful = s != current; now.Doubtful && !t.mayServe(c, s, book.digests) {
 			oleans = append(oleans, module.Olean)
 			forgetCompile(module)
 		} else if module.IsEdited() {

@@ -97,9 +97,9 @@ func (w *Workspace) Config(ctx context.Context) (*Config, error) {
 
 // QuickConfig reads a lakefile without the cost of asking Lake. One in Lean counts as empty, unless it has one of the words.
 func (d Dependency) QuickConfig(words ...string) (config *Config, ok bool) {
-	config = &Config{}
-	text, err := os.ReadFile(d.Lakefile())
-	if filepath.Ext(d.Lakefile()) == ".lean" {
+	config, file := &Config{}, d.Lakefile()
+	text, err := os.ReadFile(file)
+	if filepath.Ext(file) == ".lean" {
 		return config, !slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(text, []byte(word)) })
 	}
 	return config, err == nil && toml.Unmarshal(text, config) == nil

@@ -32,9 +32,10 @@ func ImportsOf(source string) []leanname.Name {
 // SkipComments also skips white space.
 func SkipComments(text string) string {
 	for {
-		switch text = strings.TrimLeft(text, " \t\r\n"); {
-		case BlockCommentLength(text) > 0:
-			text = text[BlockCommentLength(text):]
+		text = strings.TrimLeft(text, " \t\r\n")
+		switch length := BlockCommentLength(text); {
+		case length > 0:
+			text = text[length:]
 		case strings.HasPrefix(text, "--"):
 			_, text, _ = strings.Cut(text, "\n")
 		default:

@@ -30,8 +30,9 @@ func (w *Workspace) LeanLakefiles(layout *Layout) (all []Lakefile) {
 				dirs = append(dirs, filepath.Join(config, strconv.Itoa(number+1)))
 			}
 		}
-		if name, isLean := strings.CutSuffix(filepath.Base(d.Lakefile()), ".lean"); isLean && exists(d.Lakefile()) {
-			lakefile := Lakefile{Package: d.Name, Source: d.Lakefile(), IsEdited: d.ByPath}
+		source := d.Lakefile()
+		if name, isLean := strings.CutSuffix(filepath.Base(source), ".lean"); isLean && exists(source) {
+			lakefile := Lakefile{Package: d.Name, Source: source, IsEdited: d.ByPath}
 			for _, dir := range dirs {
 				lakefile.Compiled = append(lakefile.Compiled, filepath.Join(dir, name+".olean"))
 			}
