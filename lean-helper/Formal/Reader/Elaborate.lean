@@ -1,10 +1,12 @@
-import Formal.Reader.Parts
+import Formal.Reader.Coercions
+import Formal.Reader.SecondReading
 /-!
-Elaborates a text once, and goes through what the elaborator noted on the way: each lookup, each variable that
-became an instance, and each part, which must mean the same with less of the package if it reads so.
+Elaborates a text, and goes through what the elaborator noted on the way: each lookup, and each variable that became an instance.
 -/
 namespace Formal.Reader
 open Lean Elab Meta Term Parser
+
+def hasPatterns (env : Environment) (term : Expr) : Bool := term.getUsedConstants.any (isMatcherCore env)
 
 /-- Universe names bind freely; every other name must be known. -/
 private def elabStatement (stx : Syntax) : TermElabM Expr := do
@@ -16,8 +18,14 @@ private def elabStatement (stx : Syntax) : TermElabM Expr := do
   setLevelNames names.toList
   elabType stx
 
-/-- The variables that Lean takes for instances, though the text does not name their class. The package may have chosen it. -/
-private def hiddenInstances (view : View) (notes : Array Info) : MetaM (Array LocalInstance) := do
+/-- Whether a type is a class by the words of the imports, or by its own head, and not through a definition of the package. -/
+private def namesClass (view : View) (type : Expr) («class» : Name) : MetaM Bool := do
+  let head := type.getForallBody.getAppFn
+  pure (head.isConstOf «class» || !type.getUsedConstants.any view.declares) <||> pure (head.constName?.any (!view.declares ·)) <&&> do
+    forallTelescope (← inferType head) fun parameters _ => return (← isClass? (mkAppN head parameters)) == some «class»
+
+/-- The package may have chosen the class of these. A way to decide a proposition changes no meaning. -/
+private def hiddenInstances (view : View) (notes : Array Info) : MetaM HiddenInstances := do
   let terms := notes.filterMap fun | .ofTermInfo part => some part | _ => none
   let mut seen : Std.HashSet FVarId := {}
   let mut hidden := #[]
@@ -30,12 +38,17 @@ private def hiddenInstances (view : View) (notes : Array Info) : MetaM (Array Lo
       let some className ← withLCtx part.lctx #[] (isClass? type) | continue
       let isWritten ← terms.anyM fun written =>
         pure (written.lctx.numIndices == index && written.stx.getHeadInfo matches .original ..) <&&> return (← instantiateMVars written.expr) == type
-      let isNamed := isWritten && (type.getForallBody.isAppOf className || !type.getUsedConstants.any view.declares)
-      unless ← pure isNamed <||> withLCtx part.lctx #[] (isImmaterialInstance type) do hidden := hidden.push { className, fvar := bound.toExpr }
+      unless ← pure (className == ``Decidable) <||> pure isWritten <&&> namesClass view type className do
+        hidden := hidden.push (HiddenInstances.entry bound className)
   return hidden
 
-/-- `usesMore` says that more of the package is in force than its declarations. -/
-def elaborate (view : View) (scope : Scope) (usesMore : Bool) (stx : Syntax) : MetaM Expr := TermElabM.run' (ctx := termContext) do
+/-- A term, and the checks that it needs if more of the package was in force than its declarations. They cost more than the reading. -/
+structure Elaborated where
+  term : Expr
+  hasHiddenInstances : Bool
+  confirm : MetaM Unit
+
+def elaborate (view : View) (scope : Scope) (stx : Syntax) : MetaM Elaborated := TermElabM.run' (ctx := termContext) do
   let patterns := refuseCapturedPattern view scope
   modifyEnv (prepend termElabAttribute ``Term.explicit patterns ∘ prepend termElabAttribute ``Term.app patterns ∘ prepend termElabAttribute overloadKind (elabOverload view scope))
   enableInfoTree
@@ -47,13 +60,9 @@ def elaborate (view : View) (scope : Scope) (usesMore : Bool) (stx : Syntax) : M
   if term.hasMVar || term.hasFVar || term.hasSyntheticSorry then throwError "the text leaves a part of the statement undetermined"
   if hasPatterns (← getEnv) term then notes.forM (refuseConstructorAsVariable view scope ·)
   let hidden ← hiddenInstances view notes
-  unless hidden.isEmpty do
-    if hasPatterns (← getEnv) term then throwError "a variable may be an instance in a pattern, though the text does not name its class"
-    refuseOverridingVariables view (hidden.map (·.className)) term
-  if usesMore || !hidden.isEmpty then
-    let instances ← inScope scope view (return instanceExtension.getState (← getEnv))
-    trees.forM (discard <| refuseChangedParts { view, scope, instances, hidden } ·)
-  return term
+  unless hidden.isEmpty do refuseOverridingVariables view (hidden.map (·.2.2)) term
+  let confirm := refuseChangedCoercions view hidden trees *> confirmReading view hidden (elabStatement stx) term
+  return { term, hasHiddenInstances := !hidden.isEmpty, confirm }
 
 /-- As much of a text as Lean can determine. The rest stays a metavariable or a `sorry`. -/
 def elaborateInPart (stx : Syntax) : MetaM Expr := TermElabM.run' (ctx := { termContext with errToSorry := true }) do

@@ -102,17 +102,4 @@ def demoteInstances (names : Array Name) : MetaM Unit := do
   let demote (all : Instances) (entry : InstanceEntry) := addInstanceEntry all { entry with priority := min 99 (entry.priority / 101) }
   modifyEnv fun env => instanceExtension.modifyState env (entries.foldl demote)
 
-/--
-The ways to use the package's coercions so that no chain of them joins two imported types. A coercion leaves no mark
-in the term, and one between imported types could take the place of the imports' own, or turn a comparison round.
--/
-def coercionChoices (view : View) : List (MetaM Unit) :=
-  let those (test : Role → Bool) := (view.ownCoercions.filter (test ·.2)).map (·.1)
-  let rec leaves : (steps : Nat) → Option Name → Bool
-    | _, none | 0, _ => true
-    | steps + 1, type => view.ownCoercions.any fun | (_, .coercion source target) => source.isSome && (source == type || [source, type].contains (some .anonymous)) && target != type && leaves steps target | _ => false
-  let entering := those fun | .coercion none target => leaves 4 target | _ => false
-  let leaving := those (· matches .coercion _ none)
-  if view.ownCoercions.isEmpty then [] else eraseInstances entering :: if entering.all leaving.contains then [] else [eraseInstances leaving]
-
 end Formal.Reader

@@ -24,16 +24,18 @@ structure Reading where
   term : Expr
   env : Environment
 
-/-- Elaborates until no instance of the package overrides the imports, unless the text names it. -/
-private partial def readSyntax (view : View) (scope : Scope) (usesMore : Bool) (stx : Syntax) (erased : Array Name := #[]) : MetaM Reading := withoutModifyingEnv do
+/-- Elaborates until no instance of the package overrides the imports, unless the text names it. Without `confirms`, only a hidden instance makes it check the parts. -/
+private partial def readSyntax (view : View) (scope : Scope) (confirms : Bool) (stx : Syntax) (erased : Array Name := #[]) : MetaM Reading := withoutModifyingEnv do
   let env ← getEnv
-  let term ← elaborate view scope usesMore stx
+  let { term, hasHiddenInstances, confirm } ← elaborate view scope stx
   if let some name := term.getUsedConstants.find? view.isUnimported then throwError "unknown constant `{name}`"
   let overriding := (← overridingInstances view term).filter (!erased.contains ·)
-  if overriding.isEmpty then return { term, env := ← getEnv }
+  if overriding.isEmpty then
+    if confirms || hasHiddenInstances then confirm
+    return { term, env := ← getEnv }
   setEnv env
   eraseInstances overriding *> eraseDefaultInstances overriding
-  readSyntax view scope usesMore stx (erased ++ overriding)
+  readSyntax view scope confirms stx (erased ++ overriding)
 
 /-- Reads with the package's instances behind the imports'. Lean's own order may find the same instances by another path, and then that is taken. -/
 private def readWithInstances (view : View) (scope : Scope) (stx : Syntax) : MetaM Reading := do
@@ -43,8 +45,11 @@ private def readWithInstances (view : View) (scope : Scope) (stx : Syntax) : Met
   let reading ← ofExcept outcome
   -- A pattern keeps no instance to compare.
   if hasPatterns reading.env reading.term || !reading.term.getUsedConstants.any view.outwardInstances.contains then return reading
-  let .ok inOrder ← attempt (readSyntax view scope true stx) | return reading
+  let .ok inOrder ← attempt (readSyntax view scope false stx) | return reading
   return if ← pure !hasPatterns inOrder.env inOrder.term <&&> sameMeaning view reading.term inOrder.term then inOrder else reading
+
+private def declarationsOnly (view : View) : MetaM Unit :=
+  makePlain view *> modifyEnv (Lean.aliasExtension.setState · (Lean.aliasExtension.getState view.imported))
 
 private def prepare (view : View) (scope : Scope) (overloads : Bool) (stx : Syntax) : MetaM Syntax := do
   bindImportedNames view scope overloads (← disarm (fun node => (ownCategory? view node.getKind).isSome || !node.getHeadInfo matches .original ..) stx)
@@ -109,6 +114,7 @@ It throws if the package captures a name in any attempt, since a failure that th
 -/
 def read (setting : Setting) (text : String) : MetaM (Except String Reading) := do
   let scopes := setting.scopes.map fun scope => if (text.splitOn "open").length > 1 then withOpens setting.view.env scope text else (scope, text)
+  let scopes := scopes.map fun (scope, text) => ({ scope with homeOpens := scopes.back?.elim #[] (·.1.opens) }, text)
   let captured ← IO.mkRef none
   let mut errors := #[]
   for (view, index) in setting.views.zipIdx do

@@ -27,10 +27,12 @@ structure Scope where
   activated : Array Name := #[]
   /-- The namespace of the row's constant. A name of the imports there comes before a namesake of the package at the root. -/
   home : Name := .anonymous
+  /-- What the text's own `open`s mean there. -/
+  homeOpens : Array Name := #[]
   /-- Namespaces that give names, but none of their scoped notation or of the imports' instances. -/
   dormant : Array Name := #[]
 
-def Scope.atHome (scope : Scope) : Scope := { scope with «namespace» := scope.home }
+def Scope.atHome (scope : Scope) : Scope := { scope with «namespace» := scope.home, opens := scope.opens ++ scope.homeOpens.filter (!scope.opens.contains ·) }
 
 def Scope.openDecls (scope : Scope) : List OpenDecl := scope.opens.toList.map (.simple · [])
 

@@ -1,0 +1,58 @@
+import Formal.Reader.Plain
+/-! A coercion that the imports have is the one that a text means. It leaves no mark in the term. -/
+namespace Formal.Reader
+open Lean Elab Meta
+
+/--
+The ways to use the package's coercions so that no chain of them joins two imported types. A coercion leaves no mark
+in the term, and one between imported types could take the place of the imports' own, or turn a comparison round.
+-/
+def coercionChoices (view : View) : List (MetaM Unit) :=
+  let those (test : Role → Bool) := (view.ownCoercions.filter (test ·.2)).map (·.1)
+  let rec leaves : (steps : Nat) → Option Name → Bool
+    | _, none | 0, _ => true
+    | steps + 1, type => view.ownCoercions.any fun | (_, .coercion source target) => source.isSome && (source == type || [source, type].contains (some .anonymous)) && target != type && leaves steps target | _ => false
+  let entering := those fun | .coercion none target => leaves 4 target | _ => false
+  let leaving := those (· matches .coercion _ none)
+  if view.ownCoercions.isEmpty then [] else eraseInstances entering :: if entering.all leaving.contains then [] else [eraseInstances leaving]
+
+/-- A way in which Lean may have coerced a part. -/
+private abbrev Use := TermInfo × (Expr → MetaM (Option Expr))
+
+private def coerceTo (type : Expr) (term : Expr) : MetaM (Option Expr) := do
+  if ← isDefEq (← inferType term) type then return none
+  return (← coerce? term type).toOption
+
+private def typeOfPart (part : TermInfo) : MetaM Expr := withLCtx part.lctx #[] (inferType part.expr >>= instantiateMVars)
+
+/-- The ways in which the parts in a tree may have been coerced. It returns those that had no expected type, as operands have none: the type of another may be theirs. -/
+private partial def collectUses : InfoTree → StateT (Array Use) MetaM (Array TermInfo)
+  | .context _ tree => collectUses tree
+  | .hole id => do (← getInfoState).assignment[id].elim (pure #[]) collectUses
+  | .node info children => do
+    let operands ← children.toArray.flatMapM collectUses
+    let .ofTermInfo part := info | return operands
+    let part := { part with expr := ← instantiateMVars part.expr }
+    if part.isBinder || part.expr.hasExprMVar then return operands
+    let some expected ← part.expectedType?.mapM instantiateMVars | modify (·.push (part, coerceToFunction?)) *> return operands.push part
+    modify (·.push (part, coerceTo expected))
+    if expected.isSort then modify (·.push (part, coerceToSort?))
+    let types := (expected :: (← operands.toList.mapM (typeOfPart ·))).eraseDups
+    for operand in operands do
+      for type in types do
+        unless type.hasAnyFVar (!operand.lctx.contains ·) do modify (·.push (operand, coerceTo type))
+    return #[]
+
+/-- Refuses a reading in which a part may have been coerced in another way than the imports would. -/
+def refuseChangedCoercions (view : View) (hidden : HiddenInstances) (trees : PersistentArray InfoTree) : MetaM Unit := do
+  let (_, uses) ← (trees.forM (discard <| collectUses ·)).run #[]
+  let apply (without : HiddenInstances) (use : Use) := withLCtx use.1.lctx #[] do
+    withLCtx use.1.lctx (← localInstancesWithout without) <| withNewMCtxDepth do (← use.2 use.1.expr).mapM instantiateMVars
+  let imported ← withoutModifyingEnv (makePlain view *> resetCache *> uses.mapM (apply hidden))
+  resetCache
+  for use in uses, plain? in imported do
+    let some plain := plain? | continue
+    withLCtx use.1.lctx #[] do
+      unless ← (← apply #[] use).elim (pure false) (sameInstance view plain) do throwError "the package changes how the imports coerce `{use.1.expr}`"
+
+end Formal.Reader
