@@ -39,6 +39,8 @@ type place struct {
 	children map[string]*place
 	// wanted says that it was asked for, so that if it is a folder, any entry matters.
 	wanted bool
+	// isLeftUpward says that a path goes on from it with `..`. If it is a link, that leads elsewhere than cleaning makes it.
+	isLeftUpward bool
 	// aliases are the links that lead here.
 	aliases []*place
 }
@@ -57,10 +59,18 @@ func (e *events) add(path string) (reliable bool) {
 	if p := e.places[path]; p != nil && p.wanted {
 		return true
 	}
-	p, reliable := e.watchPath(filepath.Clean(path), 0)
+	reliable = filepath.IsAbs(path)
+	parts := strings.Split(path, "/")
+	for i, part := range parts {
+		if reliable && part == ".." {
+			left, isWatched := e.watchPath(filepath.Clean(strings.Join(parts[:i], "/")+"/"), 0)
+			_, err := os.Readlink(left.path)
+			left.isLeftUpward, reliable = true, isWatched && err != nil
+		}
+	}
+	p, isWatched := e.watchPath(filepath.Clean(path), 0)
 	p.wanted = true
-	// After a link, `..` leads elsewhere than cleaning makes it.
-	return reliable && filepath.IsAbs(path) && path == p.path
+	return reliable && isWatched
 }
 
 // watchPath returns the place of a path, and watches the way to it.
@@ -84,7 +94,7 @@ func (e *events) watchTree(p *place, links int) (reliable bool) {
 		return false
 	}
 	if link, err := os.Readlink(p.path); err == nil {
-		if link != filepath.Clean(link) && strings.Contains(link, "..") {
+		if p.isLeftUpward || link != filepath.Clean(link) && strings.Contains(link, "..") {
 			return false
 		}
 		if !filepath.IsAbs(link) {

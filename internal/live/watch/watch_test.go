@@ -30,13 +30,16 @@ func TestChangeIsSeenAtOnce(t *testing.T) {
 		{"a link's target written", "soft/f", func() error { return put("a/f", "longer") }, false},
 		{"a link turned", "soft/f", func() error { return errors.Join(os.Remove("soft"), os.Symlink("b", "soft")) }, false},
 		{"written through another name", "c/hard", func() error { return put("b/f", "longer") }, false},
+		{"written behind `..`", "a/../b/f", func() error { return put("b/f", "longer") }, false},
+		{"written behind a link and `..`", "deep/../f", func() error { return put("c/f", "longer") }, false},
 		{"a neighbour written", "a/f", func() error { return put("a/g", "") }, true},
 	} {
 		for _, events := range []bool{true, false} {
 			t.Run(c.name, func(t *testing.T) {
 				dir := t.TempDir()
 				t.Chdir(dir)
-				if err := errors.Join(put("a/f", "a"), put("b/f", "b"), put("c/f", "c"), os.Symlink("a", "soft"), os.Link("b/f", "c/hard")); err != nil {
+				if err := errors.Join(put("a/f", "a"), put("b/f", "b"), put("c/f", "c"), os.Symlink("a", "soft"), os.Link("b/f", "c/hard"),
+					put("c/d/f", ""), os.Symlink("c/d", "deep")); err != nil {
 					t.Fatal(err)
 				}
 				w := New()
@@ -44,7 +47,7 @@ func TestChangeIsSeenAtOnce(t *testing.T) {
 				if !events {
 					w.Close()
 				}
-				set := w.Watch(stamp.All([]string{filepath.Join(dir, c.watched)}))
+				set := w.Watch(stamp.All([]string{dir + "/" + c.watched}))
 				if !set.Holds() {
 					t.Fatal("broken before any change")
 				}
@@ -75,5 +78,26 @@ func TestNewFolderIsWatched(t *testing.T) {
 			t.Fatalf("missed the write after %q", text)
 		}
 		set = set.Renewed()
+	}
+}
+
+func TestFolderLeftUpwardBecomesALink(t *testing.T) {
+	dir := t.TempDir()
+	t.Chdir(dir)
+	if err := errors.Join(put("a/g", ""), put("f", ""), put("c/d/g", ""), put("c/f", "c")); err != nil {
+		t.Fatal(err)
+	}
+	w := New()
+	defer w.Close()
+	hadEvents := w.events != nil
+	set := w.Watch(stamp.All([]string{dir + "/a/../f"}))
+	if !set.Holds() || hadEvents && w.events == nil {
+		t.Fatal("a path with `..` is not watched by events")
+	}
+	if err := errors.Join(os.RemoveAll("a"), os.Symlink("c/d", "a")); err != nil {
+		t.Fatal(err)
+	}
+	if set = set.Renewed(); !set.Holds() || put("c/f", "longer") != nil || set.Holds() {
+		t.Error("missed a write behind the link")
 	}
 }
