@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"os"
 	"regexp"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -22,7 +21,6 @@ type Hole struct {
 const guardWord = "#guard_msgs"
 
 var (
-	sorryWarning = regexp.MustCompile(":(\\d+):(\\d+): " + lake.SorryWarning + " [`']sorry")
 	exampleStart = regexp.MustCompile(`(?m)(?:^|[\s\]])(example)[\s:({\[⦃]`)
 	// The quote character is matched so that it starts no string.
 	stringOrComment = regexp.MustCompile(`\br"[^"]*"|\br#+"(?s:.*?)"#+|"(?:[^"\\]|\\(?s:.))*"|'\\?"'|--.*|/-`)
@@ -34,9 +32,9 @@ var (
 func (m *Module) Holes() (holes []Hole) {
 	trace, _ := os.ReadFile(lake.TraceFile(m.Olean))
 	source, _ := os.ReadFile(m.Source)
-	option := []byte("warn.sorry")
-	unwarned := bytes.Contains(source, option) || bytes.Contains(trace, option) || lake.ParseTrace(trace).Fetched
-	if !unwarned && !bytes.Contains(trace, []byte(lake.SorryWarning)) && !bytes.Contains(source, []byte(guardWord)) {
+	option, recorded := []byte("warn.sorry"), lake.ParseTrace(trace)
+	unwarned := bytes.Contains(source, option) || bytes.Contains(trace, option) || recorded.Fetched
+	if !unwarned && len(recorded.Sorries) == 0 && !bytes.Contains(source, []byte(guardWord)) {
 		return nil
 	}
 	code := withoutComments(textfile.Text(source))
@@ -47,10 +45,8 @@ func (m *Module) Holes() (holes []Hole) {
 			seen[at], holes = true, append(holes, hole)
 		}
 	}
-	for _, match := range sorryWarning.FindAllSubmatch(trace, -1) {
-		line, _ := strconv.Atoi(string(match[1]))
-		column, _ := strconv.Atoi(string(match[2]))
-		add(line, column, true)
+	for _, at := range recorded.Sorries {
+		add(at[0], at[1], true)
 	}
 	written := strings.Split(textfile.Text(source), "\n")
 	for i, line := range lines {

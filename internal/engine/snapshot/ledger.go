@@ -21,6 +21,7 @@ import (
 	"formal/internal/sys/atomicfile"
 	"formal/internal/sys/lists"
 	"formal/internal/sys/stamp"
+	"formal/internal/sys/version"
 )
 
 // The ledger describes the build folder, so it stays beside it, whether or not results are cached.
@@ -33,11 +34,16 @@ type provenance struct {
 	Outputs, InputHash string
 	// Public, Code and Whole are the hashes of the parts that an importer may read. Imports covers the outputs of other modules that Lean read.
 	Public, Code, Whole, Imports string
-	Fetched, WarnsOfSorry        bool
-	CompiledFrom                 string
-	Needs                        []string
-	Source                       fileDigest
-	Use                          fileUse
+	// Warnings lists the places of those of a `sorry`, which are all that an `example` leaves.
+	Warnings     string
+	Fetched      bool
+	CompiledFrom string
+	Needs        []string
+	Source       fileDigest
+	Use          fileUse
+	// Use, and the evidence that was asked for, depend on whose the module is. Observer is the build of this program that read the files.
+	OfDependency bool
+	Observer     string
 	// Files holds the other files that Lean may have read. ReadsUndeclared says that Lake does not know them all.
 	Files           map[string]fileDigest
 	ReadsUndeclared bool
@@ -53,7 +59,7 @@ type provenance struct {
 }
 
 func (p provenance) hasOutputsOf(other provenance) bool {
-	return p.Outputs == other.Outputs && p.InputHash == other.InputHash
+	return p.Outputs == other.Outputs && p.InputHash == other.InputHash && p.OfDependency == other.OfDependency
 }
 
 func (p provenance) fileDigests() (digests []string) {
@@ -65,7 +71,7 @@ func (p provenance) fileDigests() (digests []string) {
 
 // key names the fact that these outputs come from these inputs, in whichever folder.
 func (p provenance) key(module leanname.Name) string {
-	return cache.Key(append(p.fileDigests(), "provenance", module.String(), p.Outputs, p.InputHash, p.Imports, p.Source.SHA256, p.Settings.WeakArguments)...)
+	return cache.Key(append(p.fileDigests(), "provenance", module.String(), p.Outputs, p.Warnings, p.InputHash, p.Imports, p.Source.SHA256, p.Settings.WeakArguments)...)
 }
 
 // A ledger holds the provenance of each module that has been audited, by name. A damaged one is empty.
@@ -96,6 +102,8 @@ func readLedger(root string) *ledger {
 // observe returns a module's provenance if its outputs are current, without the Files. It may be called concurrently.
 func (l *ledger) observe(module Module) provenance {
 	now := l.entries[module.Name.String()]
+	now.Settled = now.Settled && now.Observer == version.Build() && now.OfDependency != module.IsEdited()
+	now.Observer, now.OfDependency = version.Build(), !module.IsEdited()
 	if trace := stamp.Of(lake.TraceFile(module.Olean)); !now.Settled || trace != now.Trace {
 		read := lake.ReadTrace(module.Olean)
 		// A fetched trace lists no inputs.
@@ -105,7 +113,7 @@ func (l *ledger) observe(module Module) provenance {
 		now.Trace, now.Fetched, now.InputHash, now.Outputs = trace, read.Fetched, read.InputHash, fmt.Sprint(read.Outputs)
 		now.Public, now.Code = read.Outputs[".olean"], read.Outputs[".ir"]
 		now.Whole = strings.Join(lists.Map(lake.CompiledExtensions, func(extension string) string { return read.Outputs[extension] }), " ")
-		if now.CompiledFrom, now.WarnsOfSorry = read.Source, read.WarnsOfSorry; len(read.Outputs) == 0 {
+		if now.CompiledFrom, now.Warnings = read.Source, strings.Trim(fmt.Sprint(read.Sorries), "[]"); len(read.Outputs) == 0 {
 			now.Outputs = fmt.Sprint(trace)
 		}
 	}

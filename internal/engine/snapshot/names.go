@@ -182,17 +182,24 @@ func nearestFolder(path string) string {
 	return nearestFolder(folder)
 }
 
-// walkInputs visits a file or folder and all beneath it, but for git's and Lake's folders, by their paths from it. What is missing is not visited.
+// walkInputs visits a file or folder and all beneath it, but for git's and Lake's folders, by their paths from it.
+// Like Lake and Lean, it follows links. What is missing is not visited.
 func walkInputs(top string, visit func(inner string, isFolder bool)) {
-	if info, err := os.Stat(top); err == nil && !info.IsDir() {
-		visit(".", false)
-		return
-	}
-	_ = fs.WalkDir(os.DirFS(top), ".", func(inner string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() && (entry.Name() == ".git" || entry.Name() == ".lake") {
-			return fs.SkipDir
+	var walk func(inner string, around []fs.FileInfo)
+	walk = func(inner string, around []fs.FileInfo) {
+		path := strings.TrimSuffix(from(top, inner), string(filepath.Separator)+".")
+		info, err := os.Stat(path)
+		if err != nil || slices.ContainsFunc(around, func(outer fs.FileInfo) bool { return os.SameFile(outer, info) }) {
+			return
 		}
-		visit(inner, entry.IsDir())
-		return nil
-	})
+		if visit(inner, info.IsDir()); info.IsDir() {
+			entries, _ := os.ReadDir(path)
+			for _, entry := range entries {
+				if entry.Name() != ".git" && entry.Name() != ".lake" {
+					walk(filepath.Join(inner, entry.Name()), append(around, info))
+				}
+			}
+		}
+	}
+	walk(".", nil)
 }

@@ -17,6 +17,7 @@ import (
 	"slices"
 
 	"formal/internal/engine/cache"
+	"formal/internal/sys/lists"
 	"formal/internal/sys/parallel"
 )
 
@@ -61,7 +62,7 @@ func (a attempt) next(s standing, justCompiled bool, result string, writes bool)
 // mayServe reports whether outputs that are not current may be used in this run.
 func (t *taking) mayServe(c candidate, s standing, digests digestMemo) bool {
 	module, now := c.Module, c.now
-	result := cache.Key(append(digests.ofAll(outputsOf(module.Olean)), cache.Key(now.fileDigests()...), now.Source.SHA256, now.InputHash, fmt.Sprint(now.WarnsOfSorry))...)
+	result := cache.Key(append(digests.ofAll(outputsOf(module.Olean)), cache.Key(now.fileDigests()...), now.Source.SHA256, now.InputHash, now.Warnings)...)
 	a := t.attempts[module.Olean].next(s, c.justCompiled, result, now.Writes)
 	for _, file := range append(slices.Collect(maps.Values(now.Files)), now.Source) {
 		if file.Stamp.Changed >= t.buildBegan.UnixNano() {
@@ -74,7 +75,10 @@ func (t *taking) mayServe(c candidate, s standing, digests digestMemo) bool {
 
 // findStale returns the .olean files that must be compiled again, and brings the ledger up to date.
 func (t *taking) findStale(ctx context.Context) (oleans []string, err error) {
-	modules := slices.DeleteFunc(slices.Clone(t.snapshot.Modules), func(m Module) bool { return m.Origin == Toolchain || t.snapshot.Module(m.Name) == nil })
+	// One that Lake found fresh may still be unusable, for an import that only its stale outputs have.
+	modules := lists.Filter(t.snapshot.Modules, func(m Module) bool {
+		return m.Origin != Toolchain && (t.snapshot.Module(m.Name) != nil || t.build.Fresh[m.Name.String()])
+	})
 	book := readLedger(t.Root)
 	entries := make([]provenance, len(modules))
 	err = parallel.Each(ctx, t.Jobs, len(modules), 16, func(_, i int) error {
@@ -103,7 +107,7 @@ func (t *taking) findStale(ctx context.Context) (oleans []string, err error) {
 			s = stale
 		}
 		if c.isNew() && s == current && module.IsEdited() {
-			t.Store.Put(now.key(module.Name), now.WarnsOfSorry)
+			t.Store.Put(now.key(module.Name), true)
 		}
 		if now.Doubtful = s != current; now.Doubtful && !t.mayServe(c, s, book.digests) {
 			oleans = append(oleans, module.Olean)

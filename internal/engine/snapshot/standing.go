@@ -53,8 +53,7 @@ func (t *taking) standingOf(c candidate) standing {
 		return stale
 	case !c.isPrecious && was.Imports != now.Imports:
 		return stale
-	// The warning is all that an `example` leaves of its `sorry`.
-	case c.IsEdited() && was.WarnsOfSorry && !now.WarnsOfSorry:
+	case c.IsEdited() && was.Warnings != now.Warnings:
 		return stale
 	case was.Doubtful || !slices.Equal(was.fileDigests(), now.fileDigests()):
 		return doubtful
@@ -72,14 +71,13 @@ func (t *taking) standingOfNew(c candidate) standing {
 	if c.settingsCount() && !c.justCompiled && t.hadOtherSettings(c.Module, now) {
 		s = stale
 	}
-	var warned bool
 	switch {
 	case !c.IsEdited():
 		return s
 	case now.Computed:
 		return max(s, computed)
 	// The store outlives the build folder, which CI may have saved before the audit.
-	case s != current && !c.justCompiled && t.Store.Get(now.key(c.Name), &warned) && warned == now.WarnsOfSorry:
+	case s != current && !c.justCompiled && t.Store.Get(now.key(c.Name), new(bool)):
 		return current
 	}
 	return s

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"formal/internal/lean/lake"
@@ -12,6 +13,8 @@ import (
 
 // tick is how far apart the times of two files may be that were written at once.
 const tick = int64(10 * time.Millisecond)
+
+const longestCompile = int64(24 * time.Hour)
 
 // standingByTime asks whether anything that Lean read has changed since it began to compile the module.
 func (t *taking) standingByTime(c candidate) standing {
@@ -22,6 +25,8 @@ func (t *taking) standingByTime(c candidate) standing {
 	first, earliest := start, start
 	switch {
 	case module.IsEdited() && (inPlace || justCompiled) && isOverwritten(module):
+		return stale
+	case inPlace && !justCompiled && module.IsEdited() && t.mayHaveOutlivedClean(module, now):
 		return stale
 	case inPlace && !justCompiled && module.IsEdited():
 		first, earliest, start = born, born, born
@@ -87,6 +92,15 @@ func isOverwritten(module Module) bool {
 	_, code := lake.SideFiles(module.Name, module.Olean)
 	born, olean := stamp.Born(code), stamp.Of(module.Olean)
 	return born != 0 && born+tick < olean.Modified && olean.Modified <= stamp.Of(code).Modified
+}
+
+// mayHaveOutlivedClean reports whether the build folder was removed soon after the source changed. That took away the start of
+// any compile that was running, and a later one that was stopped may have left its own.
+func (t *taking) mayHaveOutlivedClean(module Module, now provenance) bool {
+	setup, _ := lake.SideFiles(module.Name, module.Olean)
+	changed, _ := t.lastChange(module, now.Source.Stamp)
+	return stamp.Born(filepath.Join(t.packages.around(module).Dir, ".lake")) < changed &&
+		changed < stamp.Born(strings.TrimSuffix(setup, module.Name.File("", ".setup.json"))) && now.Trace.Changed-changed < longestCompile
 }
 
 // forgetCompile removes the files that date a compile, for outputs that are compiled again.

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"formal/internal/lean/leanname"
@@ -21,8 +22,8 @@ type Trace struct {
 	Outputs map[string]string
 	// Fetched says that the outputs came from the artifact cache.
 	Fetched bool
-	// WarnsOfSorry says that the log has Lean's warning. Fetched outputs come without a log.
-	WarnsOfSorry bool
+	// Sorries holds the line and column of each warning of a `sorry` in the log. Fetched outputs come without a log.
+	Sorries [][2]int
 	// Source is where the source was when Lean compiled it.
 	Source string
 	// Needs lists the files and folders that the module's library or package declares as inputs, from the folder of the source.
@@ -35,6 +36,7 @@ var (
 	traceOutput    = regexp.MustCompile(`"(\w+)(\.(?:olean|ilean|ir)[.a-z]*)"`)
 	traceSource    = regexp.MustCompile(`\["((?:[^"\\]|\\.)+\.lean)",\s*"\w+"\]`)
 	traceCaption   = regexp.MustCompile(`\["((?:[^"\\]|\\.)+)",`)
+	traceSorry     = regexp.MustCompile(`:(\d+):(\d+): ` + SorryWarning + " [`']sorry")
 	traceFetched   = regexp.MustCompile(`"synthetic":\s*true`)
 	traceCommand   = regexp.MustCompile(`> LEAN_PATH=[^"]*?bin[/\\]+lean(?:\.exe)? ((?:[^"\\]|\\.)*)"`)
 	traceArguments = regexp.MustCompile(`\["Module.leanArgs: #\[((?:[^"\\]|\\.)*)\]"`)
@@ -59,7 +61,14 @@ func ReadTrace(olean string) Trace {
 
 // ParseTrace reads the text of a trace.
 func ParseTrace(data []byte) Trace {
-	trace := Trace{Outputs: map[string]string{}, Fetched: traceFetched.Match(data), WarnsOfSorry: bytes.Contains(data, []byte(SorryWarning))}
+	trace := Trace{Outputs: map[string]string{}, Fetched: traceFetched.Match(data)}
+	if bytes.Contains(data, []byte(SorryWarning)) {
+		for _, match := range traceSorry.FindAllSubmatch(data, -1) {
+			line, _ := strconv.Atoi(string(match[1]))
+			column, _ := strconv.Atoi(string(match[2]))
+			trace.Sorries = append(trace.Sorries, [2]int{line, column})
+		}
+	}
 	if match := traceInputHash.FindSubmatch(data); match != nil {
 		trace.InputHash = string(match[1])
 	}
