@@ -50,7 +50,7 @@ structure Elaborated where
 
 def elaborate (view : View) (scope : Scope) (stx : Syntax) : MetaM Elaborated := TermElabM.run' (ctx := termContext) do
   let patterns := refuseCapturedPattern view scope
-  modifyEnv (prepend termElabAttribute ``Term.explicit patterns ∘ prepend termElabAttribute ``Term.app patterns ∘ prepend termElabAttribute overloadKind (elabOverload view scope))
+  modifyEnv (prepend termElabAttribute ``Term.explicit patterns ∘ prepend termElabAttribute ``Term.app patterns ∘ withOverloadRules view scope)
   enableInfoTree
   let term ← try instantiateMVars (← levelMVarToParam (← complete (← elabStatement stx))) catch failure => noteCapturesOfFailure view scope *> throw failure
   let trees ← getResetInfoTrees
@@ -60,14 +60,19 @@ def elaborate (view : View) (scope : Scope) (stx : Syntax) : MetaM Elaborated :=
   if term.hasMVar || term.hasFVar || term.hasSyntheticSorry then throwError "the text leaves a part of the statement undetermined"
   if hasPatterns (← getEnv) term then notes.forM (refuseConstructorAsVariable view scope ·)
   let hidden ← hiddenInstances view notes
-  unless hidden.isEmpty do refuseOverridingVariables view (hidden.map (·.2.2)) term
-  let confirm := refuseChangedCoercions view hidden trees *> confirmReading view hidden (elabStatement stx) term
+  let confirm := do
+    unless hidden.isEmpty do refuseOverridingVariables view (hidden.map (·.2.2)) term
+    refuseChangedCoercions view hidden trees
+    confirmReading view hidden (elabStatement stx) term
   return { term, hasHiddenInstances := !hidden.isEmpty, confirm }
 
-/-- As much of a text as Lean can determine. The rest stays a metavariable or a `sorry`. -/
-def elaborateInPart (stx : Syntax) : MetaM Expr := TermElabM.run' (ctx := { termContext with errToSorry := true }) do
-  let term ← elabStatement stx
-  synthesizeSyntheticMVarsNoPostponing (ignoreStuckTC := true)
-  instantiateMVars term
+/-- As much of a text as Lean can determine, in its own way and sparingly. The rest stays a metavariable or a `sorry`. -/
+def elaborateInPart (view : View) (stx : Syntax) : MetaM (List Expr) := do
+  let inPart : TermElabM Expr := do instantiateMVars (← elabStatement stx <* synthesizeSyntheticMVarsNoPostponing (ignoreStuckTC := true))
+  enableInfoTree
+  let first ← inPart.run' { termContext with errToSorry := true }
+  let hidden ← hiddenInstances view (← notesIn (← getResetInfoTrees))
+  enableInfoTree false
+  if hidden.isEmpty && view.outwardInstances.isEmpty then return [first] else return [first, ← sparingly view hidden (recovers := true) inPart]
 
 end Formal.Reader

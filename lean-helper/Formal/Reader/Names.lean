@@ -48,6 +48,15 @@ private def resolvedAs (meanings : List (Name × List String)) : Syntax → Synt
 /-- The kind of a node that means its first child, and only if that has no meaning, a later one. No source can spell it. -/
 def overloadKind : Name := .num `overload 0
 
+/-- Whether the syntax around a term gives a meaning to each `·` or `←` in it, so that a second copy would count again. -/
+private partial def hasLooseMark (stx : Syntax) : Bool :=
+  let isAction (node : Syntax) := ["←", "<-"].contains node[0].getAtomVal && node.getNumArgs == 2
+  stx.isOfKind ``Parser.Term.cdot || (stx.find? isAction).isSome ||
+    ![``Parser.Term.paren, ``Parser.Term.typeAscription, ``Parser.Term.tuple].contains stx.getKind && stx.getArgs.any hasLooseMark
+
+def mkOverload (imported : Syntax) (own : Array Syntax) : Syntax :=
+  if own.isEmpty || hasLooseMark imported then imported else .node (.fromRef imported) overloadKind (#[imported] ++ own)
+
 /-- A pattern has only the imported meanings, since Lean takes it apart before it elaborates it. -/
 def withoutOverloadedPatterns : Syntax → Syntax := Syntax.rewriteBottomUp fun node =>
   if node.isOfKind ``Parser.Term.matchAlt then node.modifyArg 1 (·.rewriteBottomUp fun part => if part.isOfKind overloadKind then part[0] else part) else node
@@ -74,7 +83,7 @@ where
       let node := Syntax.node info kind (← parts.mapM go)
       if kind == ``Parser.Term.basicFun then return node.modifyArg 0 (·.modifyArgs (·.flatMap (variablesOf view scope)))
       let own ← if overloads && kind == ``Parser.Term.app then namesakes parts[0]! else pure []
-      return if own.isEmpty then node else mkNode overloadKind #[node, node.setArg 0 (resolvedAs own parts[0]!)]
+      return if own.isEmpty then node else mkOverload node #[node.setArg 0 (resolvedAs own parts[0]!)]
     | leaf => do
       let meanings ← imported leaf
       unless meanings.isEmpty do return resolvedAs meanings leaf

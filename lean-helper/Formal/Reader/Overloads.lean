@@ -1,12 +1,15 @@
 import Formal.Reader.Capture
+import Formal.Reader.Inert
 import Formal.Reader.Notation
 /-! The package's meaning of an imported name or symbol applies to the same operands, and only where the imported one has no meaning. -/
 namespace Formal.Reader
 open Lean Elab Meta Term Parser
 
+/-- Lean elaborates a tree of these as one, and chooses one type for its leaves. -/
+private def operatorKinds : List Name := [``Term.binop, ``Term.binop_lazy, ``Term.unop, ``Term.leftact, ``Term.rightact, ``Term.binrel, ``Term.binrel_no_prop]
+
 private def plainKinds : List Name := [nullKind, hygieneInfoKind, numLitKind, strLitKind, charLitKind, fieldIdxKind, `Lean.Parser.Term.hygienicLParen,
-  ``Term.app, ``Term.paren, ``Term.typeAscription, ``Term.explicit, ``Term.anonymousCtor, ``Term.arrow, ``Term.hole, ``Term.fun, ``Term.explicitBinder,
-  ``Term.binop, ``Term.binop_lazy, ``Term.unop, ``Term.leftact, ``Term.rightact, ``Term.binrel, ``Term.binrel_no_prop]
+  ``Term.app, ``Term.paren, ``Term.typeAscription, ``Term.explicit, ``Term.anonymousCtor, ``Term.arrow, ``Term.hole, ``Term.fun, ``Term.explicitBinder] ++ operatorKinds
 
 /-- The names that a term is sure to elaborate, if it only applies things, and binds no name that a text could spell. -/
 private partial def appliedNames? (stx : Syntax) : Option (Array Name) := do
@@ -39,8 +42,7 @@ partial def withOverloads (overloads : Array Syntax) (node : Syntax) : TermElabM
   let isTerm := isHere node && !node.isOfKind nullKind && (node.isOfKind choiceKind || !node.getArgs.any isHere)
   let (here, others) := overloads.partition (isTerm && isHere ·)
   let imported := node.setArgs (← node.getArgs.mapM (withOverloads others))
-  let own ← here.filterMapM (expansion? imported)
-  return if own.isEmpty then imported else .node (.fromRef node) overloadKind (#[imported] ++ own)
+  mkOverload imported <$> here.filterMapM (expansion? imported)
 
 /-- Whether elaborating `stx` here, without some instances, fails for another reason than that its types are not yet known. -/
 private def isMeaningless (view : View) (scope : Scope) (stx : Syntax) (expected? : Option Expr) (without : Array Name) : TermElabM Bool := do
@@ -60,10 +62,44 @@ private def isMeaningless (view : View) (scope : Scope) (stx : Syntax) (expected
     | postponed => throw postponed
   finally saved.restore (restoreInfo := true)
 
-/-- Elaborates a node of `overloadKind`. The imported meaning stays unless it fails without the package's instances too. -/
-def elabOverload (view : View) (scope : Scope) : TermElab := fun stx expected? => do
-  unless ← [#[], view.decisionInstances, view.decisionInstances ++ view.outwardInstances].eraseDups.allM (isMeaningless view scope stx[0] expected?) do
-    return ← elabTerm stx[0] expected?
+/-- Whether the imports give `stx` a meaning, with the package's instances or without. -/
+private def hasMeaning (view : View) (scope : Scope) (expected? : Option Expr) (stx : Syntax) : TermElabM Bool :=
+  notM ([#[], view.decisionInstances, view.decisionInstances ++ view.outwardInstances].eraseDups.allM (isMeaningless view scope stx expected?))
+
+/-- The kind of a node around an overload that the operators around it cannot do without. -/
+private def keptKind : Name := .num `overload 1
+
+private def keep (overload : Syntax) : Syntax := mkNode keptKind #[overload]
+
+/-- Rewrites the outermost overloads in a tree of operators that are not yet kept. It passes over the usual leaves. -/
+private def mapOverloads {m} [Monad m] (rewrite : Syntax → m Syntax) : Syntax → m Syntax := Syntax.replaceM fun node =>
+  if node.isOfKind overloadKind then some <$> rewrite node
+  else return if [keptKind, ``Term.app, ``Term.proj, ``Term.fun, ``Term.typeAscription, ``Term.match, ``Term.do].contains node.getKind then node else none
+
+/-- Rewrites the first of them, and says whether there is one. -/
+private def mapFirstOverload (rewrite : Syntax → Syntax) (tree : Syntax) : Syntax × Bool :=
+  mapOverloads (m := StateM Bool) (fun node isDone => (if isDone then node else rewrite node, true)) tree false
+
+private partial def asImported (tree : Syntax) : Syntax := Id.run (mapOverloads (asImported ·[0]) tree)
+
+private def elabOverload (view : View) (scope : Scope) : TermElab := fun stx expected? => do
+  if let some imported ← [asImported stx, stx[0]].eraseDups.findM? (hasMeaning view scope expected?) then return ← elabTerm imported expected?
   elabTerm ((← (stx.getArgs.extract 1).findM? fun meaning => notM (isMeaningless view scope meaning expected? #[])).getD stx[0]) expected?
+
+/-- To Lean's operators an overload is a leaf, whose operands no type reaches. So each gives way to its imported meaning, unless only that leaves the whole without one. -/
+private partial def withNeededOverloads (hasMeaning : Syntax → TermElabM Bool) (tree : Syntax) : TermElabM Syntax := do
+  let (imported, true) := mapFirstOverload (·[0]) tree | return tree
+  let kept := (mapFirstOverload keep tree).1
+  let reads (candidate : Syntax) := hasMeaning (Id.run (mapOverloads keep candidate))
+  withNeededOverloads hasMeaning (if ← reads imported <||> notM (reads kept) then imported else kept)
+
+private def elabOperators (view : View) (scope : Scope) : TermElab := fun stx expected? => do
+  unless (mapFirstOverload id stx).2 do throwUnsupportedSyntax
+  let hasMeaning := hasMeaning view scope expected?
+  if ← hasMeaning (asImported stx) then elabTerm (asImported stx) expected? else elabTerm (← withNeededOverloads hasMeaning stx) expected?
+
+def withOverloadRules (view : View) (scope : Scope) (env : Environment) : Environment :=
+  operatorKinds.foldl (fun env kind => prepend termElabAttribute kind (elabOperators view scope) env) env
+    |> prepend termElabAttribute overloadKind (elabOverload view scope) |> prepend termElabAttribute keptKind (elabTerm ·[0] ·)
 
 end Formal.Reader

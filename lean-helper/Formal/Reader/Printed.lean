@@ -35,7 +35,7 @@ where
 
 /-- A type that is filled in may not decide one that the text has by default. -/
 private def refuseOtherTypes (view : View) (scope : Scope) (text : String) (statement : Expr) : MetaM Unit := inScope scope view do
-  if let some (meant, actual) ← typeClash? (← readInPart view scope text) statement then
+  if let some (meant, actual) ← (← readInPart view scope text).findSomeM? (typeClash? · statement) then
     throwError "its printing hides `{← print actual}`, where the text means `{← print meant}`"
 
 /-- A way in which a statement prints as some text. -/

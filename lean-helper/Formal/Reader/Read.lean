@@ -31,7 +31,8 @@ private partial def readSyntax (view : View) (scope : Scope) (confirms : Bool) (
   if let some name := term.getUsedConstants.find? view.isUnimported then throwError "unknown constant `{name}`"
   let overriding := (← overridingInstances view term).filter (!erased.contains ·)
   if overriding.isEmpty then
-    if confirms || hasHiddenInstances then confirm
+    if confirms || hasHiddenInstances then
+      if let .error reason ← attempt confirm then view.noteChange reason *> throwError reason
     return { term, env := ← getEnv }
   setEnv env
   eraseInstances overriding *> eraseDefaultInstances overriding
@@ -76,12 +77,12 @@ private def readIn (view : View) (scope : Scope) (text : String) : MetaM (Except
     ofExcept outcome
 
 /-- What a text that does not read determines by itself. -/
-def readInPart (view : View) (scope : Scope) (text : String) : MetaM Expr := do
+def readInPart (view : View) (scope : Scope) (text : String) : MetaM (List Expr) := do
   let parsed := (← parse view scope text).1
   inScope scope view do
     let plain ← prepare view scope false parsed
     withoutHints view *> withoutCoercions view *> demoteInstances (view.outwardInstances ++ view.decisionInstances)
-    elaborateInPart plain
+    elaborateInPart view plain
 
 /-- The longest runs of characters that `keeps` allows. -/
 private def runsOf (keeps : Char → Bool) (text : String) : List String :=
@@ -110,22 +111,25 @@ private partial def withOpens (env : Environment) (scope : Scope) (text : String
 
 /--
 The first reading that there is, else an error of the last view. The package's code takes part only if the text has its notation.
-It throws if the package captures a name in any attempt, since a failure that the package caused must not lead to another reading.
+It throws if the package captures a name in any attempt, or changes a part of a text that then does not read, since a failure that the package caused must not lead to another reading.
 -/
 def read (setting : Setting) (text : String) : MetaM (Except String Reading) := do
   let scopes := setting.scopes.map fun scope => if (text.splitOn "open").length > 1 then withOpens setting.view.env scope text else (scope, text)
   let scopes := scopes.map fun (scope, text) => ({ scope with homeOpens := scopes.back?.elim #[] (·.1.opens) }, text)
-  let captured ← IO.mkRef none
+  let (captured, changed) := (← IO.mkRef none, ← IO.mkRef none)
   let mut errors := #[]
   for (view, index) in setting.views.zipIdx do
     unless ← pure (index == 0) <||> scopes.anyM (fun (scope, text) => usesOwnNotation view scope text) do continue
     errors := #[]
     for (scope, text) in scopes do
-      let outcome ← readIn { view with noteCapture := fun reason => captured.set (some reason) } (← withNeededNamespaces view scope text) text
+      let view := { view with noteCapture := fun reason => captured.set (some reason), noteChange := fun reason => changed.set (some reason) }
+      let outcome ← readIn view (← withNeededNamespaces view scope text) text
       if let some (reason : String) ← captured.get then throwError reason
       match outcome with
       | .ok reading => return .ok reading
-      | .error reason => errors := errors.push reason
+      | .error reason =>
+        if let some (change : String) ← changed.get then throwError change
+        errors := errors.push reason
   -- Where a name is unknown at the root, the constant's namespace has the error that matters.
   return .error ((errors.find? fun error => (error.splitOn "nknown identifier").length == 1).getD errors[0]!)
 

@@ -1,4 +1,3 @@
-import Formal.Reader.Inert
 import Formal.Reader.Overloads
 import Formal.Reader.Plain
 /-!
@@ -21,6 +20,8 @@ private structure Control where
   /-- The environments that the two modes take their instances and hints from. -/
   (plain full : Environment)
   hidden : HiddenInstances
+  /-- Makes a `sorry` of a node that fails in every way. -/
+  recovers : Bool
   isPlain : IO.Ref Bool
   /-- Says that the next node is for Lean's own elaborator. -/
   passesOn : IO.Ref Bool
@@ -131,19 +132,29 @@ private def elabSparingly (control : Control) : TermElab := fun stx expected? =>
       before.restore
     ways := ways.drop 1
   if ways != all then control.ways.modify (·.insert key (chosen.elim [] (·.1)))
-  let some (_, term, after) := chosen | throwError "it does not read"
-  after.restore
-  return term
+  if let some (_, term, after) := chosen then
+    after.restore
+    return term
+  unless control.recovers do throwError "it does not read"
+  mkSorry (← expected?.elim mkFreshTypeMVar pure) (synthetic := true)
 
-/-- Refuses `term` unless `elaborate` also gives it with the package in force only where a node needs that. -/
-def confirmReading (view : View) (hidden : HiddenInstances) (elaborate : TermElabM Expr) (term : Expr) : MetaM Unit := do
+/-- Runs `elaborate` with the package in force only where a node needs that. -/
+def sparingly {α} (view : View) (hidden : HiddenInstances) (recovers : Bool) (elaborate : TermElabM α) : MetaM α := do
   let control : Control := {
-    full := ← getEnv, plain := ← withoutModifyingEnv (makePlain view *> getEnv), hidden
+    full := ← getEnv, plain := ← withoutModifyingEnv (makePlain view *> getEnv), hidden, recovers
     isPlain := ← IO.mkRef false, passesOn := ← IO.mkRef false, ways := ← IO.mkRef {} }
-  let outcome ← attempt <| TermElabM.run' (ctx := termContext) do
-    modifyEnv fun env => (termElabAttribute.ext.getState env).table.fold (fun env kind _ => prepend termElabAttribute kind (elabSparingly control) env) env
+  let rule : TermElab := fun stx expected? => do
+    -- What has failed elsewhere is not this node's failure.
+    let logged ← modifyGetThe Core.State fun state => (state.messages, { state with messages := {} })
+    try elabSparingly control stx expected? finally Core.setMessageLog logged
+  modifyEnv fun env => (termElabAttribute.ext.getState env).table.fold (fun env kind _ => prepend termElabAttribute kind rule env) env
+  elaborate.run' termContext
+
+/-- Refuses `term` unless `elaborate` also gives it sparingly. -/
+def confirmReading (view : View) (hidden : HiddenInstances) (elaborate : TermElabM Expr) (term : Expr) : MetaM Unit := do
+  let outcome ← attempt <| sparingly view hidden (recovers := false) do
     let second ← complete (← elaborate)
-    if ← sameMeaning view second term then return none else return some (toString (← ppExpr second))
+    if ← sameMeaning view second term then return none else return some (toString (← withOptions (·.set `pp.numericTypes true) (ppExpr second)))
   match outcome with
   | .ok none => return
   | .ok (some second) => throwError "the package changes what a part of it means in the imports; it would be `{second}`"

@@ -75,6 +75,8 @@ structure View where
   privateNames : Array Name
   /-- Is told of a name that the package captures, since that ends a reading whichever attempt meets it. -/
   noteCapture : String → BaseIO Unit := fun _ => pure ()
+  /-- Is told of a reading that was refused because the package changes a part of it. -/
+  noteChange : String → BaseIO Unit := fun _ => pure ()
 
 /-- The package chooses the namespace of a constant, so that one brings only the package's own instances. -/
 private def View.envIn (view : View) (scope : Scope) : Environment :=
