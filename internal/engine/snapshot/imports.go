@@ -8,7 +8,10 @@ type exposure struct{ plain, meta, all, whole string }
 
 // addImports fills in the digest of each module's imports. Lake's own hash of them comes from before the compile, and from files beside the outputs.
 func (t *taking) addImports(modules []Module, entries []provenance) {
-	exposed := make([]exposure, len(t.snapshot.Modules))
+	exposed, outputs := make([]exposure, len(t.snapshot.Modules)), map[string]string{}
+	for i, module := range modules {
+		outputs[module.Name.String()] = entries[i].Outputs
+	}
 	for i, module := range modules {
 		var exported, code, seen, whole []string
 		for j, line := range t.importLines[module.Name] {
@@ -29,6 +32,12 @@ func (t *taking) addImports(modules []Module, entries []provenance) {
 			code, seen, whole = append(code, imported.meta), append(seen, public), append(whole, imported.whole)
 		}
 		own := &entries[i]
+		// Of a library that is needed, Lake hashes only the inputs.
+		for _, name := range own.NeededNames {
+			if needed, isModule := outputs[name]; isModule && module.IsEdited() {
+				seen = append(seen, needed)
+			}
+		}
 		own.Imports = cache.Key(seen...)
 		exposed[t.snapshot.places[module.Name]] = exposure{
 			plain: cache.Key(append(exported, own.Public)...), meta: cache.Key(append(code, own.Public, own.Code)...),

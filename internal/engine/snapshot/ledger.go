@@ -35,12 +35,12 @@ type provenance struct {
 	// Public, Code and Whole are the hashes of the parts that an importer may read. Imports covers the outputs of other modules that Lean read.
 	Public, Code, Whole, Imports string
 	// Warnings lists the places of those of a `sorry`, which are all that an `example` leaves.
-	Warnings     string
-	Fetched      bool
-	CompiledFrom string
-	Needs        []string
-	Source       fileDigest
-	Use          fileUse
+	Warnings           string
+	Fetched            bool
+	CompiledFrom       string
+	Needs, NeededNames []string
+	Source             fileDigest
+	Use                fileUse
 	// Use, and the evidence that was asked for, depend on whose the module is. Observer is the build of this program that read the files.
 	OfDependency bool
 	Observer     string
@@ -108,7 +108,7 @@ func (l *ledger) observe(module Module) provenance {
 		read := lake.ReadTrace(module.Olean)
 		// A fetched trace lists no inputs.
 		if !read.Fetched || read.InputHash != now.InputHash {
-			now.Needs = read.Needs
+			now.Needs, now.NeededNames = read.Needs, read.NeededNames
 		}
 		now.Trace, now.Fetched, now.InputHash, now.Outputs = trace, read.Fetched, read.InputHash, fmt.Sprint(read.Outputs)
 		now.Public, now.Code = read.Outputs[".olean"], read.Outputs[".ir"]
@@ -126,7 +126,7 @@ func (l *ledger) observe(module Module) provenance {
 	return now
 }
 
-// of reads a file, unless its stamp is known. The digest of a folder covers the names in it, and what is neither has an empty one.
+// of reads a file, unless its stamp is known. The digest of a folder covers the names and links in it, and what is neither has an empty one.
 func (m digestMemo) of(path string) fileDigest {
 	if known := m[path]; known.Stamp == stamp.Of(path) {
 		return known
@@ -143,7 +143,13 @@ func (m digestMemo) of(path string) fileDigest {
 		}
 	} else if isFolder {
 		entries, _ := os.ReadDir(path)
-		digest = []byte(cache.Key(lists.Map(entries, fs.DirEntry.Name)...))
+		digest = []byte(cache.Key(lists.Map(entries, func(entry fs.DirEntry) string {
+			if entry.Type()&fs.ModeSymlink == 0 {
+				return entry.Name()
+			}
+			target, _ := os.Readlink(from(path, entry.Name()))
+			return entry.Name() + "/" + target
+		})...))
 	}
 	m[path] = fileDigest{stamp.Of(path), string(digest), isFolder}
 	return m[path]

@@ -183,23 +183,27 @@ func nearestFolder(path string) string {
 }
 
 // walkInputs visits a file or folder and all beneath it, but for git's and Lake's folders, by their paths from it.
-// Like Lake and Lean, it follows links. What is missing is not visited.
+// Like Lake and Lean, it follows links, but it enters no folder twice. What is missing is not visited.
 func walkInputs(top string, visit func(inner string, isFolder bool)) {
-	var walk func(inner string, around []fs.FileInfo)
-	walk = func(inner string, around []fs.FileInfo) {
-		path := strings.TrimSuffix(from(top, inner), string(filepath.Separator)+".")
-		info, err := os.Stat(path)
-		if err != nil || slices.ContainsFunc(around, func(outer fs.FileInfo) bool { return os.SameFile(outer, info) }) {
+	entered := map[string]bool{}
+	var walk func(inner, path string)
+	walk = func(inner, path string) {
+		entries, err := os.ReadDir(path)
+		if visit(inner, err == nil); entered[path] {
 			return
 		}
-		if visit(inner, info.IsDir()); info.IsDir() {
-			entries, _ := os.ReadDir(path)
-			for _, entry := range entries {
-				if entry.Name() != ".git" && entry.Name() != ".lake" {
-					walk(filepath.Join(inner, entry.Name()), append(around, info))
-				}
+		entered[path] = true
+		for _, entry := range entries {
+			next, err := filepath.Join(path, entry.Name()), error(nil)
+			if entry.Type()&fs.ModeSymlink != 0 {
+				next, err = filepath.EvalSymlinks(next)
+			}
+			if err == nil && entry.Name() != ".git" && entry.Name() != ".lake" {
+				walk(filepath.Join(inner, entry.Name()), next)
 			}
 		}
 	}
-	walk(".", nil)
+	if path, err := filepath.EvalSymlinks(top); err == nil {
+		walk(".", path)
+	}
 }

@@ -133,7 +133,7 @@ func readInto(content *bytes.Buffer, path string) error {
 func (t *taking) stampOutputs() {
 	t.snapshot.Outputs = nil
 	for _, module := range t.built {
-		t.snapshot.Outputs = append(t.snapshot.Outputs, stamp.All(outputsOf(module.Olean))...)
+		t.snapshot.Outputs = append(t.snapshot.Outputs, stamp.All(module.results())...)
 	}
 }
 

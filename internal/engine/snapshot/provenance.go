@@ -15,10 +15,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"formal/internal/engine/cache"
 	"formal/internal/sys/lists"
 	"formal/internal/sys/parallel"
+	"formal/internal/sys/proc"
 )
 
 // A standing says how far a module's outputs can be believed.
@@ -92,7 +94,7 @@ func (t *taking) findStale(ctx context.Context) (oleans []string, err error) {
 	absent := t.addReadFiles(book, modules, entries)
 	t.addImports(modules, entries)
 	t.doubts = false
-	underMathlib := t.snapshot.underMathlib()
+	underMathlib, commandLines := t.snapshot.underMathlib(), sync.OnceValue(proc.CommandLines)
 	histories := make([]history, len(t.snapshot.Modules))
 	for i, module := range modules {
 		c := candidate{Module: module, was: book.entries[module.Name.String()], now: entries[i], absent: absent[i]}
@@ -109,11 +111,13 @@ func (t *taking) findStale(ctx context.Context) (oleans []string, err error) {
 		if c.isNew() && s == current && module.IsEdited() {
 			t.Store.Put(now.key(module.Name), true)
 		}
-		if now.Doubtful = s != current; now.Doubtful && !t.mayServe(c, s, book.digests) {
+		now.Doubtful = s != current
+		isDiscarded := now.Doubtful && !t.mayServe(c, s, book.digests)
+		if isDiscarded {
 			oleans = append(oleans, module.Olean)
-			forgetCompile(module)
-		} else if module.IsEdited() {
-			forgetStart(module, now.Trace)
+		}
+		if isDiscarded || module.IsEdited() {
+			forgetStart(module, now.Trace, isDiscarded, commandLines)
 		}
 		t.doubts = t.doubts || now.Doubtful
 		book.put(module.Name, now)

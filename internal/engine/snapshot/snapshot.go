@@ -48,8 +48,16 @@ func (m *Module) IsEdited() bool { return m.Origin <= Neighbour }
 // OutlineKey is like Key, but an edit of a proof in the user's modules mostly leaves it alone. It covers what a text reads as.
 func (m *Module) OutlineKey() string { return cmp.Or(m.Outline, m.Key) }
 
+// results lists the module's compiled files. Those of the user's include the trace, since Holes reads it.
+func (m *Module) results() []string {
+	if m.IsEdited() {
+		return append(outputsOf(m.Olean), lake.TraceFile(m.Olean))
+	}
+	return outputsOf(m.Olean)
+}
+
 // Files lists the module's source and compiled files.
-func (m *Module) Files() []string { return append(outputsOf(m.Olean), m.Source) }
+func (m *Module) Files() []string { return append(m.results(), m.Source) }
 
 // A Snapshot is immutable.
 type Snapshot struct {

@@ -171,32 +171,35 @@ func (t *taking) read(ctx context.Context, digests digestMemo) (unusable []strin
 	if err != nil || len(unusable) > 0 {
 		return unusable, err
 	}
-	// A stale import may be why a module failed, so all that a failed build left is judged, though the snapshot does not keep it.
-	others, failures := t.builtDespiteFailure(), maps.Clone(t.snapshot.Failures)
-	if err := t.load(slices.Concat(t.requested, others)); err != nil {
+	if err := t.load(t.requested); err != nil {
 		return nil, err
 	}
 	// A confined build has a private copy of the sources, and its folders are not ours to write in.
 	if t.Confine == nil {
-		if unusable, err = t.findStale(ctx); err != nil || len(unusable) > 0 {
+		if unusable, err = t.judgeAllBuilt(ctx); err != nil || len(unusable) > 0 {
 			return unusable, err
-		}
-	}
-	if len(others) > 0 {
-		t.snapshot.Failures = failures
-		if err := t.load(t.requested); err != nil {
-			return nil, err
 		}
 	}
 	return nil, t.keepDigests(digests, fresh)
 }
 
-// builtDespiteFailure returns the modules that a failed build compiled or found up to date.
-func (t *taking) builtDespiteFailure() []leanname.Name {
-	if len(t.build.Failures) == 0 || t.Confine != nil {
-		return nil
+// judgeAllBuilt is findStale for all that Lake compiled or found up to date. The snapshot does not keep a module that none of its own
+// imports, but that may be a part of a program that they need, or a stale import that made one fail.
+func (t *taking) judgeAllBuilt(ctx context.Context) ([]string, error) {
+	s := t.snapshot
+	others := lake.SortedSet(lists.Filter(slices.Collect(maps.Keys(t.built)), func(name leanname.Name) bool {
+		_, isLoaded := s.places[name]
+		return !isLoaded && t.build.Fresh[name.String()]
+	}))
+	if len(others) > 0 {
+		loaded := *s
+		defer func() { *s = loaded }()
+		s.Failures = maps.Clone(s.Failures)
+		if err := t.load(slices.Concat(t.requested, others)); err != nil {
+			return nil, err
+		}
 	}
-	return lake.SortedSet(lists.Filter(slices.Collect(maps.Keys(t.built)), func(name leanname.Name) bool { return t.build.Fresh[name.String()] }))
+	return t.findStale(ctx)
 }
 
 func (t *taking) runLake(ctx context.Context) (err error) {

@@ -103,17 +103,18 @@ func (t *taking) mayHaveOutlivedClean(module Module, now provenance) bool {
 		changed < stamp.Born(strings.TrimSuffix(setup, module.Name.File("", ".setup.json"))) && now.Trace.Changed-changed < longestCompile
 }
 
-// forgetCompile removes the files that date a compile, for outputs that are compiled again.
-func forgetCompile(module Module) {
-	setup, code := lake.SideFiles(module.Name, module.Olean)
-	_, _ = os.Remove(setup), os.Remove(code)
-}
-
-// forgetStart removes the setup file of outputs that were believed, so that its next birth is the first build since.
-// One that is newer than the trace may belong to a build that is still running.
-func forgetStart(module Module, trace stamp.Stamp) {
-	path, _ := lake.SideFiles(module.Name, module.Olean)
-	if setup := stamp.Of(path); setup.Exists() && setup.Modified < trace.Modified {
+// forgetStart removes a module's setup file, so that its next birth is the first build since. It stays if it dates a compile that may
+// still write outputs. With isDiscarded, the outputs are about to be compiled again, and the file that dates their end goes too.
+func forgetStart(module Module, trace stamp.Stamp, isDiscarded bool, commandLines func() string) {
+	path, code := lake.SideFiles(module.Name, module.Olean)
+	if isDiscarded {
+		_ = os.Remove(code)
+	}
+	if setup := stamp.Of(path); !setup.Exists() || !isDiscarded && setup.Modified >= trace.Modified {
+		return
+	}
+	// Lake gives Lean the real path of the package.
+	if resolved, _ := filepath.EvalSymlinks(path); !strings.Contains(commandLines(), path) && !strings.Contains(commandLines(), resolved) {
 		_ = os.Remove(path)
 	}
 }

@@ -28,6 +28,8 @@ type Trace struct {
 	Source string
 	// Needs lists the files and folders that the module's library or package declares as inputs, from the folder of the source.
 	Needs []string
+	// NeededNames holds the other captions among those, such as the modules of a library.
+	NeededNames []string
 }
 
 // A trace is mostly the build's log, so it is searched and not decoded. In the log, quotes are escaped.
@@ -80,6 +82,8 @@ func ParseTrace(data []byte) Trace {
 		for _, match := range traceCaption.FindAllSubmatch(data[at:][:max(0, bytes.Index(data[at:], []byte(`["imports"`)))], -1) {
 			if path, err := filepath.Rel(filepath.Dir(trace.Source), unquote(match[1])); err == nil && filepath.IsAbs(trace.Source) {
 				trace.Needs = append(trace.Needs, path)
+			} else if !bytes.ContainsAny(match[1], ":<") {
+				trace.NeededNames = append(trace.NeededNames, unquote(match[1]))
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package proc
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -25,6 +26,22 @@ func Children(pid int) (children []int) {
 func CommandLine(pid int) string {
 	line, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid))
 	return strings.ReplaceAll(string(line), "\x00", " ")
+}
+
+// CommandLines returns those of all the processes that can be seen.
+func CommandLines() string {
+	if CommandLine(os.Getpid()) == "" {
+		lines, _ := exec.Command("ps", "-axww", "-o", "args=").Output()
+		return string(lines)
+	}
+	var lines strings.Builder
+	entries, _ := os.ReadDir("/proc")
+	for _, entry := range entries {
+		if pid, err := strconv.Atoi(entry.Name()); err == nil {
+			lines.WriteString(CommandLine(pid))
+		}
+	}
+	return lines.String()
 }
 
 // TreeMemory sums the proportional set size of a process and its descendants, in bytes.
