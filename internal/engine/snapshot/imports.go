@@ -26,8 +26,9 @@ func (t *taking) addImports(modules []Module, entries []provenance) {
 			switch {
 			case !module.IsModule:
 				public = imported.whole
+			// Lake forgets the `meta` of a `meta import all`.
 			case line.All:
-				public = imported.all
+				public += imported.all
 			}
 			code, seen, whole = append(code, imported.meta), append(seen, public), append(whole, imported.whole)
 		}

@@ -41,6 +41,8 @@ type provenance struct {
 	Needs, NeededNames []string
 	Source             fileDigest
 	Use                fileUse
+	// Libraries are the shared ones that Lean loaded. Lake's hash leaves out those that others link, and with platformIndependent all.
+	Libraries []string
 	// Use, and the evidence that was asked for, depend on whose the module is. Observer is the build of this program that read the files.
 	OfDependency bool
 	Observer     string
@@ -109,6 +111,11 @@ func (l *ledger) observe(module Module) provenance {
 		// A fetched trace lists no inputs.
 		if !read.Fetched || read.InputHash != now.InputHash {
 			now.Needs, now.NeededNames = read.Needs, read.NeededNames
+		}
+		if module.IsEdited() {
+			if libraries, isKnown := read.LoadedLibraries(); isKnown {
+				now.Libraries = libraries
+			}
 		}
 		now.Trace, now.Fetched, now.InputHash, now.Outputs = trace, read.Fetched, read.InputHash, fmt.Sprint(read.Outputs)
 		now.Public, now.Code = read.Outputs[".olean"], read.Outputs[".ir"]

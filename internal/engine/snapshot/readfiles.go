@@ -79,6 +79,7 @@ func (t *taking) addReadFiles(book *ledger, modules []Module, entries []provenan
 		entries[i].ReadsUndeclared = len(files)+len(lacking) > 0
 		if module.IsEdited() {
 			lacking = append(lacking, addDeclared(files, module.Source, entries[i].Needs)...)
+			t.addLibraries(files, module, entries[i].Libraries)
 		}
 		entries[i].Files, absent[i] = map[string]fileDigest{}, lacking
 		for key, path := range files {
@@ -108,4 +109,14 @@ func addDeclared(files map[string]string, source string, needs []string) (folder
 		})
 	}
 	return folders
+}
+
+// addLibraries adds the shared libraries that Lean loaded, and the lakefile if Lake would not notice that it names others.
+func (t *taking) addLibraries(files map[string]string, module Module, libraries []string) {
+	for _, library := range libraries {
+		files["library:"+library] = filepath.Join(filepath.Dir(module.Source), library)
+	}
+	if p := t.packages.around(module); p.ignoresLibraries && (p.namesLibraries || len(libraries) > 0) {
+		files["lakefile:"] = p.Lakefile()
+	}
 }

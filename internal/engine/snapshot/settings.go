@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"bytes"
 	"io/fs"
 	"math"
 	"os"
@@ -17,7 +18,10 @@ import (
 
 const weakWord = "weakLeanArgs"
 
-var noData = regexp.MustCompile(`^(?:\.|lakefile\.|lake-manifest\.json$|lean-toolchain$)|\.(?:lean|md|hash|trace)$`)
+var (
+	noData     = regexp.MustCompile(`^(?:\.|lakefile\.|lake-manifest\.json$|lean-toolchain$)|\.(?:lean|md|hash|trace)$`)
+	libraryKey = regexp.MustCompile(`plugins|dynlibs|precompile`)
+)
 
 // settings are what a module's outputs may depend on, though Lake's hash leaves them out.
 type settings struct {
@@ -32,6 +36,8 @@ type configuredPackage struct {
 	config *lake.Config
 	// dataModified is when a file that a module may read was last written.
 	dataModified func() int64
+	// These say that the lakefile may take shared libraries out of Lake's hash, and that it may have Lean load some.
+	ignoresLibraries, namesLibraries bool
 }
 
 type packageSettings []configuredPackage
@@ -50,7 +56,11 @@ func settingsOf(packages []lake.Dependency, root *lake.Config) packageSettings {
 			requiring, _ := os.ReadFile(packages[0].Lakefile())
 			config.WeakLeanArgs = []string{cache.Key(string(own), string(requiring))}
 		}
-		all = append(all, configuredPackage{p, config, sync.OnceValue(func() int64 { return lastDataChange(p.Dir) })})
+		all = append(all, configuredPackage{Dependency: p, config: config, dataModified: sync.OnceValue(func() int64 { return lastDataChange(p.Dir) })})
+	}
+	for i := range all {
+		text, _ := os.ReadFile(all[i].Lakefile())
+		all[i].ignoresLibraries, all[i].namesLibraries = bytes.Contains(text, []byte("platformIndependent")), libraryKey.Match(text)
 	}
 	return all
 }

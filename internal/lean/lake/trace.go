@@ -30,6 +30,8 @@ type Trace struct {
 	Needs []string
 	// NeededNames holds the other captions among those, such as the modules of a library.
 	NeededNames []string
+	// Setup is the file in which Lake told Lean what to load.
+	Setup string
 }
 
 // A trace is mostly the build's log, so it is searched and not decoded. In the log, quotes are escaped.
@@ -41,6 +43,7 @@ var (
 	traceSorry     = regexp.MustCompile(`:(\d+):(\d+): ` + SorryWarning + " [`']sorry")
 	traceFetched   = regexp.MustCompile(`"synthetic":\s*true`)
 	traceCommand   = regexp.MustCompile(`> LEAN_PATH=[^"]*?bin[/\\]+lean(?:\.exe)? ((?:[^"\\]|\\.)*)"`)
+	traceSetup     = regexp.MustCompile(` --setup ((?:[^"\\]|\\.)+?\.setup\.json)`)
 	traceArguments = regexp.MustCompile(`\["Module.leanArgs: #\[((?:[^"\\]|\\.)*)\]"`)
 )
 
@@ -73,6 +76,9 @@ func ParseTrace(data []byte) Trace {
 	}
 	if match := traceInputHash.FindSubmatch(data); match != nil {
 		trace.InputHash = string(match[1])
+	}
+	if match := traceSetup.FindSubmatch(data); match != nil {
+		trace.Setup = unquote(match[1])
 	}
 	if at := bytes.Index(data, []byte(`"inputs":`)); at >= 0 {
 		// A module's own source comes after any that it needs.
