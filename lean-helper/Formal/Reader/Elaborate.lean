@@ -1,4 +1,5 @@
 import Formal.Reader.Coercions
+import Formal.Reader.HiddenInstances
 import Formal.Reader.SecondReading
 /-!
 Elaborates a text, and goes through what the elaborator noted on the way: each lookup, and each variable that became an instance.
@@ -18,30 +19,6 @@ private def elabStatement (stx : Syntax) : TermElabM Expr := do
   setLevelNames names.toList
   elabType stx
 
-/-- Whether a type is a class by the words of the imports, or by its own head, and not through a definition of the package. -/
-private def namesClass (view : View) (type : Expr) («class» : Name) : MetaM Bool := do
-  let head := type.getForallBody.getAppFn
-  pure (head.isConstOf «class» || !type.getUsedConstants.any view.declares) <||> pure (head.constName?.any (!view.declares ·)) <&&> do
-    forallTelescope (← inferType head) fun parameters _ => return (← isClass? (mkAppN head parameters)) == some «class»
-
-/-- The package may have chosen the class of these. A way to decide a proposition changes no meaning. -/
-private def hiddenInstances (view : View) (notes : Array Info) : MetaM HiddenInstances := do
-  let terms := notes.filterMap fun | .ofTermInfo part => some part | _ => none
-  let mut seen : Std.HashSet FVarId := {}
-  let mut hidden := #[]
-  for part in terms do
-    for index in (List.range part.lctx.numIndices).reverse do
-      let some bound := part.lctx.getAt? index | continue
-      if seen.contains bound.fvarId then break
-      seen := seen.insert bound.fvarId
-      let type ← instantiateMVars bound.type
-      let some className ← withLCtx part.lctx #[] (isClass? type) | continue
-      let isWritten ← terms.anyM fun written =>
-        pure (written.lctx.numIndices == index && written.stx.getHeadInfo matches .original ..) <&&> return (← instantiateMVars written.expr) == type
-      unless ← pure (className == ``Decidable) <||> pure isWritten <&&> namesClass view type className do
-        hidden := hidden.push (HiddenInstances.entry bound className)
-  return hidden
-
 /-- A term, and the checks that it needs if more of the package was in force than its declarations. They cost more than the reading. -/
 structure Elaborated where
   term : Expr
@@ -59,7 +36,7 @@ def elaborate (view : View) (scope : Scope) (stx : Syntax) : MetaM Elaborated :=
   notes.forM (refuseCapturedName view scope ·)
   if term.hasMVar || term.hasFVar || term.hasSyntheticSorry then throwError "the text leaves a part of the statement undetermined"
   if hasPatterns (← getEnv) term then notes.forM (refuseConstructorAsVariable view scope ·)
-  let hidden ← hiddenInstances view notes
+  let hidden ← hiddenInstances view trees
   let confirm := do
     unless hidden.isEmpty do refuseOverridingVariables view (hidden.map (·.2.2)) term
     refuseChangedCoercions view hidden trees
@@ -71,7 +48,7 @@ def elaborateInPart (view : View) (stx : Syntax) : MetaM (List Expr) := do
   let inPart : TermElabM Expr := do instantiateMVars (← elabStatement stx <* synthesizeSyntheticMVarsNoPostponing (ignoreStuckTC := true))
   enableInfoTree
   let first ← inPart.run' { termContext with errToSorry := true }
-  let hidden ← hiddenInstances view (← notesIn (← getResetInfoTrees))
+  let hidden ← hiddenInstances view (← getResetInfoTrees)
   enableInfoTree false
   if hidden.isEmpty && view.outwardInstances.isEmpty then return [first] else return [first, ← sparingly view hidden (recovers := true) inPart]
 

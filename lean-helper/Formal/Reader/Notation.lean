@@ -51,13 +51,23 @@ private def refuseLookalikes (view : View) (scope : Scope) (stx : Syntax) : Meta
       unless (imported.find? fun part => part.isIdent && ![`x, .anonymous].contains part.getId && (importedConstants view scope part.getId).isEmpty).isSome do
         throwError "the package's notation `{text}` takes the place of imported syntax"
 
-/-- The package chooses the namespace of a constant, so the imports' scoped notation there applies only if the text does not parse without it. -/
-def withNeededNamespaces (view : View) (scope : Scope) (text : String) : MetaM Scope := do
+/--
+The package chooses the namespace of a constant, so the imports' scoped notation there applies only if the text does not parse without it,
+or would need the package's in its place. Then the text is not read at the root.
+-/
+def withNeededNamespaces (view : View) (scopes : Array Scope) (text : String) : MetaM (Array Scope) := do
+  let some home := scopes.back? | return scopes
   let has {α β σ} (extension : ScopedEnvExtension α β σ) (name : Name) := (extension.ext.getState view.imported).scopedEntries.map.contains name
-  let unopened := scope.enclosing.filter fun name => !(scope.opens ++ scope.activated).contains name &&
+  let dormant := home.enclosing.filter fun name => !home.activated.contains name &&
     (has parserExtension name || has macroAttribute.ext name || has termElabAttribute.ext name || has unificationHintExtension name)
-  let without := { scope with dormant := scope.dormant ++ unopened }
-  return if ← pure unopened.isEmpty <||> Except.isOk <$> parseWithout view without text #[] then without else scope
+  if dormant.isEmpty then return scopes
+  let countOwn (scope : Scope) : MetaM (Except String Nat) := attempt do
+    let (stx, _) ← dropOverloads view scope text (← ofExcept (← parseWithout view scope text #[]))
+    return view.ownParsers.countP fun entry => match entryValue entry with
+      | .parser _ kind .. => (stx.find? (·.isOfKind kind)).isSome
+      | _ => false
+  let .ok count ← countOwn { home with dormant } | return #[home]
+  return if ← pure (count != 0) <&&> return (← countOwn home).toOption.any (· < count) then #[home] else scopes.pop.push { home with dormant }
 
 def usesOwnNotation (view : View) (scope : Scope) (text : String) : MetaM Bool :=
   return (← parseWithout view scope text #[]).toOption.any fun stx => (stx.find? fun node => (ownCategory? view node.getKind).isSome).isSome

@@ -1,4 +1,5 @@
 import Formal.Reader.Elaborate
+import Formal.Reader.Opens
 /-!
 Reads a row's text as one term. The text runs no tactic and no command, and is never unified with
 the statement that it is to be compared with.
@@ -84,46 +85,22 @@ def readInPart (view : View) (scope : Scope) (text : String) : MetaM (List Expr)
     withoutHints view *> withoutCoercions view *> demoteInstances (view.outwardInstances ++ view.decisionInstances)
     elaborateInPart view plain
 
-/-- The longest runs of characters that `keeps` allows. -/
-private def runsOf (keeps : Char → Bool) (text : String) : List String :=
-  ((text.toList.splitBy (keeps · && keeps ·)).filter (·.head?.any keeps)).map stringOf
-
-/-- What could be names, without their quotes. Strings count too, since they may interpolate. -/
-def wordsOf (text : String) : List String :=
-  runsOf (fun c => isIdRest c || c == '.') (stringOf ((text.replace ".." " ").toList.filter (!['«', '»', '✝'].contains ·)))
-
-def partsOf := runsOf (· != '.')
-
-/-- Moves each leading `open … in` from a text to its scope. A name there stands for every namespace that it could mean, but only those at the root bring notation and instances, if there are any. -/
-private partial def withOpens (env : Environment) (scope : Scope) (text : String) : Scope × String :=
-  match text.toList.splitBy (·.isWhitespace == ·.isWhitespace) |>.map stringOf |>.dropWhile (·.front.isWhitespace) with
-  | "open" :: rest =>
-    let words := (rest.takeWhile (· != "in")).filter (!·.front.isWhitespace)
-    let add (scope : Scope) (word : String) :=
-      let within (spaces : Array Name) := (spaces.map (· ++ word.toName)).filter env.isNamespace
-      let (atRoot, atHome) := (within (#[Name.anonymous] ++ scope.opens), within scope.enclosing)
-      let found := atRoot ++ atHome
-      let scope := if atRoot.isEmpty then scope else { scope with dormant := scope.dormant ++ atHome.filter (!atRoot.contains ·) }
-      if words.contains "scoped" then { scope with activated := scope.activated ++ found } else { scope with opens := scope.opens ++ found.filter (!scope.opens.contains ·) }
-    if !rest.contains "in" || words.any fun word => wordsOf word != [word] || word == "hiding" then (scope, text)
-    else withOpens env (words.foldl add scope) (String.join ((rest.dropWhile (· != "in")).drop 1))
-  | _ => (scope, text)
-
 /--
 The first reading that there is, else an error of the last view. The package's code takes part only if the text has its notation.
 It throws if the package captures a name in any attempt, or changes a part of a text that then does not read, since a failure that the package caused must not lead to another reading.
 -/
 def read (setting : Setting) (text : String) : MetaM (Except String Reading) := do
-  let scopes := setting.scopes.map fun scope => if (text.splitOn "open").length > 1 then withOpens setting.view.env scope text else (scope, text)
-  let scopes := scopes.map fun (scope, text) => ({ scope with homeOpens := scopes.back?.elim #[] (·.1.opens) }, text)
+  let (root, text) := withOpens setting.view setting.root text
+  if let some word := root.unknownOpen then throwError "unknown namespace `{word}`"
+  let scopes := { setting with root }.scopes
   let (captured, changed) := (← IO.mkRef none, ← IO.mkRef none)
   let mut errors := #[]
   for (view, index) in setting.views.zipIdx do
-    unless ← pure (index == 0) <||> scopes.anyM (fun (scope, text) => usesOwnNotation view scope text) do continue
+    unless ← pure (index == 0) <||> scopes.anyM (usesOwnNotation view · text) do continue
     errors := #[]
-    for (scope, text) in scopes do
+    for scope in ← withNeededNamespaces view scopes text do
       let view := { view with noteCapture := fun reason => captured.set (some reason), noteChange := fun reason => changed.set (some reason) }
-      let outcome ← readIn view (← withNeededNamespaces view scope text) text
+      let outcome ← readIn view scope text
       if let some (reason : String) ← captured.get then throwError reason
       match outcome with
       | .ok reading => return .ok reading

@@ -84,9 +84,9 @@ private def answerRow (layer : Layer) (guarded : Option View) (view : View) (row
   if ← asks "axioms" then answer := ("axioms", toJson (← withEnv view.unprepared (collectAxioms info.name))) :: answer
   unless ← asks "print" do return answer
   let alone := ("alone", toJson true) :: answer
-  let opens ← field row "open"
+  let opens : Array Name ← field row "open"
   let home := (privateToUserName info.name).getPrefix
-  let shared : Setting := { guarded, view, root := { opens, home } }
+  let shared : Setting := { guarded, view, root := opens.foldl (Scope.withOpen view false) { home } }
   let text : String ← field row "text"
   let printed ← attempt (inScope shared.root view (print info.type))
   let plain := printed.toOption.getD ""

@@ -23,14 +23,15 @@ def attempt {α} (action : MetaM α) : MetaM (Except String α) := do
 structure Scope where
   «namespace» : Name := .anonymous
   opens : Array Name := #[]
-  /-- Namespaces of which only the scoped notation and instances are open. -/
+  /-- The namespaces whose scoped notation and instances are open, in order. -/
   activated : Array Name := #[]
   /-- The namespace of the row's constant. A name of the imports there comes before a namesake of the package at the root. -/
   home : Name := .anonymous
-  /-- What the text's own `open`s mean there. -/
+  /-- What else the `open`s could mean there. -/
   homeOpens : Array Name := #[]
-  /-- Namespaces that give names, but none of their scoped notation or of the imports' instances. -/
+  /-- Enclosing namespaces that give names, but none of their scoped notation. -/
   dormant : Array Name := #[]
+  unknownOpen : Option Name := none
 
 def Scope.atHome (scope : Scope) : Scope := { scope with «namespace» := scope.home, opens := scope.opens ++ scope.homeOpens.filter (!scope.opens.contains ·) }
 
@@ -82,11 +83,10 @@ structure View where
 private def View.envIn (view : View) (scope : Scope) : Environment :=
   let activate (withInstances : Bool) (env : Environment) (name : Name) := view.scopedExtensions.foldl (init := env) fun env extension =>
     if withInstances || extension.ext.name != instanceExtension.ext.name then extension.activateScoped env name else env
-  let awake (names : Array Name) := names.filter (!scope.dormant.contains ·)
-  let opened := awake (scope.opens ++ scope.activated)
-  let around := (scope.enclosing.filter (!opened.contains ·)).flatMap fun name =>
+  let around := (scope.enclosing.filter (!scope.activated.contains ·)).flatMap fun name =>
     ((instanceExtension.ext.getState view.env).scopedEntries.map.find? name).elim #[] (·.toArray.filter (·.globalName?.any view.ownInstances.contains))
-  opened.foldl (activate true) (around.foldl instanceExtension.addLocalEntry ((awake scope.enclosing).foldl (activate false) view.env))
+  let enclosed := (scope.enclosing.filter (!scope.dormant.contains ·)).foldl (activate false) view.env
+  scope.activated.foldl (activate true) (around.foldl instanceExtension.addLocalEntry enclosed)
 
 def withNamesOf {α} (scope : Scope) (action : MetaM α) : MetaM α :=
   withTheReader Core.Context ({ · with currNamespace := scope.namespace, openDecls := scope.openDecls }) action

@@ -1,0 +1,58 @@
+import Formal.Reader.Capture
+import Formal.Reader.Plain
+/-! Finds the variables that Lean takes for instances, though the package may have chosen their class or its arguments. -/
+namespace Formal.Reader
+open Lean Elab Meta
+
+private def termsOf (notes : Array Info) : Array TermInfo := notes.filterMap fun | .ofTermInfo part => some part | _ => none
+
+private def isWritten (part : TermInfo) : Bool := part.stx.getHeadInfo matches .original ..
+
+/-- The top of a tree, behind its contexts and the holes that were filled later. -/
+private partial def nodeOf? (tree : InfoTree) : CoreM (Option (Info × PersistentArray InfoTree)) :=
+  match tree with
+  | .context _ inner => nodeOf? inner
+  | .hole id => do (← getInfoState).assignment[id].elim (pure none) nodeOf?
+  | .node info children => return (info, children)
+
+/-- Each variable that a text binds, with the terms that were elaborated just before it, as a part of the same syntax. Its type may be one. -/
+private partial def collectBinders (siblings : PersistentArray InfoTree) : StateT (Std.HashMap FVarId (Array (TermInfo × InfoTree))) CoreM Unit := do
+  let mut before := #[]
+  for tree in siblings do
+    let some (info, children) ← nodeOf? tree | continue
+    collectBinders children
+    let .ofTermInfo part := info | continue
+    if let (true, .fvar id) := (part.isBinder, part.expr) then
+      modify (·.insertIfNew id before)
+      before := #[]
+    else before := before.push (part, tree)
+
+/-- Whether the parts of a written type give it its class. If the package takes part, they must name the class, at a type or class of the package. -/
+private def namesClass (view : View) (parts : Array TermInfo) (type : Expr) («class» : Name) : MetaM Bool := do
+  let isOwn (e : Expr) := return (← instantiateMVars e).getUsedConstants.any view.declares
+  -- A coercion leaves no mark, but the part that it applies to has a type of the package.
+  unless ← isOwn type <||> parts.anyM fun part => isOwn part.expr <||> withLCtx part.lctx #[] (inferType part.expr >>= isOwn) do return true
+  let head@(.const name _) := type.getForallBody.getAppFn | return false
+  pure (parts.any fun part => isWritten part && part.stx.isIdent && part.expr.getAppFn.isConstOf name) <&&>
+    forallTelescope type (fun _ problem => whnfR problem >>= isOwnProblem view.declares) <&&> do
+      pure (name == «class») <||> pure (!view.declares name) <&&>
+        forallTelescope (← inferType head) fun parameters _ => return (← isClass? (mkAppN head parameters)) == some «class»
+
+/-- A way to decide a proposition is left out, since it changes no meaning. -/
+def hiddenInstances (view : View) (trees : PersistentArray InfoTree) : MetaM HiddenInstances := do
+  let (_, binders) ← (collectBinders trees).run {}
+  let mut seen : Std.HashSet FVarId := {}
+  let mut hidden := #[]
+  for part in termsOf (← notesIn trees) do
+    for index in (List.range part.lctx.numIndices).reverse do
+      let some bound := part.lctx.getAt? index | continue
+      if seen.contains bound.fvarId then break
+      seen := seen.insert bound.fvarId
+      let type ← instantiateMVars bound.type
+      let some className ← withLCtx part.lctx #[] (isClass? type) | continue
+      let isNamed := (binders.getD bound.fvarId #[]).anyM fun (written, tree) => withLCtx part.lctx #[] do
+        pure (isWritten written && (← instantiateMVars written.expr) == type) <&&> do namesClass view (termsOf (← notesIn (.push {} tree))) type className
+      unless ← pure (className == ``Decidable) <||> isNamed do hidden := hidden.push (HiddenInstances.entry bound className)
+  return hidden
+
+end Formal.Reader
