@@ -45,7 +45,7 @@ const (
 var (
 	readerWords = []string{includeWord, "readFile", "readBinFile", "FilePath", "bv_check"}
 	folderWords = []string{"pathExists", "isDir", "readDir", "walkDir"}
-	// Whatever else reads a file is in IO.FS, which a source must name or open.
+	// Most else that reads a file is in IO.FS, which a source must name or open.
 	fileNamespace   = regexp.MustCompile(`\bFS\b`)
 	fileWriter      = regexp.MustCompile(`FS\.(?:write|rename|remove|createDir)`)
 	writerWord      = regexp.MustCompile(`\b(?:writeFile|writeBinFile|withFile|Handle\.mk|FS\.rename)\b`)
@@ -109,13 +109,8 @@ func (use *fileUse) addIncludes(text string, isEdited bool) {
 		use.IncludesInMacro = use.IncludesInMacro || inMacro
 		switch {
 		case path != nil && !continuesPath.MatchString(lake.SkipComments(argument[len(path[0]):])):
-			var parts []string
-			for i, part := range strings.Split(path[1]+path[2], `"`) {
-				if i%2 == 1 {
-					parts = append(parts, part)
-				}
-			}
-			use.Included = append(use.Included, filepath.FromSlash(strings.Join(parts, "/")))
+			joined, _ := joinedPath(strings.Split(path[1]+path[2], `"`)[1:])
+			use.Included = append(use.Included, filepath.FromSlash(joined))
 		// A macro's string argument is among the literals of the module that uses it.
 		case variable != nil && isStringParameter(own, variable[1]):
 		default:
@@ -156,10 +151,8 @@ func withoutPlainIncludes(text []byte) []byte {
 func pathLiterals(text string) (paths []string) {
 	parts := strings.Split(text, `"`)
 	for i := 1; i < len(parts)-1; i++ {
-		path := parts[i]
-		for ; i+3 < len(parts) && joinsPaths.MatchString(parts[i+1]); i += 2 {
-			path += "/" + parts[i+2]
-		}
+		path, last := joinedPath(parts[i:])
+		i += last
 		if unescaped, err := strconv.Unquote(`"` + path + `"`); err == nil {
 			path = unescaped
 		}
@@ -169,6 +162,14 @@ func pathLiterals(text string) (paths []string) {
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths)
+}
+
+// joinedPath takes the stretches between quotes, and joins the first string with those that follow a `/`, as Lean does. It returns the place of the last.
+func joinedPath(parts []string) (path string, last int) {
+	for path = parts[0]; last+3 < len(parts) && joinsPaths.MatchString(parts[last+1]); last += 2 {
+		path = from(path, parts[last+2])
+	}
+	return path, last
 }
 
 // from resolves a path as the system does. It is not cleaned, since `..` after a link leads elsewhere.

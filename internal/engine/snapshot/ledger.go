@@ -78,7 +78,7 @@ func (p provenance) key(module leanname.Name) string {
 
 // A ledger holds the provenance of each module that has been audited, by name. A damaged one is empty.
 type ledger struct {
-	path    string
+	root    string
 	opened  time.Time
 	entries map[string]provenance
 	digests digestMemo
@@ -86,8 +86,8 @@ type ledger struct {
 }
 
 func readLedger(root string) *ledger {
-	l := &ledger{path: filepath.Join(root, ledgerFile), opened: time.Now(), digests: digestMemo{}}
-	data, _ := os.ReadFile(l.path)
+	l := &ledger{root: root, opened: time.Now(), digests: digestMemo{}}
+	data, _ := os.ReadFile(filepath.Join(root, ledgerFile))
 	if gob.NewDecoder(bytes.NewReader(data)).Decode(&l.entries) != nil {
 		l.entries = map[string]provenance{}
 	}
@@ -113,7 +113,7 @@ func (l *ledger) observe(module Module) provenance {
 			now.Needs, now.NeededNames = read.Needs, read.NeededNames
 		}
 		if module.IsEdited() {
-			if libraries, isKnown := read.LoadedLibraries(); isKnown {
+			if libraries, isKnown := read.LoadedLibraries(l.root); isKnown {
 				now.Libraries = libraries
 			}
 		}
@@ -186,5 +186,5 @@ func (l *ledger) write() error {
 	if err := gob.NewEncoder(&data).Encode(l.entries); err != nil {
 		return err
 	}
-	return atomicfile.Write(l.path, data.Bytes())
+	return atomicfile.Write(filepath.Join(l.root, ledgerFile), data.Bytes())
 }

@@ -3,6 +3,8 @@ package snapshot
 import (
 	"math/big"
 	"path/filepath"
+	"slices"
+	"strconv"
 
 	"formal/internal/sys/lists"
 	"formal/internal/sys/stamp"
@@ -64,8 +66,10 @@ func (t *taking) addReadFiles(book *ledger, modules []Module, entries []provenan
 		}
 		named, watched, sought := &r.named, names.set(paths), new(big.Int)
 		switch {
-		case !r.any || !module.IsEdited():
+		case !module.IsEdited():
 			named = new(big.Int)
+		// The toolchain's functions read files too, and a text need not say so. Then only the files that exist count.
+		case !r.any:
 		case r.edited:
 			sought.Or(watched, &r.likely)
 		// Nearly every module imports a dependency that can read files, and most strings are no paths.
@@ -111,12 +115,17 @@ func addDeclared(files map[string]string, source string, needs []string) (folder
 	return folders
 }
 
-// addLibraries adds the shared libraries that Lean loaded, and the lakefile if Lake would not notice that it names others.
+// addLibraries adds the shared libraries that Lean loaded, and the configuration if Lake would not notice that it names others.
 func (t *taking) addLibraries(files map[string]string, module Module, libraries []string) {
 	for _, library := range libraries {
 		files["library:"+library] = filepath.Join(filepath.Dir(module.Source), library)
 	}
-	if p := t.packages.around(module); p.ignoresLibraries && (p.namesLibraries || len(libraries) > 0) {
-		files["lakefile:"] = p.Lakefile()
+	namesLibraries := func(p configuredPackage) bool { return p.namesLibraries && p.Revision == "" }
+	if t.packages.around(module).ignoresLibraries && (len(libraries) > 0 || slices.ContainsFunc(t.packages, namesLibraries)) {
+		for i, file := range t.layoutStamps {
+			if file.Exists() {
+				files["configuration:"+strconv.Itoa(i)] = file.Path
+			}
+		}
 	}
 }

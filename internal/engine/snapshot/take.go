@@ -176,6 +176,9 @@ func (t *taking) read(ctx context.Context, digests digestMemo) (unusable []strin
 	}
 	// A confined build has a private copy of the sources, and its folders are not ours to write in.
 	if t.Confine == nil {
+		if err := t.refuseShadows(); err != nil {
+			return nil, err
+		}
 		if unusable, err = t.judgeAllBuilt(ctx); err != nil || len(unusable) > 0 {
 			return unusable, err
 		}

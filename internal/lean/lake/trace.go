@@ -30,8 +30,8 @@ type Trace struct {
 	Needs []string
 	// NeededNames holds the other captions among those, such as the modules of a library.
 	NeededNames []string
-	// Setup is the file in which Lake told Lean what to load.
-	Setup string
+	// Command holds Lean's arguments, unquoted as Lake logs them.
+	Command string
 }
 
 // A trace is mostly the build's log, so it is searched and not decoded. In the log, quotes are escaped.
@@ -43,7 +43,6 @@ var (
 	traceSorry     = regexp.MustCompile(`:(\d+):(\d+): ` + SorryWarning + " [`']sorry")
 	traceFetched   = regexp.MustCompile(`"synthetic":\s*true`)
 	traceCommand   = regexp.MustCompile(`> LEAN_PATH=[^"]*?bin[/\\]+lean(?:\.exe)? ((?:[^"\\]|\\.)*)"`)
-	traceSetup     = regexp.MustCompile(` --setup ((?:[^"\\]|\\.)+?\.setup\.json)`)
 	traceArguments = regexp.MustCompile(`\["Module.leanArgs: #\[((?:[^"\\]|\\.)*)\]"`)
 )
 
@@ -77,8 +76,8 @@ func ParseTrace(data []byte) Trace {
 	if match := traceInputHash.FindSubmatch(data); match != nil {
 		trace.InputHash = string(match[1])
 	}
-	if match := traceSetup.FindSubmatch(data); match != nil {
-		trace.Setup = unquote(match[1])
+	if match := traceCommand.FindSubmatch(data); match != nil {
+		trace.Command = unquote(match[1])
 	}
 	if at := bytes.Index(data, []byte(`"inputs":`)); at >= 0 {
 		// A module's own source comes after any that it needs.
@@ -109,17 +108,14 @@ func (t Trace) Records(extension string, content []byte) bool {
 // UsedWeakArguments reports whether the command in a trace's log has just these arguments beside those that Lake hashes.
 func UsedWeakArguments(olean string, weak []string) bool {
 	data, _ := os.ReadFile(TraceFile(olean))
-	var command, hashed string
-	if match := traceCommand.FindSubmatch(data); match != nil {
-		command = unquote(match[1])
-	}
-	if !strings.HasPrefix(command, "-") {
+	trace, hashed := ParseTrace(data), ""
+	if !strings.HasPrefix(trace.Command, "-") {
 		return len(weak) == 0
 	}
 	if match := traceArguments.FindSubmatch(data); match != nil {
 		hashed = strings.ReplaceAll(unquote(match[1]), ", ", " ")
 	}
-	return strings.HasPrefix(command, strings.TrimSpace(strings.Join(weak, " ")+" "+hashed)+" "+ParseTrace(data).Source+" -")
+	return strings.HasPrefix(trace.Command, strings.TrimSpace(strings.Join(weak, " ")+" "+hashed)+" "+trace.Source+" -")
 }
 
 func unquote(escaped []byte) (text string) {

@@ -25,15 +25,20 @@ private def withoutNotations (view : View) (dropped : Array Name) (env : Environ
 private def parseWithout (view : View) (scope : Scope) (text : String) (dropped : Array Name) : MetaM (Except String Syntax) :=
   inScope scope { view with env := withoutNotations view dropped view.env } do return runParserCategory (← getEnv) `term text "statement"
 
+/-- The words of a use of the package's notation for terms. -/
+private partial def keywordsOf (node : Syntax) : Array String := node.getArgs.flatMap fun part =>
+  if part.isAtom then #[part.getAtomVal] else if part.isOfKind nullKind || part.isOfKind groupKind then keywordsOf part else #[]
+
+private def isImportedWord (view : View) (scope : Scope) (word : String) : Bool := !(importedConstants view scope (.mkSimple word)).isEmpty
+
 /-- Parses without each of the package's notations that the text can do without, and lists those. -/
 private partial def dropOverloads (view : View) (scope : Scope) (text : String) (stx : Syntax) (dropped needed : Array Name := #[]) : MetaM (Syntax × Array Name) := do
   let some node := stx.find? fun node => !(dropped ++ needed).contains node.getKind && (ownCategory? view node.getKind).isSome | return (stx, dropped)
   match ← parseWithout view scope text (dropped.push node.getKind) with
   | .ok stx => dropOverloads view scope text stx (dropped.push node.getKind) needed
   | .error _ =>
-    if let some keyword := node.getArgs.find? (·.isAtom) then
-      if ownCategory? view node.getKind == some `term && !(importedConstants view scope (.mkSimple keyword.getAtomVal)).isEmpty then
-        throwError "the package's notation takes the name `{keyword.getAtomVal}` from the imports"
+    if let (some `term, some keyword) := (ownCategory? view node.getKind, (keywordsOf node).find? (isImportedWord view scope)) then
+      throwError "the package's notation takes the name `{keyword}` from the imports"
     dropOverloads view scope text stx dropped (needed.push node.getKind)
 
 /-- A use of the package's notation, with a variable for each operand. -/
@@ -80,7 +85,9 @@ def parse (view : View) (scope : Scope) (text : String) : MetaM (Syntax × Array
   refuseLookalikes view scope plain
   let mut overloads := #[]
   for node in whole.topDown do
-    if dropped.contains node.getKind && ownCategory? view node.getKind == some `term then overloads := overloads.push node
+    -- It may overload the name that it starts with, but not swallow another.
+    let swallows := ((keywordsOf node).extract (node[0].isAtom.toNat)).any (isImportedWord view scope)
+    if dropped.contains node.getKind && ownCategory? view node.getKind == some `term && !swallows then overloads := overloads.push node
   return (plain, overloads)
 
 end Formal.Reader

@@ -64,7 +64,7 @@ private def isMeaningless (view : View) (scope : Scope) (stx : Syntax) (expected
 
 /-- Whether the imports give `stx` a meaning, with the package's instances or without. -/
 private def hasMeaning (view : View) (scope : Scope) (expected? : Option Expr) (stx : Syntax) : TermElabM Bool :=
-  notM ([#[], view.decisionInstances, view.decisionInstances ++ view.outwardInstances].eraseDups.allM (isMeaningless view scope stx expected?))
+  notM ([#[], view.decisionInstances, view.decisionInstances ++ view.outwardInstances, view.ownInstances.toArray].eraseDups.allM (isMeaningless view scope stx expected?))
 
 /-- The kind of a node around an overload that the operators around it cannot do without. -/
 private def keptKind : Name := .num `overload 1

@@ -126,11 +126,11 @@ def nextOffer (setting : Setting) (statement : Expr) (plain : String) (first : N
     for (view, index) in setting.views.reverse.zipIdx do
       for marked in [false, true] do
         if marked && explicit.isNone then
-          explicit := some ((← attempt (inScope scope setting.view (hidden setting.view statement))).toOption.getD #[] |>.map (·.1, `pp.explicit))
+          explicit := some ((← attemptAlone (inScope scope setting.view (hidden setting.view statement))).toOption.getD #[] |>.map (·.1, `pp.explicit))
         let marks := if marked then explicit.getD #[] else #[]
         if marked && marks.isEmpty then continue
         let printing := if number + index == 0 && !marked then pure plain else inScope scope view (print statement style marks)
-        let .ok text ← attempt printing | continue
+        let .ok text ← attemptAlone printing | continue
         -- A private name is printed with a dagger outside its module.
         let text := text.replace "✝" ""
         unless tried.contains text do
@@ -141,8 +141,8 @@ def nextOffer (setting : Setting) (statement : Expr) (plain : String) (first : N
 /-- Prints two terms in the plainest way that tells them apart. -/
 def contrast (scope : Scope) (expected : Reading) (view : View) (actual : Expr) : MetaM (Option (String × String)) := do
   for style in [[], on [`funBinderTypes], typeAnnotations, on [`explicit], on [`explicit, `universes, `natLit], on [`all]] do
-    let .ok before ← attempt (withEnv expected.env (print expected.term style)) | continue
-    let .ok after ← attempt (inScope scope view (print actual style)) | continue
+    let .ok before ← attemptAlone (withEnv expected.env (print expected.term style)) | continue
+    let .ok after ← attemptAlone (inScope scope view (print actual style)) | continue
     if tokens before != tokens after then return (before, after)
   return none
 

@@ -106,18 +106,18 @@ def printingsAs (setting : Setting) (statement : Expr) (text : String) : MetaM (
   let mut found : Array Printing := #[]
   let mut tried := #[]
   for ((view, index), scope) in setting.views.zipIdx.flatMap fun view => setting.scopes.map (view, ·) do
-    let .ok plain ← attempt (inScope scope view (print statement)) | continue
+    let .ok plain ← attemptAlone (inScope scope view (print statement)) | continue
     if tokens plain != wanted && tokens plain != tokens text || tried.contains plain then continue
     tried := tried.push plain
-    let outcome ← attempt do
+    let outcome ← attemptAlone do
       let parsed (text : String) := return (← parse view scope (text.replace "✝" "")).1
       unless (← parsed text).structEq (← parsed plain) do throwError "its white space gives it another meaning"
-      ofExcept (← attempt (refuseOtherTypes view scope (plain.replace "✝" "") statement))
+      ofExcept (← attemptAlone (refuseOtherTypes view scope (plain.replace "✝" "") statement))
       if index > 0 then return ← withTypesInserted setting (setting.guarded.getD view) scope statement (plain.replace "✝" "")
       let (variables, others) ← inScope scope view (annotationsOf statement)
       withNeededTypes setting (fun shown => inScope scope view (print statement [] shown.flatten)) variables others
     let printing := match outcome with | .ok printing => printing | .error objection => { objection }
-    let hiddenPart := (← attempt (inScope scope view (hidden view statement))).toOption.bind (·[0]?)
+    let hiddenPart := (← attemptAlone (inScope scope view (hidden view statement))).toOption.bind (·[0]?)
     found := found.push (hiddenPart.elim printing fun (_, part) => { printing with objection := s!"its printing hides `{part}`" })
   return found
 

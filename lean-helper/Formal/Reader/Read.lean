@@ -58,7 +58,7 @@ private def prepare (view : View) (scope : Scope) (overloads : Bool) (stx : Synt
 
 /-- Tries the text with ever more of the package: its declarations, then its aliases and instances, its coercions, its unification hints, and last its overloads. -/
 private def readIn (view : View) (scope : Scope) (text : String) : MetaM (Except String Reading) := attempt do
-  if let some name := view.impostors.find? (!view.isUnimported ·) then throwError "the package's `{name}` poses as a part of an imported declaration"
+  if let some name := view.impostors.find? (!view.isUnimported ·) then throwError "the package poses as an imported declaration, or as a part of one: `{name}`"
   let (parsed, overloads) ← parse view scope text
   inScope scope view do
     let plain ← prepare view scope false parsed
@@ -87,9 +87,10 @@ def readInPart (view : View) (scope : Scope) (text : String) : MetaM (List Expr)
 
 /--
 The first reading that there is, else an error of the last view. The package's code takes part only if the text has its notation.
-It throws if the package captures a name in any attempt, or changes a part of a text that then does not read, since a failure that the package caused must not lead to another reading.
+It throws if the package captures a name in any attempt, changes a part of a text that then does not read, or uses up the heartbeats,
+since a failure that the package caused must not lead to another reading.
 -/
-def read (setting : Setting) (text : String) : MetaM (Except String Reading) := do
+def read (setting : Setting) (text : String) : MetaM (Except String Reading) := withCurrHeartbeats do
   let (root, text) := withOpens setting.view setting.root text
   if let some word := root.unknownOpen then throwError "unknown namespace `{word}`"
   let scopes := { setting with root }.scopes
@@ -101,6 +102,7 @@ def read (setting : Setting) (text : String) : MetaM (Except String Reading) := 
     for scope in ← withNeededNamespaces view scopes text do
       let view := { view with noteCapture := fun reason => captured.set (some reason), noteChange := fun reason => changed.set (some reason) }
       let outcome ← readIn view scope text
+      Core.checkMaxHeartbeats "reading"
       if let some (reason : String) ← captured.get then throwError reason
       match outcome with
       | .ok reading => return .ok reading

@@ -29,11 +29,12 @@ structure Session where
 
 private def options : Options := [`Elab.async, `autoImplicit, `linter.all].foldl (·.set · false) (Kernel.unlimited.set `maxRecDepth (100000 : Nat))
 
-/-- What reading declares, such as a matcher, is only sent, and never checked or run. -/
-private def readingOptions : Options := (options.set `debug.skipKernelTC true).set `bootstrap.genMatcherCode false
+/-- What reading declares, such as a matcher, is only sent, and never checked or run. A search that gave up would look like one with no answer. -/
+private def readingOptions : Options :=
+  ((options.set `debug.skipKernelTC true).set `bootstrap.genMatcherCode false).set `synthInstance.maxHeartbeats (0 : Nat)
 
-/-- Lean's default, in its internal unit. It bounds each attempt to read or print. -/
-private def heartbeats := 200000 * 1000
+/-- Twice Lean's default, in its internal unit. It bounds one printing, or all the attempts to read one text. -/
+private def heartbeats := 400000 * 1000
 
 namespace Session
 
@@ -88,7 +89,7 @@ private def answerRow (layer : Layer) (guarded : Option View) (view : View) (row
   let home := (privateToUserName info.name).getPrefix
   let shared : Setting := { guarded, view, root := opens.foldl (Scope.withOpen view false) { home } }
   let text : String ← field row "text"
-  let printed ← attempt (inScope shared.root view (print info.type))
+  let printed ← attemptAlone (inScope shared.root view (print info.type))
   let plain := printed.toOption.getD ""
   answer := ("printed", toJson plain) :: answer
   if let .error reason := printed then answer := ("unprintable", toJson s!"Lean cannot print it: {reason}") :: answer

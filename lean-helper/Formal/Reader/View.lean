@@ -16,8 +16,11 @@ def attempt {α} (action : MetaM α) : MetaM (Except String α) := do
   let saved ← Meta.saveState
   try
     resetCache
-    withCurrHeartbeats <| tryCatchRuntimeEx (.ok <$> action) fun error => .error <$> error.toMessageData.toString
+    tryCatchRuntimeEx (.ok <$> action) fun error => .error <$> error.toMessageData.toString
   finally saved.restore
+
+/-- The same, with a limit of heartbeats of its own. -/
+def attemptAlone {α} (action : MetaM α) : MetaM (Except String α) := withCurrHeartbeats (attempt action)
 
 /-- Where a text is read. -/
 structure Scope where
@@ -60,7 +63,7 @@ structure View where
   decisionInstances : Array Name
   ownCoercions : Array (Name × Role)
   hasOwnHints : Bool
-  /-- The declarations of the package, in any module, that Lean would take for parts of imported ones. -/
+  /-- The declarations of the package, in any module, that Lean would take for parts of imported ones, and the imported ones that it would take for the package's. -/
   impostors : Array Name
   /-- By constant, the names under which the package exports it. -/
   ownAliases : Std.HashMap Name (List Name)
@@ -143,12 +146,15 @@ def Viewer.new (base : Environment) (own : NameSet) (guarded : Bool) (progress :
   let own := base.header.moduleNames.map own.contains
   let isImported (name : Name) := (base.getModuleIdxFor? name).any (!own[·.toNat]!)
   let ownNames := (own.zip base.header.moduleData).flatMap fun (own, data) => if own then data.constNames else #[]
+  -- The first module that lists a name gets it, even if only among its compiler's declarations.
+  let claimed := ((own.zip base.header.moduleData).extract (own.idxOf true)).flatMap fun (own, data) =>
+    if own then #[] else data.constNames.filter fun name => !isImported name && !ownNames.contains name
   let aliases := own.zipIdx.flatMap fun (own, id) => if own then (aliasExtension.getModuleEntries base id).map (·.1) else #[]
   let ownEntries {α β σ} (extension : ScopedEnvExtension α β σ) : Array α :=
     own.zipIdx.flatMap fun (own, id) => if own then ((extension.ext.toEnvExtension.getState base).importedEntries[id]!).map entryValue else #[]
   return { ownInstances := (ownEntries instanceExtension).filterMap (·.val.constName?), retagged := (ownEntries reducibilityExtraExt).map (·.1)
            ownFields := .ofArray ((ownNames ++ aliases).filterMap (fieldOf? base isImported ∘ privateToUserName))
-           base, guarded, progress, moduleIds, own, impostors := ownNames.filter (hostOf? · |>.any isImported), roles := ← IO.mkRef {}
+           base, guarded, progress, moduleIds, own, impostors := ownNames.filter (hostOf? · |>.any isImported) ++ claimed, roles := ← IO.mkRef {}
            imports := base.header.moduleData.map (·.imports.filterMap fun line => moduleIds[line.module]?.map (·, line))
            hasOwnNotation := (own.zip base.header.moduleData).map fun (own, data) =>
              own && data.entries.any fun (extension, entries) => !entries.isEmpty && notationViews.contains extension
