@@ -66,7 +66,7 @@ func (t *taking) addReadFiles(book *ledger, modules []Module, entries []provenan
 		}
 		named, watched, sought := &r.named, names.set(paths), new(big.Int)
 		switch {
-		case !module.IsEdited():
+		case !module.IsEdited() || !r.any && entries[i].Writes:
 			named = new(big.Int)
 		// The toolchain's functions read files too, and a text need not say so. Then only the files that exist count.
 		case !r.any:
@@ -121,7 +121,7 @@ func (t *taking) addLibraries(files map[string]string, module Module, libraries 
 		files["library:"+library] = filepath.Join(filepath.Dir(module.Source), library)
 	}
 	namesLibraries := func(p configuredPackage) bool { return p.namesLibraries && p.Revision == "" }
-	if t.packages.around(module).ignoresLibraries && (len(libraries) > 0 || slices.ContainsFunc(t.packages, namesLibraries)) {
+	if (len(libraries) > 0 || slices.ContainsFunc(t.packages, namesLibraries)) && t.packages.around(module).ignoresLibraries {
 		for i, file := range t.layoutStamps {
 			if file.Exists() {
 				files["configuration:"+strconv.Itoa(i)] = file.Path

@@ -6,7 +6,7 @@ import "fmt"
 // It discards what may have been compiled against it.
 func (t *taking) refuseShadows() error {
 	for _, module := range t.snapshot.Modules {
-		if module.Origin != Toolchain {
+		if module.Origin != Toolchain || t.snapshot.Module(module.Name) == nil {
 			continue
 		}
 		if shadows := t.oleans(module.Name); len(shadows) > 0 {
