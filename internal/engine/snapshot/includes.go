@@ -50,6 +50,7 @@ var (
 	fileWriter      = regexp.MustCompile(`FS\.(?:write|rename|remove|createDir)`)
 	writerWord      = regexp.MustCompile(`\b(?:writeFile|writeBinFile|withFile|Handle\.mk|FS\.rename)\b`)
 	includeArgument = regexp.MustCompile(`^` + pathArgument)
+	continuesName   = regexp.MustCompile(`^\w`)
 	continuesPath   = regexp.MustCompile(`^` + pathOperator)
 	antiquotation   = regexp.MustCompile(`^\$([\pL\pN_']+)(?::str|:term)?\s*\)`)
 	// A macro whose whole body is one quotation can bind nothing anew.
@@ -99,7 +100,7 @@ func (use *fileUse) addIncludes(text string, isEdited bool) {
 		before, argument := text[:start], lake.SkipComments(text[end:])
 		path, variable := includeArgument.FindStringSubmatch(argument), antiquotation.FindStringSubmatch(argument)
 		// In backticks the word is a name, or prose.
-		if path == nil && strings.HasSuffix(before, "`") && strings.HasPrefix(text[end:], "`") {
+		if path == nil && strings.HasSuffix(before, "`") && strings.HasPrefix(text[end:], "`") || continuesName.MatchString(text[end:]) {
 			continue
 		}
 		commands := command.FindAllString(before[commandStart:], -1)

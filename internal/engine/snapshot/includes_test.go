@@ -28,6 +28,7 @@ func TestIncludedFiles(t *testing.T) {
 		"macro \"m\" ss:str s:term : term => `(include_str $s:str)":        "[] true",
 		"syntax s:str : t\nmacro \"m\" s:term : term => `(include_str $s)": "[] true",
 		`include_str "a" / "/b" / "c"`:                                     "[/b/c] false",
+		`theorem t (include_strict : p) : p := by exact include_strict`:    "[] false",
 		`include_str "a" / name`:                                           "[] true",
 		`include_str "a" ++ "b"`:                                           "[] true",
 		`include_str "a\x62"`:                                              "[] true",

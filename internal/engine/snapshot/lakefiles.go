@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"formal/internal/engine/cache"
 	"formal/internal/lean/lake"
@@ -25,6 +26,15 @@ type lakefileState struct {
 	key              string
 	read             []stamp.Stamp
 	computed, writes bool
+	seen             time.Time
+}
+
+// mayHaveChangedSince also sees what was undone, by the folders and links on the way to each file.
+func (s lakefileState) mayHaveChangedSince(before lakefileState, root string) bool {
+	known := routes{}
+	return slices.ContainsFunc(s.read, func(file stamp.Stamp) bool {
+		return known.lastChangeAt(file.Path, filepath.Join(root, ".lake")) >= before.seen.UnixNano()
+	})
 }
 
 // stateOf returns false for a git dependency's lakefile that includes no file, and does not name its folder.
@@ -44,7 +54,7 @@ func (p *Project) stateOf(lakefile lake.Lakefile) (state lakefileState, watched 
 	}
 	folder, _ := filepath.EvalSymlinks(filepath.Dir(lakefile.Source))
 	key := cache.Key(slices.Concat([]string{string(text), folder}, entry.fileDigests(), digests.ofAll(lakefile.Compiled))...)
-	return lakefileState{key, stamp.All(append(paths, lakefile.Source)), use.Computed && lakefile.IsEdited, use.Writes}, true
+	return lakefileState{key, stamp.All(append(paths, lakefile.Source)), use.Computed && lakefile.IsEdited, use.Writes, time.Now()}, true
 }
 
 // configured calls load, which has Lake load the packages of the layout that it returns, until their compiled lakefiles are current.
@@ -68,10 +78,14 @@ func (p *Project) configured(ctx context.Context, load func() (*lake.Layout, err
 					files = append(files, file.Path)
 				}
 				before, isOurs := discarded[lakefile.Package]
+				isSame := isOurs && slices.Equal(before.read, now.read)
 				switch {
 				// A lakefile that writes what it reads must give the same result twice.
-				case isOurs && (slices.Equal(before.read, now.read) || now.writes && compiles[lakefile.Package] > 1 && before.key == now.key):
+				case isOurs && (isSame && !now.mayHaveChangedSince(before, p.Root) || now.writes && compiles[lakefile.Package] > 1 && before.key == now.key):
 					believed[lakefile.Package] = now.key
+				// Only the entries of a folder keep changing. The last compile serves, but is not recorded.
+				case isSame && compiles[lakefile.Package] >= maxRebuilds:
+					delete(believed, lakefile.Package)
 				case isOurs || now.computed || believed[lakefile.Package] != now.key:
 					discarded[lakefile.Package], unusable = now, append(unusable, lakefile)
 				}

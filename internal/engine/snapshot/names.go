@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"formal/internal/lean/lake"
 	"formal/internal/sys/lists"
 	"formal/internal/sys/stamp"
 )
@@ -99,7 +100,7 @@ func (n *fileNames) find(source string, included []string, named, watched, sough
 	for _, path := range included {
 		files["source:"+path] = from(filepath.Dir(source), path)
 		if !stamp.Of(files["source:"+path]).Exists() {
-			lacking = append(lacking, nearestFolder(files["source:"+path]))
+			lacking = append(lacking, nearestEntry(files["source:"+path]))
 		}
 	}
 	return files, lacking
@@ -111,6 +112,13 @@ func (n *fileNames) starts(source string) map[string]string {
 
 // addFolders adds those that a string in named names, and the folders in them. A string such as "." or ".lake" says too little, and those change all the time.
 func (n *fileNames) addFolders(files map[string]string, source string, named *big.Int) {
+	// An absolute one may hold much of the system, so only its own entries count.
+	for _, at := range n.byFirst[""] {
+		path := filepath.Clean(n.literals[at])
+		if named.Bit(at) == 1 && strings.Count(path, string(filepath.Separator)) > 1 && !lake.Within(path, n.root) && !strings.Contains(path, ".lake") {
+			files["absolute:"+path] = path
+		}
+	}
 	for base, start := range n.starts(source) {
 		for _, at := range n.in(start).folders {
 			if name := n.literals[at]; named.Bit(at) == 1 && strings.Trim(name, "./") != "" && !strings.Contains(name, ".lake") {
@@ -163,7 +171,7 @@ func (n *fileNames) try(folder *namedInFolder, set *big.Int) {
 		for ; word != 0; word &= word - 1 {
 			at := i*bits.UintSize + bits.TrailingZeros(uint(word))
 			path := from(folder.path, n.literals[at])
-			nearest := nearestFolder(path)
+			nearest := nearestEntry(path)
 			if folder.absent[nearest] == nil {
 				folder.absent[nearest] = new(big.Int)
 			}
@@ -172,14 +180,6 @@ func (n *fileNames) try(folder *namedInFolder, set *big.Int) {
 		}
 	}
 	folder.tried.Or(&folder.tried, set)
-}
-
-func nearestFolder(path string) string {
-	folder := filepath.Dir(path)
-	if folder == path || stamp.Of(folder).Exists() {
-		return folder
-	}
-	return nearestFolder(folder)
 }
 
 // walkInputs visits a file or folder and all beneath it, but for git's and Lake's folders, by their paths from it.

@@ -102,7 +102,7 @@ func addDeclared(files map[string]string, source string, needs []string) (folder
 	for _, need := range needs {
 		top := filepath.Join(filepath.Dir(source), need)
 		if !stamp.Of(top).Exists() {
-			folders = append(folders, nearestFolder(top))
+			folders = append(folders, nearestEntry(top))
 		}
 		walkInputs(top, func(inner string, isFolder bool) {
 			if isFolder {

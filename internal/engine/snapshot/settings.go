@@ -49,6 +49,9 @@ func settingsOf(packages []lake.Dependency, root *lake.Config) packageSettings {
 		config, known := &lake.Config{}, true
 		if p.ByPath {
 			config, known = p.QuickConfig(weakWord)
+		} else if text, _ := os.ReadFile(p.Lakefile()); bytes.Contains(text, []byte(weakWord)) {
+			// The revision says which they are.
+			config.WeakLeanArgs = []string{weakWord}
 		}
 		// Only Lake can work them out. A digest stands for them, and no other build has used that.
 		if !known {

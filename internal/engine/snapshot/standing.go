@@ -40,7 +40,8 @@ type candidate struct {
 func (c candidate) isNew() bool { return c.justCompiled || !c.was.hasOutputsOf(c.now) }
 
 func (c candidate) settingsCount() bool {
-	return c.IsEdited() || (c.now.Computed || c.now.SeesIncludingMacro) && !c.isPrecious
+	hasWeakArguments := c.was.Settings.WeakArguments+c.now.Settings.WeakArguments != ""
+	return c.IsEdited() || (c.now.Computed || c.now.SeesIncludingMacro || hasWeakArguments) && !c.isPrecious
 }
 
 func (t *taking) standingOf(c candidate) standing {

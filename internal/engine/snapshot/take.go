@@ -110,8 +110,8 @@ type taking struct {
 	doubts   bool
 	// importLines holds those of each module that is loaded.
 	importLines map[leanname.Name][]oleanfile.Import
-	// routes remembers what was seen at paths since Lake last ran.
-	routes map[string]route
+	// routes are as seen since Lake last ran.
+	routes routes
 }
 
 func (t *taking) run(ctx context.Context) error {
@@ -208,7 +208,7 @@ func (t *taking) judgeAllBuilt(ctx context.Context) ([]string, error) {
 func (t *taking) runLake(ctx context.Context) (err error) {
 	// A folder that was missing may have been made since.
 	clear(t.folders)
-	t.buildBegan, t.routes = time.Now(), map[string]route{}
+	t.buildBegan, t.routes = time.Now(), routes{}
 	failures := map[leanname.Name]lake.Failure{}
 	var targets []leanname.Name
 	for _, module := range t.requested {

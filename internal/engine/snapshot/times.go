@@ -38,7 +38,7 @@ func (t *taking) standingByTime(c candidate) standing {
 	case module.IsEdited():
 		return stale
 	default:
-		return standingOfDownloaded(now)
+		return standingOfDownloaded(now, c.isPrecious)
 	}
 	changed, withOutputs := t.lastChange(module, now.Source.Stamp)
 	if !justCompiled && module.IsEdited() {
@@ -56,8 +56,7 @@ func (t *taking) standingByTime(c candidate) standing {
 	case justCompiled && t.changedSinceBegan(module, now.Source.Stamp):
 		return doubtful
 	}
-	// A file that went during the build has left its mark only on a folder.
-	hasFolderChanged := slices.ContainsFunc(c.absent, func(folder string) bool { return stamp.Of(folder).Changed >= earliest })
+	hasFolderChanged := slices.ContainsFunc(c.absent, func(path string) bool { return t.routes.lastChangeAt(path, filepath.Dir(module.Olean)) >= earliest })
 	for _, file := range now.Files {
 		_, changed := t.lastChange(module, file.Stamp)
 		if changed >= earliest && !file.IsFolder {
@@ -71,13 +70,13 @@ func (t *taking) standingByTime(c candidate) standing {
 	return current
 }
 
-// standingOfDownloaded judges a dependency's outputs that were compiled elsewhere, by whether an included file came after them.
-func standingOfDownloaded(now provenance) standing {
+// standingOfDownloaded judges a dependency's outputs that were compiled elsewhere, by whether an included file came after them, or has gone.
+func standingOfDownloaded(now provenance, isPrecious bool) standing {
 	for _, file := range now.Files {
 		// An archive keeps the order of modification times, but not that of change times.
 		isNewer := file.Stamp.Modified > now.Trace.Modified && (file.Stamp.Changed > now.Trace.Changed || keptTimes(file.Stamp))
 		// The artifact cache has one entry for all versions of the file.
-		if isNewer || now.Fetched {
+		if isNewer || now.Fetched || !file.Stamp.Exists() && !isPrecious {
 			return doubtful
 		}
 	}
@@ -147,23 +146,15 @@ func (t *taking) lastChange(module Module, file stamp.Stamp) (changed, withOutpu
 	if !module.IsEdited() {
 		return changed, changed
 	}
-	toOutputs := t.routeTo(filepath.Dir(module.Olean)).steps
-	for _, step := range t.routeTo(file.Path).steps {
-		// The folders above both the input and the outputs are touched all the time.
-		if slices.ContainsFunc(toOutputs, step.isAt) {
-			withOutputs = max(withOutputs, step.placed)
-		} else {
-			changed = max(changed, step.touched)
-		}
-	}
-	return changed, max(changed, withOutputs)
+	swapped, withOutputs := t.routes.lastSwap(file.Path, filepath.Dir(module.Olean))
+	return max(changed, swapped), max(changed, withOutputs)
 }
 
 // lastMove returns when the outputs may last have come to lie beside the source: another checkout may have taken
 // the package's place, and the build folder been moved into it.
 func (t *taking) lastMove(module Module) (moved int64) {
-	toSource, packageFolder := t.routeTo(module.Source).steps, step{}
-	for _, step := range t.routeTo(filepath.Dir(module.Olean)).steps {
+	toSource, packageFolder := t.routes.to(module.Source).steps, step{}
+	for _, step := range t.routes.to(filepath.Dir(module.Olean)).steps {
 		if moved = max(moved, step.placed); slices.ContainsFunc(toSource, step.isAt) {
 			packageFolder = step
 		}
@@ -172,48 +163,4 @@ func (t *taking) lastMove(module Module) (moved int64) {
 		}
 	}
 	return max(moved, packageFolder.touched)
-}
-
-// A route is how the system follows a path: each folder and link on the way, and where it ends.
-type route struct {
-	steps []step
-	end   string
-}
-
-type step struct {
-	path string
-	// placed is as stamp.Placed gives it. A later change of a folder's entries hides that, but a move also changes
-	// the folder around it, so touched is the latest time at which one can have happened.
-	placed, touched int64
-}
-
-func (s step) isAt(other step) bool { return s.path == other.path }
-
-func (t *taking) routeTo(path string) route {
-	folder, name := filepath.Split(path)
-	if r, known := t.routes[path]; known {
-		return r
-	}
-	// This is the answer for the root, and it ends a loop of links.
-	t.routes[path] = route{end: path}
-	if folder == "" || len(path) <= len(filepath.VolumeName(path))+1 {
-		return t.routes[path]
-	}
-	if len(folder) > len(filepath.VolumeName(path))+1 {
-		folder = folder[:len(folder)-1]
-	}
-	parent := t.routeTo(folder)
-	r := route{parent.steps, filepath.Join(parent.end, name)}
-	if target, err := os.Readlink(r.end); err == nil {
-		beyond := t.routeTo(from(parent.end, target))
-		placed := stamp.Placed(r.end)
-		r = route{slices.Concat(r.steps, []step{{r.end, placed, placed}}, beyond.steps), beyond.end}
-	} else if r.end != path {
-		direct := t.routeTo(r.end)
-		r.steps = slices.Concat(r.steps, direct.steps)
-	} else if info, err := os.Stat(path); err == nil && info.IsDir() {
-		r.steps = append(slices.Clip(r.steps), step{path, stamp.Placed(path), min(stamp.Of(path).Changed, stamp.Of(parent.end).Changed)})
-	}
-	t.routes[path] = r
-	return r
 }

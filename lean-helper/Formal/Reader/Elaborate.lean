@@ -35,7 +35,7 @@ def elaborate (view : View) (scope : Scope) (stx : Syntax) : MetaM Elaborated :=
   let notes ← notesIn trees
   notes.forM (refuseCapturedName view scope ·)
   if term.hasMVar || term.hasFVar || term.hasSyntheticSorry then throwError "the text leaves a part of the statement undetermined"
-  if hasPatterns (← getEnv) term then notes.forM (refuseConstructorAsVariable view scope ·)
+  if hasPatterns (← getEnv) term then notes.forM (refuseConstructorAsVariable view scope stx ·)
   let hidden ← hiddenInstances view trees
   let confirm := do
     unless hidden.isEmpty do refuseOverridingVariables view (hidden.map (·.2.2)) term

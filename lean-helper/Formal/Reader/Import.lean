@@ -37,6 +37,7 @@ structure Importer where
 private unsafe def filterExtensions (loader : Loader) (own : NameSet) (guarded : IO.Ref Bool) (start : Nat) : IO Unit := do
   let count := (← persistentEnvExtensionsRef.get).size
   let filteredCount ← IO.mkRef count
+  let guardedStates ← IO.mkRef ({} : NameMap EnvExtensionState)
   persistentEnvExtensionsRef.modify <| Array.mapIdx fun index extension =>
     if index < start then extension else { extension with addImportedFn := fun entries => do
       loader.progress
@@ -44,7 +45,10 @@ private unsafe def filterExtensions (loader : Loader) (own : NameSet) (guarded :
       if extension.name == Parser.parserExtension.ext.name then
         filterExtensions loader own guarded (← filteredCount.swap (← persistentEnvExtensionsRef.get).size)
       let perModule := (dataViews ++ notationViews).contains extension.name
+      let holdsElaborators := extension.name.toString.endsWith "ElabAttribute"
       let guarded ← guarded.get
+      -- These start from Lean's built-in tables, to which the package's initializers may have added.
+      if let (false, some state) := (guarded, (← guardedStates.get).find? extension.name) then return state
       let env := (← read).env
       let ownOnlyIf (keeps : Nat → EnvExtensionEntry → Bool) := entries.mapIdx fun id part =>
         if !part.isEmpty && env.header.modules[id]?.any (own.contains ·.module) then part.filter (keeps id) else part
@@ -52,9 +56,11 @@ private unsafe def filterExtensions (loader : Loader) (own : NameSet) (guarded :
         if perModule || guarded && loader.isUnneeded extension.name then entries.map fun _ => #[]
         else if let some subject := descriptions.lookup extension.name then ownOnlyIf fun id entry => (env.getModuleIdxFor? (subject entry)).any (·.toNat == id)
         -- Of the package's elaborators, a view takes only those for its own terms.
-        else if (!guarded || loader.isData extension.name) && !extension.name.toString.endsWith "ElabAttribute" then entries
+        else if (!guarded || loader.isData extension.name) && !holdsElaborators then entries
         else ownOnlyIf fun _ _ => false
-      extension.addImportedFn entries }
+      let state ← extension.addImportedFn entries
+      if perModule || holdsElaborators then guardedStates.modify (·.insert extension.name state)
+      return state }
 
 unsafe def Importer.new (loader : Loader) (own : NameSet) (roots : Array Name) (arts : NameMap ImportArtifacts) (preloaded : ImportState) : IO Importer := do
   let guarded ← IO.mkRef true

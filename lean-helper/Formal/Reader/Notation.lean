@@ -41,16 +41,16 @@ private partial def dropOverloads (view : View) (scope : Scope) (text : String) 
       throwError "the package's notation takes the name `{keyword}` from the imports"
     dropOverloads view scope text stx dropped (needed.push node.getKind)
 
-/-- A use of the package's notation, with a variable for each operand. -/
-private partial def skeleton (view : View) (node : Syntax) : String := " ".intercalate <| node.getArgs.toList.map fun part =>
-  if part.isAtom then part.getAtomVal
-  else if part.isOfKind nullKind || part.isOfKind groupKind || (ownCategory? view part.getKind).any (· != `term) then skeleton view part else "x"
+/-- A use of the package's notation, with a variable for each operand. `gap` stands where the text has no space. -/
+private partial def skeleton (view : View) (gap : String) (node : Syntax) : String := String.join <| node.getArgs.toList.map fun part =>
+  if part.isOfKind nullKind || part.isOfKind groupKind || (ownCategory? view part.getKind).any (· != `term) then skeleton view gap part
+  else (if part.isAtom then part.getAtomVal else "x") ++ if part.getTrailingSize == 0 then gap else " "
 
 /-- Refuses a use of the package's notation that is imported syntax, and that only the package's tokens keep from parsing as that. -/
 private def refuseLookalikes (view : View) (scope : Scope) (stx : Syntax) : MetaM Unit := do
   for node in stx.topDown do
-    if ownCategory? view node.getKind == some `term then
-      let text := skeleton view node
+    for gap in if ownCategory? view node.getKind == some `term then [" ", ""] else [] do
+      let text := skeleton view gap node
       let .ok imported ← inScope scope { view with env := view.imported } (return runParserCategory (← getEnv) `term text) | continue
       -- A keyword of the package parses as a name.
       unless (imported.find? fun part => part.isIdent && ![`x, .anonymous].contains part.getId && (importedConstants view scope part.getId).isEmpty).isSome do
