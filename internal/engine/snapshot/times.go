@@ -41,8 +41,9 @@ func (t *taking) standingByTime(c candidate) standing {
 		return standingOfDownloaded(now, c.isPrecious)
 	}
 	changed, withOutputs := t.lastChange(module, now.Source.Stamp)
-	if !justCompiled && module.IsEdited() {
-		withOutputs = max(withOutputs, t.lastMove(module))
+	var moved int64
+	if module.IsEdited() {
+		moved = t.lastMove(module)
 	}
 	switch {
 	case changed >= first:
@@ -50,7 +51,7 @@ func (t *taking) standingByTime(c candidate) standing {
 	// With two builds at once, Lean may have read other imports than Lake hashed.
 	case !c.isPrecious && (inPlace && c.imports.built > start || justCompiled && c.imports.wasEditedAndBuilt):
 		return stale
-	case withOutputs >= first:
+	case withOutputs >= first || !justCompiled && moved >= first:
 		return doubtful
 	// The outputs are those of today's text, but the trace and the artifact cache may file them under the earlier one.
 	case justCompiled && t.changedSinceBegan(module, now.Source.Stamp):
@@ -64,7 +65,7 @@ func (t *taking) standingByTime(c candidate) standing {
 		}
 		hasFolderChanged = hasFolderChanged || changed >= earliest
 	}
-	if hasFolderChanged || module.IsEdited() && t.lastMove(module) >= first {
+	if hasFolderChanged || moved >= first {
 		return folderChanged
 	}
 	return current
