@@ -67,6 +67,13 @@ private def variablesOf (view : View) (scope : Scope) (binder : Syntax) : Array 
   let isVariable (word : Syntax) := word.isIdent && word.getId.isAtomic && (importedConstants view scope word.getId).isEmpty
   if binder.isOfKind ``Parser.Term.paren && words.all isVariable then words else #[binder]
 
+/-- The application that Lean makes of a pipe. -/
+private def unpiped? (node : Syntax) : Option Syntax := do
+  guard ([``«term_<|_», ``«term_$__», ``«term_|>_»].contains node.getKind)
+  let (function, argument) := if node.isOfKind ``«term_|>_» then (node[2], node[0]) else (node[0], node.getArgs.back!)
+  let (head, earlier) := if function.isOfKind ``Parser.Term.app then (function[0], function[1].getArgs) else (function, #[])
+  return .node (.fromRef node) ``Parser.Term.app #[head, mkNullNode (earlier.push argument)]
+
 /-- Ties each name of the imports to its meaning there. With `overloads`, a namesake is applied where that fails. -/
 partial def bindImportedNames (view : View) (scope : Scope) (overloads : Bool) (stx : Syntax) : MetaM Syntax := go stx
 where
@@ -79,7 +86,8 @@ where
     let meanings ← imported id
     if meanings.isEmpty then return [] else return (← resolveGlobalName id.getId).filter (!meanings.contains ·)
   go : Syntax → MetaM Syntax
-    | .node info kind parts => do
+    | whole@(.node info kind parts) => do
+      if let (true, some applied) := (overloads, unpiped? whole) then return ← go applied
       let node := Syntax.node info kind (← parts.mapM go)
       if kind == ``Parser.Term.basicFun then return node.modifyArg 0 (·.modifyArgs (·.flatMap (variablesOf view scope)))
       let own ← if overloads && kind == ``Parser.Term.app then namesakes parts[0]! else pure []

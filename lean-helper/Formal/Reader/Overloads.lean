@@ -84,6 +84,7 @@ private partial def asImported (tree : Syntax) : Syntax := Id.run (mapOverloads 
 
 private def elabOverload (view : View) (scope : Scope) : TermElab := fun stx expected? => do
   if let some imported ← [asImported stx, stx[0]].eraseDups.findM? (hasMeaning view scope expected?) then return ← elabTerm imported expected?
+  view.noteOverload stx
   elabTerm ((← (stx.getArgs.extract 1).findM? fun meaning => notM (isMeaningless view scope meaning expected? #[])).getD stx[0]) expected?
 
 /-- To Lean's operators an overload is a leaf, whose operands no type reaches. So each gives way to its imported meaning, unless only that leaves the whole without one. -/

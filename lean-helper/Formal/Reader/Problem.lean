@@ -39,7 +39,7 @@ def castsImportedTypes (declares : Name → Bool) (problem : Expr) : MetaM Bool 
 inductive Role where
   /-- Nothing, where the text has no type of the package. -/
   | inward
-  /-- A way to decide a proposition. It can only make a search fail, by leading it astray. -/
+  /-- A way to decide a proposition. It can lead a search astray, or make `b = p` the equivalent `b = decide p`. -/
   | decision
   | outward
   /-- With the package's types that it leads from and to, where they are the package's. The anonymous name stands for several. -/

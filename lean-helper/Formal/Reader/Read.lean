@@ -50,6 +50,20 @@ private def readWithInstances (view : View) (scope : Scope) (stx : Syntax) : Met
   let .ok inOrder ← attempt (readSyntax view scope false stx) | return reading
   return if ← pure !hasPatterns inOrder.env inOrder.term <&&> sameMeaning view reading.term inOrder.term then inOrder else reading
 
+/-- A part may lack its imported meaning only until a later type is known. So the package's must be one that the whole text cannot do without. -/
+private partial def readOverloaded (view : View) (scope : Scope) (stages : List (MetaM Unit)) (stx : Syntax) : MetaM (Except String Reading) := do
+  let places ← IO.mkRef #[]
+  let noting := { view with noteOverload := fun node => places.modify fun all => if all.contains node.getRange? then all else all.push node.getRange? }
+  let mut outcome := .error ""
+  for stage in stages do
+    unless outcome.isOk do outcome ← attempt (stage *> readWithInstances noting scope stx)
+  unless outcome.isOk do return outcome
+  for place in ← places.get do
+    let without := stx.rewriteBottomUp fun node => if node.isOfKind overloadKind && node.getRange? == place then node[0] else node
+    if ← pure (!without.structEq stx) <&&> stages.anyM fun stage => Except.isOk <$> attempt (stage *> elaborate view scope without) then
+      return ← readOverloaded view scope stages without
+  return outcome
+
 private def declarationsOnly (view : View) : MetaM Unit :=
   makePlain view *> modifyEnv (Lean.aliasExtension.setState · (Lean.aliasExtension.getState view.imported))
 
@@ -72,9 +86,7 @@ private def readIn (view : View) (scope : Scope) (text : String) : MetaM (Except
       unless outcome.isOk do outcome ← attempt (stage *> readWithInstances view scope plain)
     if let .ok reading := outcome then return reading
     let overloaded := withoutOverloadedPatterns (← prepare view scope true (← (withOverloads overloads parsed).run'))
-    if (overloaded.find? (·.isOfKind overloadKind)).isSome then
-      for stage in stages do
-        unless outcome.isOk do outcome ← attempt (stage *> readWithInstances view scope overloaded)
+    if (overloaded.find? (·.isOfKind overloadKind)).isSome then outcome ← readOverloaded view scope stages overloaded
     ofExcept outcome
 
 /-- What a text that does not read determines by itself. -/

@@ -81,6 +81,8 @@ structure View where
   noteCapture : String → BaseIO Unit := fun _ => pure ()
   /-- Is told of a reading that was refused because the package changes a part of it. -/
   noteChange : String → BaseIO Unit := fun _ => pure ()
+  /-- Is told of each overload that is given the package's meaning. -/
+  noteOverload : Syntax → BaseIO Unit := fun _ => pure ()
 
 /-- The package chooses the namespace of a constant, so that one brings only the package's own instances. -/
 private def View.envIn (view : View) (scope : Scope) : Environment :=
