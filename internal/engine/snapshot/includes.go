@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"formal/internal/lean/lake"
+	"formal/internal/sys/lists"
 )
 
 // fileUse is what a source's text says of the other files that compiling it may read. Lake knows of none of them.
@@ -32,6 +33,8 @@ type fileUse struct {
 	HasMacros bool
 	// Literals are the strings that could be paths.
 	Literals []string
+	// DataFiles are those of a dependency that reads files, as far as they could name a file of data.
+	DataFiles []string
 }
 
 const (
@@ -83,6 +86,8 @@ func fileUseOf(text []byte, literals bool) (use fileUse) {
 	if literals {
 		use.Literals = pathLiterals(string(rest))
 		use.HasMacros = len(use.Literals) > 0 && definesSyntax.Match(text)
+	} else if use.Reads {
+		use.DataFiles = lists.Filter(pathLiterals(string(rest)), func(path string) bool { return !noData.MatchString(filepath.Base(path)) })
 	}
 	use.Writes = bytes.Contains(text, []byte("FS")) && writerWord.Match(text)
 	if includes {

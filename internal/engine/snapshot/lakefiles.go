@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"time"
 
@@ -20,6 +21,8 @@ import (
 
 // lakefileLedger holds, by package, the key of the compiled lakefile that is believed.
 const lakefileLedger = ".lake/formal-lakefiles"
+
+var takesOptions = regexp.MustCompile(`get_config\?|optsExt`)
 
 // A lakefileState is a compiled lakefile.lean and the files that it may have read, at one moment.
 type lakefileState struct {
@@ -37,11 +40,15 @@ func (s lakefileState) mayHaveChangedSince(before lakefileState, root string) bo
 	})
 }
 
-// stateOf returns false for a git dependency's lakefile that includes no file, and does not name its folder.
+// stateOf returns false for a git dependency's lakefile that includes no file, and names neither its folder nor an option.
 func (p *Project) stateOf(lakefile lake.Lakefile) (state lakefileState, watched bool) {
 	text, _ := os.ReadFile(lakefile.Source)
 	use := fileUseOf(text, lakefile.IsEdited)
-	if len(use.Included) == 0 && !lakefile.IsEdited && !bytes.Contains(text, []byte("__dir__")) {
+	var requirers []string
+	if takesOptions.Match(text) {
+		requirers = lakefile.Requirers
+	}
+	if len(use.Included)+len(requirers) == 0 && !lakefile.IsEdited && !bytes.Contains(text, []byte("__dir__")) {
 		return state, false
 	}
 	if !use.Reads {
@@ -53,7 +60,7 @@ func (p *Project) stateOf(lakefile lake.Lakefile) (state lakefileState, watched 
 		entry.Files[name] = digests.of(path)
 	}
 	folder, _ := filepath.EvalSymlinks(filepath.Dir(lakefile.Source))
-	key := cache.Key(slices.Concat([]string{string(text), folder}, entry.fileDigests(), digests.ofAll(lakefile.Compiled))...)
+	key := cache.Key(slices.Concat([]string{string(text), folder}, entry.fileDigests(), digests.ofAll(lakefile.Compiled), digests.ofAll(requirers))...)
 	return lakefileState{key, stamp.All(append(paths, lakefile.Source)), use.Computed && lakefile.IsEdited, use.Writes, time.Now()}, true
 }
 

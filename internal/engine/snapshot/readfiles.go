@@ -23,6 +23,8 @@ type readers struct {
 	// named holds all their strings. Where one names nothing, its spelling must say whether it is a path:
 	// likely holds those that count if edited is set, and inMacros those that count in any case.
 	named, likely, inMacros big.Int
+	// written holds the strings of those that write files.
+	written big.Int
 }
 
 func (r *readers) add(other *readers) {
@@ -31,18 +33,19 @@ func (r *readers) add(other *readers) {
 	r.includes, r.seesFolders = r.includes || other.includes, r.seesFolders || other.seesFolders
 	r.named.Or(&r.named, &other.named)
 	r.likely.Or(&r.likely, &other.likely)
+	r.written.Or(&r.written, &other.written)
 	r.inMacros.Or(&r.inMacros, &other.inMacros)
 }
 
 // addReadFiles fills in the files that each module includes, and those that it may have read.
 // It returns, for each of the user's modules, the folders in which it may have looked for a file that is not there.
-func (t *taking) addReadFiles(book *ledger, modules []Module, entries []provenance) (absent [][]string) {
+func (t *taking) addReadFiles(book *ledger, modules []Module, entries []provenance) [][]string {
 	var literals []string
 	for _, entry := range entries {
-		literals = append(append(literals, entry.Use.Literals...), entry.Use.Included...)
+		literals = append(literals, slices.Concat(entry.Use.Literals, entry.Use.Included, entry.Use.DataFiles)...)
 	}
 	names, imported := newFileNames(t.Root, literals), make([]readers, len(t.snapshot.Modules))
-	absent = make([][]string, len(modules))
+	absent, underMathlib := make([][]string, len(modules)), t.snapshot.underMathlib()
 	for i, module := range modules {
 		use, r := entries[i].Use, &imported[t.snapshot.places[module.Name]]
 		r.any, r.edited = use.Reads, use.Reads && module.IsEdited()
@@ -53,9 +56,15 @@ func (t *taking) addReadFiles(book *ledger, modules []Module, entries []provenan
 		}
 		entries[i].Computed, entries[i].Writes = use.Computed || r.computed, use.Writes || r.writes
 		entries[i].SeesIncludingMacro, entries[i].Reads = r.includes, r.any
-		// A dependency's strings are not listed, but its macro includes a file beside the source that uses it.
+		// A dependency's macro includes a file beside the source that uses it, and reads one from the user's folder.
 		if use.Reads && !module.IsEdited() {
 			r.named.Or(&r.named, names.set(use.Included))
+			if !underMathlib[module.Name] {
+				r.named.Or(&r.named, names.set(use.DataFiles))
+			}
+		}
+		if use.Writes {
+			r.written.Or(&r.written, names.set(use.Literals))
 		}
 		paths := lists.Filter(use.Literals, looksLikePath.MatchString)
 		withExtension := names.set(lists.Filter(paths, func(path string) bool { return looksLikeFile.MatchString(filepath.Base(path)) }))
@@ -66,10 +75,11 @@ func (t *taking) addReadFiles(book *ledger, modules []Module, entries []provenan
 		}
 		named, watched, sought := &r.named, names.set(paths), new(big.Int)
 		switch {
-		case !module.IsEdited() || !r.any && entries[i].Writes:
+		case !module.IsEdited():
 			named = new(big.Int)
 		// The toolchain's functions read files too, and a text need not say so. Then only the files that exist count.
 		case !r.any:
+			named = new(big.Int).AndNot(named, &r.written)
 		case r.edited:
 			sought.Or(watched, &r.likely)
 		// Nearly every module imports a dependency that can read files, and most strings are no paths.

@@ -79,8 +79,11 @@ func (known routes) lastChangeAt(path, outputs string) int64 {
 // nearestEntry returns the longest start of a path at which there is anything, be it a link that leads nowhere.
 func nearestEntry(path string) string {
 	folder, _ := filepath.Split(path)
-	if _, err := os.Lstat(path); err == nil || len(folder) <= len(filepath.VolumeName(path))+1 {
+	if _, err := os.Lstat(path); err == nil || folder == "" {
 		return path
+	}
+	if len(folder) <= len(filepath.VolumeName(path))+1 {
+		return folder
 	}
 	return nearestEntry(folder[:len(folder)-1])
 }

@@ -85,12 +85,12 @@ func (all packageSettings) of(module Module) settings {
 }
 
 // hadOtherSettings reports whether outputs of another build, which the ledger does not know, may rest on other settings than today's.
-func (t *taking) hadOtherSettings(module Module, now provenance) bool {
-	p := t.packages.around(module)
-	if module.IsEdited() {
-		return !lake.UsedWeakArguments(module.Olean, p.config.WeakArguments(module.Name))
+func (t *taking) hadOtherSettings(c candidate) bool {
+	p := t.packages.around(c.Module)
+	if c.IsEdited() || !c.settingsCount() {
+		return !lake.UsedWeakArguments(c.Olean, p.config.WeakArguments(c.Name))
 	}
-	_, start, inPlace := t.compileStart(module, now)
+	_, start, inPlace := t.compileStart(c.Module, c.now)
 	return !inPlace || stamp.Of(p.Head).Changed >= start
 }
 

@@ -12,6 +12,7 @@ func TestWhatADependencyIncludes(t *testing.T) {
 	for text, want := range map[string]struct{ itself, importer, usersFile bool }{
 		`def s := include_str "a.txt"`:                   {},
 		"/- `include_str` in a macro -/":                 {},
+		`def s := IO.FS.readFile "a.txt"`:                {usersFile: true},
 		`def s := include_str name`:                      {itself: true},
 		"macro \"m\" p:str : term => `(include_str $p)":  {true, true, false},
 		"macro \"m\" : term => `(include_str \"a.txt\")": {true, true, true},

@@ -69,7 +69,7 @@ func (t *taking) standingOfNew(c candidate) standing {
 	if c.IsEdited() && !c.justCompiled && (now.ReadsUndeclared || now.InputHash != "" && now.InputHash == c.was.InputHash) {
 		s = stale
 	}
-	if c.settingsCount() && !c.justCompiled && t.hadOtherSettings(c.Module, now) {
+	if !c.justCompiled && (c.IsEdited() || !c.isPrecious) && t.hadOtherSettings(c) {
 		s = stale
 	}
 	switch {

@@ -63,6 +63,9 @@ func (t *taking) standingByTime(c candidate) standing {
 		if changed >= earliest && !file.IsFolder {
 			return doubtful
 		}
+		if module.IsEdited() && !file.Stamp.Exists() {
+			changed = t.routes.lastChangeAt(file.Stamp.Path, filepath.Dir(module.Olean))
+		}
 		hasFolderChanged = hasFolderChanged || changed >= earliest
 	}
 	if hasFolderChanged || moved >= first {

@@ -57,7 +57,6 @@ private partial def readOverloaded (view : View) (scope : Scope) (stages : List 
   let mut outcome := .error ""
   for stage in stages do
     unless outcome.isOk do outcome ← attempt (stage *> readWithInstances noting scope stx)
-  unless outcome.isOk do return outcome
   for place in ← places.get do
     let without := stx.rewriteBottomUp fun node => if node.isOfKind overloadKind && node.getRange? == place then node[0] else node
     if ← pure (!without.structEq stx) <&&> stages.anyM fun stage => Except.isOk <$> attempt (stage *> elaborate view scope without) then
