@@ -26,7 +26,8 @@ var takesOptions = regexp.MustCompile(`get_config\?|optsExt`)
 
 // A lakefileState is a compiled lakefile.lean and the files that it may have read, at one moment.
 type lakefileState struct {
-	key              string
+	// inputs covers what it is compiled from, and key also the result and the folder.
+	inputs, key      string
 	read             []stamp.Stamp
 	computed, writes bool
 	seen             time.Time
@@ -40,7 +41,7 @@ func (s lakefileState) mayHaveChangedSince(before lakefileState, root string) bo
 	})
 }
 
-// stateOf returns false for a git dependency's lakefile that includes no file, and names neither its folder nor an option.
+// stateOf returns false for a git dependency's lakefile that reads no file, and names neither its folder nor an option.
 func (p *Project) stateOf(lakefile lake.Lakefile) (state lakefileState, watched bool) {
 	text, _ := os.ReadFile(lakefile.Source)
 	use := fileUseOf(text, lakefile.IsEdited)
@@ -48,10 +49,10 @@ func (p *Project) stateOf(lakefile lake.Lakefile) (state lakefileState, watched 
 	if takesOptions.Match(text) {
 		requirers = lakefile.Requirers
 	}
-	if len(use.Included)+len(requirers) == 0 && !lakefile.IsEdited && !bytes.Contains(text, []byte("__dir__")) {
+	if len(use.Included)+len(use.DataFiles)+len(requirers) == 0 && !lakefile.IsEdited && !bytes.Contains(text, []byte("__dir__")) {
 		return state, false
 	}
-	if !use.Reads {
+	if use.Literals = append(use.Literals, use.DataFiles...); !use.Reads {
 		use.Literals = nil
 	}
 	files, paths := filesOf(p.Root, lakefile.Source, use)
@@ -60,8 +61,20 @@ func (p *Project) stateOf(lakefile lake.Lakefile) (state lakefileState, watched 
 		entry.Files[name] = digests.of(path)
 	}
 	folder, _ := filepath.EvalSymlinks(filepath.Dir(lakefile.Source))
-	key := cache.Key(slices.Concat([]string{string(text), folder}, entry.fileDigests(), digests.ofAll(lakefile.Compiled), digests.ofAll(requirers))...)
-	return lakefileState{key, stamp.All(append(paths, lakefile.Source)), use.Computed && lakefile.IsEdited, use.Writes, time.Now()}, true
+	inputs := cache.Key(slices.Concat([]string{string(text)}, entry.fileDigests(), digests.ofAll(requirers))...)
+	key := cache.Key(append(digests.ofAll(lakefile.Compiled), inputs, folder)...)
+	return lakefileState{inputs, key, stamp.All(append(paths, lakefile.Source)), use.Computed && lakefile.IsEdited, use.Writes, time.Now()}, true
+}
+
+// lakefileInputs returns the digest of what a package's lakefile.lean is compiled from, if that is watched.
+func (p *Project) lakefileInputs(layout *lake.Layout, name string) string {
+	for _, lakefile := range p.LeanLakefiles(layout) {
+		if lakefile.Package == name {
+			state, _ := p.stateOf(lakefile)
+			return state.inputs
+		}
+	}
+	return ""
 }
 
 // configured calls load, which has Lake load the packages of the layout that it returns, until their compiled lakefiles are current.

@@ -54,6 +54,8 @@ type provenance struct {
 	// SeesIncludingMacro says that a macro of the module, or of an import, holds an include_str.
 	SeesIncludingMacro bool
 	Settings           settings
+	// Data is the digest of a git dependency's files, if the module may read them.
+	Data string
 	// Doubtful outputs are not believed in a later run.
 	Doubtful bool
 	// Settled says that the stamps will show any later change, so that the files need not be read again.

@@ -17,7 +17,9 @@ import (
 // fileNames finds the files that strings name. It lists each folder once, however many modules and strings there are.
 // A set of strings is a big.Int, with a bit for each place in literals.
 type fileNames struct {
-	root     string
+	root string
+	// packages holds the folders of the path dependencies, by name.
+	packages map[string]string
 	literals []string
 	// byFirst holds the strings by their first component, in lower case since a file system may ignore case.
 	byFirst map[string][]int
@@ -38,7 +40,7 @@ type namedInFolder struct {
 }
 
 func newFileNames(root string, literals []string) *fileNames {
-	n := &fileNames{root: root, literals: lists.SortedSet(literals), byFirst: map[string][]int{}, folders: map[string]*namedInFolder{}}
+	n := &fileNames{root: root, packages: map[string]string{}, literals: lists.SortedSet(literals), byFirst: map[string][]int{}, folders: map[string]*namedInFolder{}}
 	for i, literal := range n.literals {
 		first, _, _ := strings.Cut(strings.ToLower(literal), string(filepath.Separator))
 		n.byFirst[first] = append(n.byFirst[first], i)
@@ -107,7 +109,11 @@ func (n *fileNames) find(source string, included []string, named, watched, sough
 }
 
 func (n *fileNames) starts(source string) map[string]string {
-	return map[string]string{"source:": filepath.Dir(source), "root:": n.root}
+	starts := map[string]string{"source:": filepath.Dir(source), "root:": n.root}
+	for name, dir := range n.packages {
+		starts["package "+name+":"] = dir
+	}
+	return starts
 }
 
 // addFolders adds those that a string in named names, and the folders in them. A string such as "." or ".lake" says too little, and those change all the time.

@@ -95,13 +95,14 @@ func (t *taking) findStale(ctx context.Context) (oleans []string, err error) {
 	t.addImports(modules, entries)
 	t.doubts = false
 	underMathlib, commandLines := t.snapshot.underMathlib(), sync.OnceValue(proc.CommandLines)
-	histories := make([]history, len(t.snapshot.Modules))
+	histories, checkouts := make([]history, len(t.snapshot.Modules)), map[string]bool{}
 	for i, module := range modules {
 		c := candidate{Module: module, was: book.entries[module.Name.String()], now: entries[i], absent: absent[i]}
 		c.justCompiled, c.isPrecious = t.build.Compiled[module.Name.String()], underMathlib[module.Name]
 		for _, at := range module.Imports {
 			c.imports = c.imports.with(histories[at])
 		}
+		t.addCheckoutData(&c, checkouts)
 		own, now := t.historyOf(c), c.now
 		histories[t.snapshot.places[module.Name]] = c.imports.with(own)
 		s := t.standingOf(c)

@@ -45,6 +45,11 @@ func (t *taking) addReadFiles(book *ledger, modules []Module, entries []provenan
 		literals = append(literals, slices.Concat(entry.Use.Literals, entry.Use.Included, entry.Use.DataFiles)...)
 	}
 	names, imported := newFileNames(t.Root, literals), make([]readers, len(t.snapshot.Modules))
+	for _, p := range t.packages {
+		if p.ByPath && p.Dir != t.Root {
+			names.packages[p.Name] = p.Dir
+		}
+	}
 	absent, underMathlib := make([][]string, len(modules)), t.snapshot.underMathlib()
 	for i, module := range modules {
 		use, r := entries[i].Use, &imported[t.snapshot.places[module.Name]]

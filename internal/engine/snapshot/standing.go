@@ -46,7 +46,7 @@ func (c candidate) settingsCount() bool {
 
 func (t *taking) standingOf(c candidate) standing {
 	switch was, now := c.was, c.now; {
-	case (c.isNew() || was.Settings != now.Settings) && t.hasNewerData(c):
+	case t.hasOtherData(c):
 		return stale
 	case c.isNew():
 		return t.standingOfNew(c)

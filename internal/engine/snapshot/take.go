@@ -67,7 +67,8 @@ func (p *Project) Take(ctx context.Context, modules []leanname.Name, reads bool)
 		return nil, err
 	}
 	t := &taking{Project: p, finder: newFinder(layout), requested: modules, reads: reads, began: began, attempts: map[string]attempt{}, alsoRead: map[string]bool{}}
-	t.snapshot, t.programs, t.packages = &Snapshot{}, config.Programs(p.Root), settingsOf(p.Packages(layout), config)
+	t.snapshot, t.programs = &Snapshot{}, config.Programs(p.Root)
+	t.packages = settingsOf(p.Packages(layout), config, func(name string) string { return p.lakefileInputs(layout, name) })
 	// The rest are files that a lakefile names, which its targets may write.
 	t.layoutStamps = p.layout.Stamps[:len(p.ConfigFiles(layout))]
 	t.lakefileReads = p.layout.Stamps[len(t.layoutStamps):]

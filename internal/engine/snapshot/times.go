@@ -19,7 +19,7 @@ const longestCompile = int64(24 * time.Hour)
 // standingByTime asks whether anything that Lean read has changed since it began to compile the module.
 func (t *taking) standingByTime(c candidate) standing {
 	module, now, justCompiled := c.Module, c.now, c.justCompiled
-	born, start, inPlace := t.compileStart(module, now)
+	born, start, inPlace := t.compileStart(c)
 	began := t.buildBegan.UnixNano()
 	// A later build that was stopped has moved start on. first bounds the compile that read the source, and earliest any that read other files.
 	first, earliest := start, start
@@ -124,7 +124,8 @@ func forgetStart(module Module, trace stamp.Stamp, isDiscarded bool, commandLine
 
 // compileStart returns when Lean first began to compile the module since the last audit, or 0 if that is unknown, and when it last did.
 // inPlace says that it compiled the outputs here. The times in a copy say nothing of that.
-func (t *taking) compileStart(module Module, now provenance) (first, last int64, inPlace bool) {
+func (t *taking) compileStart(c candidate) (first, last int64, inPlace bool) {
+	module, now := c.Module, c.now
 	setupFile, codeFile := lake.SideFiles(module.Name, module.Olean)
 	setup := stamp.Of(setupFile)
 	if !setup.Exists() || now.Fetched {
@@ -133,8 +134,8 @@ func (t *taking) compileStart(module Module, now provenance) (first, last int64,
 	olean, code := stamp.Of(module.Olean), stamp.Of(codeFile)
 	// A copy that does not keep times goes folder by folder, whereas Lean writes the .olean between two files of another folder.
 	inOrder := setup.Modified+tick < olean.Modified && olean.Modified <= min(code.Modified, now.Trace.Modified)
-	// A build folder that was moved keeps all its times.
-	ownSource := stamp.Of(from(t.Root, now.CompiledFrom)).Inode == now.Source.Stamp.Inode
+	// A build folder that was moved keeps all its times. Those can still speak against a dependency's outputs, which are otherwise believed.
+	ownSource := stamp.Of(from(t.Root, now.CompiledFrom)).Inode == now.Source.Stamp.Inode || !module.IsEdited() && !c.isPrecious
 	return stamp.Born(setupFile), setup.Changed, !keptTimes(setup) && inOrder && ownSource
 }
 

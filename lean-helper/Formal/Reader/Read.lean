@@ -39,12 +39,16 @@ private partial def readSyntax (view : View) (scope : Scope) (confirms : Bool) (
   eraseInstances overriding *> eraseDefaultInstances overriding
   readSyntax view scope confirms stx (erased ++ overriding)
 
+/-- The first of these that succeeds, or else the last error. -/
+private def firstReading (ways : List (MetaM Reading)) : MetaM (Except String Reading) :=
+  ways.foldlM (init := .error "") fun outcome way => if outcome.isOk then pure outcome else attempt way
+
+/-- The sets of the package's instances that are put behind the imports', in turn. -/
+private def demotions (view : View) := [view.outwardInstances, view.outwardInstances ++ view.decisionInstances].eraseDups
+
 /-- Reads with the package's instances behind the imports'. Lean's own order may find the same instances by another path, and then that is taken. -/
 private def readWithInstances (view : View) (scope : Scope) (stx : Syntax) : MetaM Reading := do
-  let behind (names : Array Name) := attempt (demoteInstances names *> readSyntax view scope true stx)
-  let mut outcome ← behind view.outwardInstances
-  unless outcome.isOk || view.decisionInstances.isEmpty do outcome ← behind (view.outwardInstances ++ view.decisionInstances)
-  let reading ← ofExcept outcome
+  let reading ← ofExcept (← firstReading ((demotions view).map (demoteInstances · *> readSyntax view scope true stx)))
   -- A pattern keeps no instance to compare.
   if hasPatterns reading.env reading.term || !reading.term.getUsedConstants.any view.outwardInstances.contains then return reading
   let .ok inOrder ← attempt (readSyntax view scope false stx) | return reading
@@ -54,13 +58,15 @@ private def readWithInstances (view : View) (scope : Scope) (stx : Syntax) : Met
 private partial def readOverloaded (view : View) (scope : Scope) (stages : List (MetaM Unit)) (stx : Syntax) : MetaM (Except String Reading) := do
   let places ← IO.mkRef #[]
   let noting := { view with noteOverload := fun node => places.modify fun all => if all.contains node.getRange? then all else all.push node.getRange? }
-  let mut outcome := .error ""
-  for stage in stages do
-    unless outcome.isOk do outcome ← attempt (stage *> readWithInstances noting scope stx)
-  for place in ← places.get do
-    let without := stx.rewriteBottomUp fun node => if node.isOfKind overloadKind && node.getRange? == place then node[0] else node
-    if ← pure (!without.structEq stx) <&&> stages.anyM fun stage => Except.isOk <$> attempt (stage *> elaborate view scope without) then
-      return ← readOverloaded view scope stages without
+  let outcome ← firstReading (stages.map (· *> readWithInstances noting scope stx))
+  let used ← places.get
+  let without (drops : Syntax → Bool) := stx.rewriteBottomUp fun node => if node.isOfKind overloadKind && drops node then node[0] else node
+  let reads (stx : Syntax) := stages.anyM fun stage => (demotions view).anyM fun names =>
+    Except.isOk <$> attempt (stage *> demoteInstances names *> readSyntax view scope false stx)
+  -- One that was never used may still have upset the order of work.
+  let unused := if outcome.isOk then #[] else #[without (!used.contains ·.getRange?)]
+  for fewer in used.map (fun place => without (·.getRange? == place)) ++ unused do
+    if ← pure (!fewer.structEq stx) <&&> reads fewer then return ← readOverloaded view scope stages fewer
   return outcome
 
 private def declarationsOnly (view : View) : MetaM Unit :=
@@ -75,18 +81,14 @@ private def readIn (view : View) (scope : Scope) (text : String) : MetaM (Except
   let (parsed, overloads) ← parse view scope text
   inScope scope view do
     let plain ← prepare view scope false parsed
-    let mut outcome ← attempt (declarationsOnly view *> readSyntax view scope false plain)
-    unless outcome.isOk || view.decisionInstances.isEmpty do
-      outcome ← attempt (declarationsOnly view *> eraseInstances view.decisionInstances *> readSyntax view scope false plain)
     let addsMore := !view.ownInstances.isEmpty || !view.ownAliases.isEmpty
     let withHints := withoutCoercions view :: coercionChoices view
     let stages := withHints.map (withoutHints view *> ·)
-    for stage in (if addsMore then stages else []) ++ if view.hasOwnHints then withHints else [] do
-      unless outcome.isOk do outcome ← attempt (stage *> readWithInstances view scope plain)
+    let outcome ← firstReading <| [#[], view.decisionInstances].eraseDups.map (declarationsOnly view *> eraseInstances · *> readSyntax view scope false plain) ++
+      ((if addsMore then stages else []) ++ if view.hasOwnHints then withHints else []).map (· *> readWithInstances view scope plain)
     if let .ok reading := outcome then return reading
     let overloaded := withoutOverloadedPatterns (← prepare view scope true (← (withOverloads overloads parsed).run'))
-    if (overloaded.find? (·.isOfKind overloadKind)).isSome then outcome ← readOverloaded view scope stages overloaded
-    ofExcept outcome
+    if (overloaded.find? (·.isOfKind overloadKind)).isNone then ofExcept outcome else ofExcept (← readOverloaded view scope stages overloaded)
 
 /-- What a text that does not read determines by itself. -/
 def readInPart (view : View) (scope : Scope) (text : String) : MetaM (List Expr) := do
