@@ -17,9 +17,9 @@ var noData = regexp.MustCompile(`^(?:\.git|lakefile\.|lake-manifest\.json$|lean-
 // checkoutData stands for the files that a git dependency's modules may read, since their strings are not followed.
 type checkoutData struct {
 	digest string
-	// modified is when one was last written, or may have come or gone.
-	modified int64
-	paths    []string
+	// These are the latest times of the files and their folders.
+	modified, changed int64
+	paths             []string
 }
 
 func dataOf(p lake.Dependency) (data checkoutData) {
@@ -34,7 +34,8 @@ func dataOf(p lake.Dependency) (data checkoutData) {
 		if !isFolder {
 			digests = append(digests, inner, digestMemo{}.of(path).SHA256)
 		}
-		data.paths, data.modified = append(data.paths, path), max(data.modified, stamp.Of(path).Modified)
+		file := stamp.Of(path)
+		data.paths, data.modified, data.changed = append(data.paths, path), max(data.modified, file.Modified), max(data.changed, file.Changed)
 	})
 	data.digest = cache.Key(digests...)
 	return data
@@ -45,27 +46,35 @@ func (c candidate) readsCheckout() bool {
 	return c.Origin == Dependency && !c.isPrecious && (c.now.Reads || c.now.Computed || len(c.now.Files) > 0)
 }
 
-// hasOtherData reports whether those files are not as they were for the compile. Times decide where the ledger cannot.
-func (t *taking) hasOtherData(c candidate) bool {
-	switch {
-	case c.justCompiled || !c.readsCheckout():
-		return false
-	case c.isNew() || c.was.Data == "":
-		return t.packages.around(c.Module).data().modified > c.now.Trace.Modified
-	}
-	return c.was.Data != c.now.Data
-}
-
-// addCheckoutData fills in the digest of those files, and has the snapshot watch them, once for each package in noted.
-func (t *taking) addCheckoutData(c *candidate, noted map[string]bool) {
-	if !c.readsCheckout() {
-		return
-	}
-	p := t.packages.around(c.Module)
-	if c.now.Data = p.data().digest; !noted[p.Dir] {
-		for _, path := range p.data().paths {
+// checkoutOf reads those files once after each build, and has the snapshot watch them.
+func (t *taking) checkoutOf(module Module) checkoutData {
+	p := t.packages.around(module)
+	if _, isKnown := t.checkouts[p.Dir]; !isKnown {
+		t.checkouts[p.Dir] = dataOf(p.Dependency)
+		for _, path := range t.checkouts[p.Dir].paths {
 			t.alsoRead[path] = true
 		}
 	}
-	noted[p.Dir] = true
+	return t.checkouts[p.Dir]
+}
+
+// standingByCheckout asks whether those files are as they were for the compile. Times decide where the ledger cannot.
+func (t *taking) standingByCheckout(c candidate) standing {
+	if !c.readsCheckout() {
+		return current
+	}
+	hasChanged := c.was.Data != c.now.Data
+	if data := t.checkoutOf(c.Module); c.isNew() || c.was.Data == "" {
+		hasChanged = !c.justCompiled && data.modified > c.now.Trace.Modified
+		if _, start, inPlace := t.compileStart(c); inPlace && !c.now.Writes {
+			hasChanged = data.changed >= start
+		}
+	}
+	switch {
+	case !hasChanged:
+		return current
+	case c.justCompiled:
+		return folderChanged
+	}
+	return stale
 }

@@ -33,7 +33,7 @@ type fileUse struct {
 	HasMacros bool
 	// Literals are the strings that could be paths.
 	Literals []string
-	// DataFiles are those of a dependency that reads files, as far as they could name a file of data.
+	// DataFiles are those of a dependency that only reads files, as far as they could name a file of data.
 	DataFiles []string
 }
 
@@ -83,13 +83,13 @@ func fileUseOf(text []byte, literals bool) (use fileUse) {
 	use.SeesFolders = slices.ContainsFunc(folderWords, has)
 	use.Reads = use.SeesFolders || slices.ContainsFunc(readerWords, has) ||
 		bytes.Contains(text, []byte("FS")) && fileNamespace.Match(fileWriter.ReplaceAll(text, nil))
+	use.Writes = bytes.Contains(text, []byte("FS")) && writerWord.Match(text)
 	if literals {
 		use.Literals = pathLiterals(string(rest))
 		use.HasMacros = len(use.Literals) > 0 && definesSyntax.Match(text)
-	} else if use.Reads {
+	} else if use.Reads && !use.Writes {
 		use.DataFiles = lists.Filter(pathLiterals(string(rest)), func(path string) bool { return !noData.MatchString(filepath.Base(path)) })
 	}
-	use.Writes = bytes.Contains(text, []byte("FS")) && writerWord.Match(text)
 	if includes {
 		use.addIncludes(string(text), literals)
 	}

@@ -18,8 +18,8 @@ import (
 // A set of strings is a big.Int, with a bit for each place in literals.
 type fileNames struct {
 	root string
-	// packages holds the folders of the path dependencies, by name.
-	packages map[string]string
+	// packages holds the folders of the dependencies.
+	packages []string
 	literals []string
 	// byFirst holds the strings by their first component, in lower case since a file system may ignore case.
 	byFirst map[string][]int
@@ -40,7 +40,7 @@ type namedInFolder struct {
 }
 
 func newFileNames(root string, literals []string) *fileNames {
-	n := &fileNames{root: root, packages: map[string]string{}, literals: lists.SortedSet(literals), byFirst: map[string][]int{}, folders: map[string]*namedInFolder{}}
+	n := &fileNames{root: root, literals: lists.SortedSet(literals), byFirst: map[string][]int{}, folders: map[string]*namedInFolder{}}
 	for i, literal := range n.literals {
 		first, _, _ := strings.Cut(strings.ToLower(literal), string(filepath.Separator))
 		n.byFirst[first] = append(n.byFirst[first], i)
@@ -108,10 +108,25 @@ func (n *fileNames) find(source string, included []string, named, watched, sough
 	return files, lacking
 }
 
+// existing returns the files that some strings name for a module, under keys that also serve in its importers.
+func (n *fileNames) existing(module Module, literals []string) map[string]string {
+	found, _ := n.find(module.Source, nil, n.set(literals), new(big.Int), new(big.Int))
+	files := map[string]string{}
+	for key, path := range found {
+		if !strings.HasPrefix(key, "root:") {
+			key = module.Name.String() + " " + key
+		}
+		files[key] = path
+	}
+	return files
+}
+
 func (n *fileNames) starts(source string) map[string]string {
 	starts := map[string]string{"source:": filepath.Dir(source), "root:": n.root}
-	for name, dir := range n.packages {
-		starts["package "+name+":"] = dir
+	for _, dir := range n.packages {
+		if lake.Within(dir, source) && len(dir) > len(starts["package:"]) {
+			starts["package:"] = dir
+		}
 	}
 	return starts
 }

@@ -64,7 +64,7 @@ func (a attempt) next(s standing, justCompiled bool, result string, writes bool)
 // mayServe reports whether outputs that are not current may be used in this run.
 func (t *taking) mayServe(c candidate, s standing, digests digestMemo) bool {
 	module, now := c.Module, c.now
-	result := cache.Key(append(digests.ofAll(outputsOf(module.Olean)), cache.Key(now.fileDigests()...), now.Source.SHA256, now.InputHash, now.Warnings)...)
+	result := cache.Key(append(digests.ofAll(outputsOf(module.Olean)), cache.Key(now.fileDigests()...), now.Source.SHA256, now.InputHash, now.Warnings, now.Data)...)
 	a := t.attempts[module.Olean].next(s, c.justCompiled, result, now.Writes)
 	for _, file := range append(slices.Collect(maps.Values(now.Files)), now.Source) {
 		if file.Stamp.Changed >= t.buildBegan.UnixNano() {
@@ -95,17 +95,19 @@ func (t *taking) findStale(ctx context.Context) (oleans []string, err error) {
 	t.addImports(modules, entries)
 	t.doubts = false
 	underMathlib, commandLines := t.snapshot.underMathlib(), sync.OnceValue(proc.CommandLines)
-	histories, checkouts := make([]history, len(t.snapshot.Modules)), map[string]bool{}
+	histories := make([]history, len(t.snapshot.Modules))
 	for i, module := range modules {
 		c := candidate{Module: module, was: book.entries[module.Name.String()], now: entries[i], absent: absent[i]}
 		c.justCompiled, c.isPrecious = t.build.Compiled[module.Name.String()], underMathlib[module.Name]
 		for _, at := range module.Imports {
 			c.imports = c.imports.with(histories[at])
 		}
-		t.addCheckoutData(&c, checkouts)
+		if c.readsCheckout() {
+			c.now.Data = t.checkoutOf(module).digest
+		}
 		own, now := t.historyOf(c), c.now
 		histories[t.snapshot.places[module.Name]] = c.imports.with(own)
-		s := t.standingOf(c)
+		s := max(t.standingOf(c), t.standingByCheckout(c))
 		if own.isContradicted || c.isNew() && c.imports.isContradicted {
 			s = stale
 		}

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"maps"
 	"math/big"
 	"path/filepath"
 	"slices"
@@ -25,6 +26,8 @@ type readers struct {
 	named, likely, inMacros big.Int
 	// written holds the strings of those that write files.
 	written big.Int
+	// beside holds the files that those that read name from their own folders. It is shared, and never changed.
+	beside map[string]string
 }
 
 func (r *readers) add(other *readers) {
@@ -35,6 +38,16 @@ func (r *readers) add(other *readers) {
 	r.likely.Or(&r.likely, &other.likely)
 	r.written.Or(&r.written, &other.written)
 	r.inMacros.Or(&r.inMacros, &other.inMacros)
+	r.addBeside(other.beside)
+}
+
+func (r *readers) addBeside(files map[string]string) {
+	if len(r.beside) == 0 {
+		r.beside = files
+	} else if len(files) > 0 {
+		r.beside = maps.Clone(r.beside)
+		maps.Copy(r.beside, files)
+	}
 }
 
 // addReadFiles fills in the files that each module includes, and those that it may have read.
@@ -46,8 +59,8 @@ func (t *taking) addReadFiles(book *ledger, modules []Module, entries []provenan
 	}
 	names, imported := newFileNames(t.Root, literals), make([]readers, len(t.snapshot.Modules))
 	for _, p := range t.packages {
-		if p.ByPath && p.Dir != t.Root {
-			names.packages[p.Name] = p.Dir
+		if p.Dir != t.Root {
+			names.packages = append(names.packages, p.Dir)
 		}
 	}
 	absent, underMathlib := make([][]string, len(modules)), t.snapshot.underMathlib()
@@ -67,6 +80,9 @@ func (t *taking) addReadFiles(book *ledger, modules []Module, entries []provenan
 			if !underMathlib[module.Name] {
 				r.named.Or(&r.named, names.set(use.DataFiles))
 			}
+		}
+		if use.Reads && !underMathlib[module.Name] {
+			r.addBeside(names.existing(module, slices.Concat(use.Literals, use.DataFiles)))
 		}
 		if use.Writes {
 			r.written.Or(&r.written, names.set(use.Literals))
@@ -92,6 +108,7 @@ func (t *taking) addReadFiles(book *ledger, modules []Module, entries []provenan
 			sought.Or(withExtension, &r.inMacros)
 		}
 		files, lacking := names.find(module.Source, use.Included, named, watched.Or(watched, sought), sought)
+		maps.Copy(files, r.beside)
 		if r.seesFolders {
 			names.addFolders(files, module.Source, named)
 		}

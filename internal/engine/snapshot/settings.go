@@ -5,7 +5,6 @@ import (
 	"os"
 	"regexp"
 	"strings"
-	"sync"
 
 	"formal/internal/engine/cache"
 	"formal/internal/lean/lake"
@@ -28,7 +27,6 @@ type settings struct {
 type configuredPackage struct {
 	lake.Dependency
 	config *lake.Config
-	data   func() checkoutData
 	// These say that the lakefile may take shared libraries out of Lake's hash, and that it may have Lean load some.
 	ignoresLibraries, namesLibraries bool
 }
@@ -40,17 +38,15 @@ func settingsOf(packages []lake.Dependency, root *lake.Config, inputsOf func(nam
 	for i, p := range packages {
 		text, _ := os.ReadFile(p.Lakefile())
 		config, known := root, true
-		if i > 0 && p.ByPath {
+		if i > 0 {
 			config, known = p.QuickConfig(weakWord)
-		} else if i > 0 {
-			config, known = &lake.Config{}, !bytes.Contains(text, []byte(weakWord))
 		}
 		// Only Lake can work them out. A digest stands for them, and no other build has used that.
 		if !known {
 			config.WeakLeanArgs = []string{cache.Key(string(text), inputsOf(p.Name))}
 		}
 		all = append(all, configuredPackage{
-			Dependency: p, config: config, data: sync.OnceValue(func() checkoutData { return dataOf(p) }),
+			Dependency: p, config: config,
 			ignoresLibraries: bytes.Contains(text, []byte("platformIndependent")), namesLibraries: libraryKey.Match(text),
 		})
 	}
@@ -76,8 +72,8 @@ func (all packageSettings) of(module Module) settings {
 // hadOtherSettings reports whether outputs of another build, which the ledger does not know, may rest on other settings than today's.
 func (t *taking) hadOtherSettings(c candidate) bool {
 	p := t.packages.around(c.Module)
-	if c.IsEdited() || !c.settingsCount() {
-		return !lake.UsedWeakArguments(c.Olean, p.config.WeakArguments(c.Name))
+	if hadOthers := !lake.UsedWeakArguments(c.Olean, p.config.WeakArguments(c.Name)); hadOthers || c.IsEdited() || !c.settingsCount() {
+		return hadOthers
 	}
 	_, start, inPlace := t.compileStart(c)
 	return !inPlace || stamp.Of(p.Head).Changed >= start

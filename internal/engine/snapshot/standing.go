@@ -46,8 +46,6 @@ func (c candidate) settingsCount() bool {
 
 func (t *taking) standingOf(c candidate) standing {
 	switch was, now := c.was, c.now; {
-	case t.hasOtherData(c):
-		return stale
 	case c.isNew():
 		return t.standingOfNew(c)
 	case was.Source.SHA256 != now.Source.SHA256 || c.settingsCount() && was.Settings != now.Settings:

@@ -111,8 +111,9 @@ type taking struct {
 	doubts   bool
 	// importLines holds those of each module that is loaded.
 	importLines map[leanname.Name][]oleanfile.Import
-	// routes are as seen since Lake last ran.
-	routes routes
+	// These are as seen since Lake last ran.
+	routes    routes
+	checkouts map[string]checkoutData
 }
 
 func (t *taking) run(ctx context.Context) error {
@@ -209,7 +210,7 @@ func (t *taking) judgeAllBuilt(ctx context.Context) ([]string, error) {
 func (t *taking) runLake(ctx context.Context) (err error) {
 	// A folder that was missing may have been made since.
 	clear(t.folders)
-	t.buildBegan, t.routes = time.Now(), routes{}
+	t.buildBegan, t.routes, t.checkouts = time.Now(), routes{}, map[string]checkoutData{}
 	failures := map[leanname.Name]lake.Failure{}
 	var targets []leanname.Name
 	for _, module := range t.requested {

@@ -43,16 +43,27 @@ private partial def collectUses : InfoTree → StateT (Array Use) MetaM (Array T
         unless type.hasAnyFVar (!operand.lctx.contains ·) do modify (·.push (operand, coerceTo type))
     return #[]
 
+/-- Whether `term` may hold this coercion of a part, and it leads from one imported type to another, as any `Monad` can. -/
+private def joinsImportedTypes (view : View) (term part coerced : Expr) : MetaM Bool := do
+  pure (coerced.getUsedConstants.any view.outwardInstances.contains && coerced.getUsedConstants.all term.getUsedConstants.contains) <&&>
+    [part, coerced].allM fun e => do
+      let type ← instantiateMVars (← inferType e)
+      notM (isVariableType type) <&&> isOfImports view.declares type
+
 /-- Refuses a reading in which a part may have been coerced in another way than the imports would. -/
-def refuseChangedCoercions (view : View) (hidden : HiddenInstances) (trees : PersistentArray InfoTree) : MetaM Unit := do
+def refuseChangedCoercions (view : View) (hidden : HiddenInstances) (term : Expr) (trees : PersistentArray InfoTree) : MetaM Unit := do
   let (_, uses) ← (trees.forM (discard <| collectUses ·)).run #[]
   let apply (without : HiddenInstances) (use : Use) := withLCtx use.1.lctx #[] do
     withLCtx use.1.lctx (← localInstancesWithout without) <| withNewMCtxDepth do (← use.2 use.1.expr).mapM instantiateMVars
   let imported ← withoutModifyingEnv (makePlain view *> resetCache *> uses.mapM (apply hidden))
   resetCache
   for use in uses, plain? in imported do
-    let some plain := plain? | continue
     withLCtx use.1.lctx #[] do
-      unless ← (← apply #[] use).elim (pure false) (sameInstance view plain) do throwError "the package changes how the imports coerce `{use.1.expr}`"
+      let part := use.1.expr
+      let isChanged ← match plain?, ← apply #[] use with
+        | some plain, some coerced => notM (sameInstance view plain coerced)
+        | none, some coerced => joinsImportedTypes view term part coerced
+        | plain?, none => pure plain?.isSome
+      if isChanged then throwError "the package changes how the imports coerce `{part}`"
 
 end Formal.Reader

@@ -39,7 +39,7 @@ def elaborate (view : View) (scope : Scope) (stx : Syntax) : MetaM Elaborated :=
   let hidden ← hiddenInstances view trees
   let confirm := do
     unless hidden.isEmpty do refuseOverridingVariables view (hidden.map (·.2.2)) term
-    refuseChangedCoercions view hidden trees
+    refuseChangedCoercions view hidden term trees
     confirmReading view hidden (elabStatement stx) term
   return { term, hasHiddenInstances := !hidden.isEmpty, confirm }
 

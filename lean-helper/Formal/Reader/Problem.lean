@@ -30,10 +30,16 @@ def isOwnProblem (declares : Name → Bool) (problem : Expr) : MetaM Bool := do
 
 private def isCastClass («class» : Name) : Bool := «class».toString.endsWith "Cast" || [``MonadLift, ``MonadLiftT].contains «class»
 
+/-- Whether nothing of the package is left once its abbreviations are unfolded. -/
+def isOfImports (declares : Name → Bool) (e : Expr) : MetaM Bool := do
+  let isPlain (e : Expr) := !e.getUsedConstants.any declares
+  pure (isPlain e) <||> isPlain <$> transform e fun part => if isPlain part then pure (.done part) else return .continue (← whnfR part)
+
+def isVariableType (type : Expr) : MetaM Bool := return (← whnfI type).getAppFn.isFVar
+
 /-- Whether the imports make a coercion between imported types of an answer to this problem, as they do of `NatCast String`. -/
 def castsImportedTypes (declares : Name → Bool) (problem : Expr) : MetaM Bool := do
-  pure (problem.getAppFn.constName?.any isCastClass && !problem.getUsedConstants.any declares) <&&>
-    problem.getAppArgs.allM fun type => return !(← whnfI type).getAppFn.isFVar
+  pure (problem.getAppFn.constName?.any isCastClass) <&&> isOfImports declares problem <&&> notM (problem.getAppArgs.anyM isVariableType)
 
 /-- What an instance of the package can do to a reading. -/
 inductive Role where
