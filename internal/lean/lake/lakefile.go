@@ -1,8 +1,6 @@
 package lake
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -61,8 +59,9 @@ func (l Lakefile) Discard() error {
 	if l.Requirers != nil {
 		paths = append(lists.Map(paths, func(path string) string { return path + ".trace" }), paths...)
 	}
-	for _, path := range paths {
-		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	// A dependency's folder may be read-only, and then even a missing file cannot be removed.
+	for _, path := range lists.Filter(paths, exists) {
+		if err := os.Remove(path); err != nil {
 			return err
 		}
 	}
