@@ -11,8 +11,8 @@ import (
 	"formal/internal/sys/stamp"
 )
 
-// noData matches sources, documents and the files of git and Lake, which change with most revisions.
-var noData = regexp.MustCompile(`^(?:\.git|lakefile\.|lake-manifest\.json$|lean-toolchain$)|\.(?:lean|md|hash|trace)$`)
+// noData matches sources and the files of git and Lake, which change with most revisions.
+var noData = regexp.MustCompile(`^(?:\.git|lakefile\.|lake-manifest\.json$|lean-toolchain$)|\.(?:lean|hash|trace)$`)
 
 // checkoutData stands for the files that a git dependency's modules may read, since their strings are not followed.
 type checkoutData struct {
@@ -22,15 +22,15 @@ type checkoutData struct {
 	paths             []string
 }
 
-func dataOf(p lake.Dependency) (data checkoutData) {
+func dataOf(p lake.Dependency, outputs buildFolders) (data checkoutData) {
 	// The package may lie in a folder of its checkout.
 	top := cmp.Or(strings.TrimSuffix(p.Head, filepath.Join(".git", "HEAD")), p.Dir)
 	var digests []string
 	walkInputs(top, func(inner string, isFolder bool) {
-		if !isFolder && noData.MatchString(filepath.Base(inner)) {
+		path := filepath.Join(top, inner)
+		if !isFolder && noData.MatchString(filepath.Base(inner)) || outputs.hold(path) {
 			return
 		}
-		path := filepath.Join(top, inner)
 		if !isFolder {
 			digests = append(digests, inner, digestMemo{}.of(path).SHA256)
 		}
@@ -50,7 +50,7 @@ func (c candidate) readsCheckout() bool {
 func (t *taking) checkoutOf(module Module) checkoutData {
 	p := t.packages.around(module)
 	if _, isKnown := t.checkouts[p.Dir]; !isKnown {
-		t.checkouts[p.Dir] = dataOf(p.Dependency)
+		t.checkouts[p.Dir] = dataOf(p.Dependency, t.buildFolders)
 		for _, path := range t.checkouts[p.Dir].paths {
 			t.alsoRead[path] = true
 		}

@@ -51,7 +51,9 @@ var (
 	// Most else that reads a file is in IO.FS, which a source must name or open.
 	fileNamespace   = regexp.MustCompile(`\bFS\b`)
 	fileWriter      = regexp.MustCompile(`FS\.(?:write|rename|remove|createDir)`)
-	writerWord      = regexp.MustCompile(`\b(?:writeFile|writeBinFile|withFile|Handle\.mk|FS\.rename)\b`)
+	writerWord      = regexp.MustCompile(`\b(?:writeFile|writeBinFile|FS\.rename)\b`)
+	opensFile       = regexp.MustCompile(`\b(?:withFile|Handle\.mk)\b`)
+	writingMode     = regexp.MustCompile(`(?:\bMode|[\s(])\.(?:write|writeNew|readWrite|append)\b`)
 	includeArgument = regexp.MustCompile(`^` + pathArgument)
 	continuesName   = regexp.MustCompile(`^\w`)
 	continuesPath   = regexp.MustCompile(`^` + pathOperator)
@@ -69,6 +71,8 @@ var (
 	literalInclude = regexp.MustCompile(includeWord + `\s*` + pathArgument + `\s*` + pathOperator + `?`)
 	looksLikeFile  = regexp.MustCompile(`^\S*[^\s.][./][\pL\pN]+$`)
 	looksLikePath  = regexp.MustCompile(`^[\pL\pN_.][\pL\pN_./ +@,=-]*$`)
+	// Every project has these, and a dependency's tools name them.
+	projectFile = regexp.MustCompile(`^(?:\.git|lakefile\.|lake-manifest\.json$|lean-toolchain$)|\.(?:lean|md)$`)
 	// These change by themselves, and may have no end.
 	systemPath = regexp.MustCompile(`^/+(?:proc|sys|dev)/`)
 )
@@ -83,12 +87,13 @@ func fileUseOf(text []byte, literals bool) (use fileUse) {
 	use.SeesFolders = slices.ContainsFunc(folderWords, has)
 	use.Reads = use.SeesFolders || slices.ContainsFunc(readerWords, has) ||
 		bytes.Contains(text, []byte("FS")) && fileNamespace.Match(fileWriter.ReplaceAll(text, nil))
-	use.Writes = bytes.Contains(text, []byte("FS")) && writerWord.Match(text)
+	use.Writes = bytes.Contains(text, []byte("FS")) && (writerWord.Match(text) || opensFile.Match(text) && writingMode.Match(text))
 	if literals {
 		use.Literals = pathLiterals(string(rest))
 		use.HasMacros = len(use.Literals) > 0 && definesSyntax.Match(text)
 	} else if use.Reads && !use.Writes {
-		use.DataFiles = lists.Filter(pathLiterals(string(rest)), func(path string) bool { return !noData.MatchString(filepath.Base(path)) })
+		use.DataFiles = lists.Filter(pathLiterals(string(rest)), func(path string) bool { return !projectFile.MatchString(filepath.Base(path)) })
+		use.HasMacros = len(use.DataFiles) > 0 && definesSyntax.Match(text)
 	}
 	if includes {
 		use.addIncludes(string(text), literals)

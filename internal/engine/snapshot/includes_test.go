@@ -7,6 +7,19 @@ import (
 	"testing"
 )
 
+func TestWhatCountsAsWriting(t *testing.T) {
+	for text, want := range map[string]bool{
+		`IO.FS.withFile "a.txt" .read fun h => (·.append "x") <$> h.getLine`: false,
+		`IO.FS.withFile "a.txt" .read (·.getLine)`:                           false,
+		`IO.FS.Handle.mk "a.txt" IO.FS.Mode.append`:                          true,
+		`IO.FS.writeFile "a.txt" ""`:                                         true,
+	} {
+		if use := fileUseOf([]byte(text), false); use.Writes != want || (len(use.DataFiles) == 0) != want {
+			t.Errorf("%s gives %+v", text, use)
+		}
+	}
+}
+
 func TestIncludedFiles(t *testing.T) {
 	for text, want := range map[string]string{
 		`def a := include_str "a.txt"`:                                     "[a.txt] false",

@@ -20,6 +20,7 @@ type fileNames struct {
 	root string
 	// packages holds the folders of the dependencies.
 	packages []string
+	outputs  buildFolders
 	literals []string
 	// byFirst holds the strings by their first component, in lower case since a file system may ignore case.
 	byFirst map[string][]int
@@ -108,17 +109,32 @@ func (n *fileNames) find(source string, included []string, named, watched, sough
 	return files, lacking
 }
 
-// existing returns the files that some strings name for a module, under keys that also serve in its importers.
-func (n *fileNames) existing(module Module, literals []string) map[string]string {
-	found, _ := n.find(module.Source, nil, n.set(literals), new(big.Int), new(big.Int))
-	files := map[string]string{}
+// lookUp returns what a reader's strings name from its own folders, under keys that also serve in its importers.
+// For one of the user's, it also returns the folders in which it may have looked in vain, by their paths.
+func (n *fileNames) lookUp(module Module, use fileUse) (files, lacking map[string]string) {
+	named, sought := n.set(slices.Concat(use.Literals, use.DataFiles)), n.set(withExtensions(use.Literals))
+	found, folders := n.find(module.Source, nil, named, sought, sought)
+	if use.SeesFolders && module.IsEdited() {
+		n.addFolders(found, module.Source, named)
+	}
+	files, lacking = map[string]string{}, map[string]string{}
 	for key, path := range found {
 		if !strings.HasPrefix(key, "root:") {
 			key = module.Name.String() + " " + key
 		}
 		files[key] = path
 	}
-	return files
+	for _, folder := range folders {
+		lacking[folder] = folder
+	}
+	return files, lacking
+}
+
+// withExtensions keeps the strings that look like the relative path of a file.
+func withExtensions(literals []string) []string {
+	return lists.Filter(literals, func(path string) bool {
+		return looksLikePath.MatchString(path) && looksLikeFile.MatchString(filepath.Base(path))
+	})
 }
 
 func (n *fileNames) starts(source string) map[string]string {
@@ -142,7 +158,7 @@ func (n *fileNames) addFolders(files map[string]string, source string, named *bi
 	}
 	for base, start := range n.starts(source) {
 		for _, at := range n.in(start).folders {
-			if name := n.literals[at]; named.Bit(at) == 1 && strings.Trim(name, "./") != "" && !strings.Contains(name, ".lake") {
+			if name := n.literals[at]; named.Bit(at) == 1 && strings.Trim(name, "./") != "" && !strings.Contains(name, ".lake") && !n.outputs.hold(filepath.Join(start, name)) {
 				for _, inner := range n.foldersUnder(from(start, name)) {
 					files[base+filepath.Join(name, inner)] = filepath.Join(from(start, name), inner)
 				}

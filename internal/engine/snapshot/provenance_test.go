@@ -89,6 +89,25 @@ func TestFilesNamedByImports(t *testing.T) {
 	}
 }
 
+func TestWhatAnImportLooksForBesideItself(t *testing.T) {
+	root := t.TempDir()
+	write(t, root, map[string]string{"tactic/todo/one": "", "build/lib/lean/P.olean": ""})
+	modules := []Module{
+		{Name: leanname.Of("M"), Source: filepath.Join(root, "tactic", "M.lean")},
+		{Name: leanname.Of("P"), Source: filepath.Join(root, "P.lean"), Imports: []int{0}},
+	}
+	entries := []provenance{{Use: fileUseOf([]byte(`readDir "todo" <|> pathExists "gone.txt" <|> isDir "build"`), true)}, {}}
+	taking := &taking{Project: &Project{Workspace: lake.Workspace{Root: root}}, snapshot: Of(modules), alsoRead: map[string]bool{}}
+	taking.buildFolders = buildFoldersOf(&lake.Layout{LibDirs: []string{filepath.Join(root, "build", "lib", "lean")}}, nil)
+	absent := taking.addReadFiles(readLedger(root), modules, entries)
+	if got := slices.Sorted(maps.Keys(entries[1].Files)); !slices.Equal(got, []string{"M source:todo"}) {
+		t.Errorf("the importer has the inputs %q", got)
+	}
+	if !slices.Contains(absent[1], filepath.Join(root, "tactic")) {
+		t.Errorf("the importer looked only in %q", absent[1])
+	}
+}
+
 func TestBuildFolderMovedIntoAnotherCheckout(t *testing.T) {
 	dir := t.TempDir()
 	write(t, dir, map[string]string{"p/P.lean": "", "p/.lake/build/P.olean": "", "fresh/P.lean": ""})

@@ -26,8 +26,8 @@ type readers struct {
 	named, likely, inMacros big.Int
 	// written holds the strings of those that write files.
 	written big.Int
-	// beside holds the files that those that read name from their own folders. It is shared, and never changed.
-	beside map[string]string
+	// These hold what lookUp gives for those that read. They are shared, and never changed.
+	beside, lackingBeside map[string]string
 }
 
 func (r *readers) add(other *readers) {
@@ -38,16 +38,19 @@ func (r *readers) add(other *readers) {
 	r.likely.Or(&r.likely, &other.likely)
 	r.written.Or(&r.written, &other.written)
 	r.inMacros.Or(&r.inMacros, &other.inMacros)
-	r.addBeside(other.beside)
+	r.beside, r.lackingBeside = union(r.beside, other.beside), union(r.lackingBeside, other.lackingBeside)
 }
 
-func (r *readers) addBeside(files map[string]string) {
-	if len(r.beside) == 0 {
-		r.beside = files
-	} else if len(files) > 0 {
-		r.beside = maps.Clone(r.beside)
-		maps.Copy(r.beside, files)
+// union may return one of the maps.
+func union(a, b map[string]string) map[string]string {
+	if len(a) == 0 {
+		return b
 	}
+	if len(b) > 0 {
+		a = maps.Clone(a)
+		maps.Copy(a, b)
+	}
+	return a
 }
 
 // addReadFiles fills in the files that each module includes, and those that it may have read.
@@ -58,6 +61,7 @@ func (t *taking) addReadFiles(book *ledger, modules []Module, entries []provenan
 		literals = append(literals, slices.Concat(entry.Use.Literals, entry.Use.Included, entry.Use.DataFiles)...)
 	}
 	names, imported := newFileNames(t.Root, literals), make([]readers, len(t.snapshot.Modules))
+	names.outputs = t.buildFolders
 	for _, p := range t.packages {
 		if p.Dir != t.Root {
 			names.packages = append(names.packages, p.Dir)
@@ -82,16 +86,17 @@ func (t *taking) addReadFiles(book *ledger, modules []Module, entries []provenan
 			}
 		}
 		if use.Reads && !underMathlib[module.Name] {
-			r.addBeside(names.existing(module, slices.Concat(use.Literals, use.DataFiles)))
+			files, lacking := names.lookUp(module, use)
+			r.add(&readers{beside: files, lackingBeside: lacking})
 		}
 		if use.Writes {
 			r.written.Or(&r.written, names.set(use.Literals))
 		}
 		paths := lists.Filter(use.Literals, looksLikePath.MatchString)
-		withExtension := names.set(lists.Filter(paths, func(path string) bool { return looksLikeFile.MatchString(filepath.Base(path)) }))
+		withExtension := names.set(withExtensions(slices.Concat(use.Literals, use.DataFiles)))
 		r.named.Or(&r.named, names.set(use.Literals))
 		r.likely.Or(&r.likely, names.set(lists.Filter(paths, func(path string) bool { return use.Reads || looksLikeFile.MatchString(path) })))
-		if use.HasMacros {
+		if use.HasMacros && !underMathlib[module.Name] {
 			r.inMacros.Or(&r.inMacros, withExtension)
 		}
 		named, watched, sought := &r.named, names.set(paths), new(big.Int)
@@ -109,6 +114,7 @@ func (t *taking) addReadFiles(book *ledger, modules []Module, entries []provenan
 		}
 		files, lacking := names.find(module.Source, use.Included, named, watched.Or(watched, sought), sought)
 		maps.Copy(files, r.beside)
+		lacking = slices.AppendSeq(lacking, maps.Keys(r.lackingBeside))
 		if r.seesFolders {
 			names.addFolders(files, module.Source, named)
 		}

@@ -67,7 +67,7 @@ func (p *Project) Take(ctx context.Context, modules []leanname.Name, reads bool)
 		return nil, err
 	}
 	t := &taking{Project: p, finder: newFinder(layout), requested: modules, reads: reads, began: began, attempts: map[string]attempt{}, alsoRead: map[string]bool{}}
-	t.snapshot, t.programs = &Snapshot{}, config.Programs(p.Root)
+	t.snapshot, t.programs, t.buildFolders = &Snapshot{}, config.Programs(p.Root), buildFoldersOf(layout, p.Packages(layout))
 	t.packages = settingsOf(p.Packages(layout), config, func(name string) string { return p.lakefileInputs(layout, name) })
 	// The rest are files that a lakefile names, which its targets may write.
 	t.layoutStamps = p.layout.Stamps[:len(p.ConfigFiles(layout))]
@@ -101,6 +101,7 @@ type taking struct {
 	// These are from before the build.
 	layoutStamps, lakefileReads []stamp.Stamp
 	packages                    packageSettings
+	buildFolders                buildFolders
 
 	// buildBegan is when Lake was last started.
 	buildBegan time.Time
