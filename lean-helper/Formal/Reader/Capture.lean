@@ -24,12 +24,15 @@ private def refuseCapturedField (view : View) (scope : Scope) (field : String) (
 def refuseCapturedName (view : View) (scope : Scope) (info : Info) : MetaM Unit := do
   let judgeField (context : LocalContext) (id : Name) (spaces : MetaM (List Name)) := do
     let .str _ field := id.eraseMacroScopes | return
-    if view.ownFields.contains field then withLCtx context #[] (spaces >>= refuseCapturedField view scope field)
+    -- `ownFields` leaves out the private types that an `import all` opens.
+    if view.ownFields.contains field || view.importedAll.size > 1 then withLCtx context #[] (spaces >>= refuseCapturedField view scope field)
   match info with
   | .ofCompletionInfo (.dot receiver _) => judgeField receiver.lctx receiver.stx.getId (inferType receiver.expr >>= fieldNamespaces false)
   | .ofCompletionInfo (.dotId _ id context (some expected)) => judgeField context id (fieldNamespaces true expected)
   | .ofTermInfo { stx, expr := .const name _, .. } =>
     if view.isUnimported name then throwError "unknown constant `{name}`"
+    if view.declares name && view.isImported name.getPrefix && isReservedName view.env name && !(view.env.find? name matches some (.thmInfo _)) then
+      throwCapture view s!"the package poses as an imported declaration, which Lean makes on demand: `{name}`"
     -- The text's own names are bound beforehand, but not those that a macro writes.
     if stx.isIdent && !stx.getHeadInfo matches .original .. && (view.declares name || view.ownAliases.contains name) then
       let meant := (← importedMeaning view scope stx.getId).map (·.1)

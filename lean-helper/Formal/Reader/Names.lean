@@ -10,7 +10,8 @@ def importedConstants (view : View) (scope : Scope) (id : Name) : List Name :=
   let within (space : Name) : List Name :=
     let name := (space ++ id).replacePrefix rootNamespace .anonymous
     let aliases := getAliases view.imported name (skipProtected := id.isAtomic)
-    if view.isImported name && !(id.isAtomic && isProtected view.env name) then name :: aliases else aliases
+    let spellings := name :: view.importedAll.toList.map fun id => mkPrivateNameCore view.env.header.modules[id]!.module name
+    spellings.filter (fun name => view.isImported name && !(id.isAtomic && isProtected view.env name)) ++ aliases
   let atRoot := within .anonymous
   let opened := if !id.isAtomic && !atRoot.isEmpty then atRoot else atRoot ++ scope.opens.toList.flatMap within
   (((opened :: scope.enclosing.toList.reverse.map within).find? (!·.isEmpty)).getD []).eraseDups
