@@ -4,13 +4,14 @@ import Lean.PrettyPrinter.Delaborator.Basic
 import Lean.Elab.Tactic.Basic
 import Lean.Compiler.InitAttr
 import Formal.Loader
+import Formal.Reader.OwnCode
 /-!
 One import serves the rows of many modules. The extensions that decide how text reads are left
 empty by it, and are filled for each module from that module's own imports, so that no module's
 notation or instances reach another's rows.
 
-The import is finished up to twice. The guarded environment runs none of the package's initializers,
-macros, elaborators or printers; the full one is made only when a text needs them.
+The import is finished up to twice. The guarded environment runs none of the package's code;
+the full one is made only when a text needs them.
 -/
 namespace Formal.Reader
 open Lean Elab Meta PrettyPrinter Delaborator
@@ -71,13 +72,17 @@ unsafe def Importer.new (loader : Loader) (own : NameSet) (roots : Array Name) (
     return (← (importModulesCore #[root] (arts := arts)).run state).2
   -- Any level but `private` makes the environment a `module`, here one that has `import all` of everything. That slows each name down.
   let level : OLeanLevel := if loader.opensPrivateNames then .server else .private
+  let finalize (state : ImportState) (imports : Array Import) (level : OLeanLevel) : IO Environment := do
+    let state := if ← guarded.get then withoutCodeOf own state else state
+    withImporting (finalizeImport state imports {} (leakEnv := true) (loadExts := true) (level := level))
   let load : IO Environment := do
-    try withImporting (finalizeImport state imports {} (leakEnv := true) (loadExts := true) (level := level))
+    try finalize state imports level
     catch clash =>
       -- A `module` may reuse a name that a private import hides from it. Then only what it sees can be imported.
       let [root] := roots.toList | throw clash
       enableInitializersExecution
-      try importModules #[{ module := root, importAll := true }] {} (leakEnv := true) (loadExts := true) (level := .exported) (arts := arts)
+      let imports : Array Import := #[{ module := root, importAll := true }]
+      try finalize (← (importModulesCore imports (globalLevel := .exported) (arts := arts)).run).2 imports .exported
       catch _ => throw clash
   return { own, load, guarded }
 

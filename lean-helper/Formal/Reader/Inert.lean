@@ -42,7 +42,10 @@ private def elabTactics : Tactic.Tactic := fun stx => do
   goal.withContext do
     let type ← goal.getType
     let some term ← if ← isProp type then (some ·.raw) <$> `(⋯) else exactTerm? stx | throwError "a statement runs no tactic; write the argument of type `{type}`"
-    goal.assign (← withSynthesize (elabTermEnsuringType (← disarm (fun _ => false) term) type))
+    -- The term could otherwise name a variable of the text, and so choose its type.
+    let context ← getLCtx
+    let unnamed := context.foldl (fun context bound => context.setUserName bound.fvarId (.num `hidden bound.index)) context
+    goal.assign (← withLCtx unnamed (← getLocalInstances) do withSynthesize (elabTermEnsuringType (← disarm (fun _ => false) term) type))
   Tactic.replaceMainGoal []
 
 def prepend {γ} (table : KeyedDeclsAttribute γ) (key : Name) (value : γ) (env : Environment) : Environment :=
