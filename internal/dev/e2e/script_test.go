@@ -5,9 +5,12 @@ package e2e
 import (
 	"flag"
 	"fmt"
+	"hash/crc32"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"testing"
 
@@ -52,10 +55,28 @@ func TestScripts(t *testing.T) {
 				env.Setenv("GIT_"+role+"_NAME", "test")
 				env.Setenv("GIT_"+role+"_EMAIL", "test@example.com")
 			}
-			return nil
+			return filepath.WalkDir(env.WorkDir, expandMeanwhile)
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
 	})
+}
+
+var meanwhile = regexp.MustCompile(`(?m)^#meanwhile (".*")$`)
+
+// expandMeanwhile gives `#meanwhile "COMMAND"` its meaning in a script's file: another program does that while Lean is at this line.
+// The function is misspelt on purpose, since a module that names it is compiled again whatever the times say.
+func expandMeanwhile(path string, entry fs.DirEntry, err error) error {
+	if err != nil || !entry.Type().IsRegular() {
+		return err
+	}
+	text, err := os.ReadFile(path)
+	if err != nil || !meanwhile.Match(text) {
+		return err
+	}
+	return os.WriteFile(path, meanwhile.ReplaceAllFunc(text, func(line []byte) []byte {
+		return fmt.Appendf(nil, "local macro \"step%d\" : command => `(#eval discard <| $(Lean.mkIdent \"IO.Pr\\x6fcess.run\".toName) { cmd := \"sh\", args := #[\"-c\", %s] })\nstep%[1]d",
+			crc32.ChecksumIEEE(line), meanwhile.FindSubmatch(line)[1])
+	}), 0o644)
 }
 
 // exits is `exits STATUS COMMAND…`, since `! exec` cannot tell findings from a failure to audit.

@@ -82,21 +82,3 @@ func (f *finder) neighbours(modules []leanname.Name) (paths []string) {
 	}
 	return paths
 }
-
-// buildFolders are where Lake writes, which need not be in .lake.
-type buildFolders []string
-
-// buildFoldersOf leaves out one that holds a package, since that has inputs too.
-func buildFoldersOf(layout *lake.Layout, packages []lake.Dependency) (folders buildFolders) {
-	for _, library := range layout.LibDirs {
-		folder := strings.TrimSuffix(library, string(filepath.Separator)+filepath.Join("lib", "lean"))
-		if !slices.ContainsFunc(packages, func(p lake.Dependency) bool { return lake.Within(folder, p.Dir) }) {
-			folders = append(folders, folder)
-		}
-	}
-	return folders
-}
-
-func (folders buildFolders) hold(path string) bool {
-	return slices.ContainsFunc(folders, func(folder string) bool { return lake.Within(folder, path) })
-}

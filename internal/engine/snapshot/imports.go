@@ -7,12 +7,12 @@ import "formal/internal/engine/cache"
 type exposure struct{ plain, meta, all, whole string }
 
 // addImports fills in the digest of each module's imports. Lake's own hash of them comes from before the compile, and from files beside the outputs.
-func (t *taking) addImports(modules []Module, entries []provenance) {
+func (t *taking) addImports(candidates []candidate) {
 	exposed, outputs := make([]exposure, len(t.snapshot.Modules)), map[string]string{}
-	for i, module := range modules {
-		outputs[module.Name.String()] = entries[i].Outputs
+	for _, c := range candidates {
+		outputs[c.Name.String()] = c.now.Outputs
 	}
-	for i, module := range modules {
+	for i, module := range candidates {
 		var exported, code, seen, whole []string
 		for j, line := range t.importLines[module.Name] {
 			imported := exposed[module.Imports[j]]
@@ -32,7 +32,7 @@ func (t *taking) addImports(modules []Module, entries []provenance) {
 			}
 			code, seen, whole = append(code, imported.meta), append(seen, public), append(whole, imported.whole)
 		}
-		own := &entries[i]
+		own := &candidates[i].now
 		// Of a library that is needed, Lake hashes only the inputs.
 		for _, name := range own.NeededNames {
 			if needed, isModule := outputs[name]; isModule && module.IsEdited() {

@@ -6,7 +6,6 @@ package snapshot
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -15,119 +14,126 @@ import (
 
 	"formal/internal/engine/cache"
 	"formal/internal/lean/lake"
-	"formal/internal/sys/atomicfile"
+	"formal/internal/sys/fileaccess"
 	"formal/internal/sys/stamp"
 )
 
-// lakefileLedger holds, by package, the key of the compiled lakefile that is believed.
+// lakefileLedger holds, by package, the state of each lakefile that we last had compiled.
 const lakefileLedger = ".lake/formal-lakefiles"
 
-var takesOptions = regexp.MustCompile(`get_config\?|optsExt`)
+var (
+	takesOptions = regexp.MustCompile(`get_config\?|optsExt`)
+	// A lakefile imports Lean's compiler, and Lake's many ways to read files. Most only define targets, which run later.
+	runsCodeItself = regexp.MustCompile(`\brun_(?:io|cmd|elab|meta|tac)\b|elab|simproc|@\[tactic|_parser|` + includeWord)
+)
 
-// A lakefileState is a compiled lakefile.lean and the files that it may have read, at one moment.
+// A lakefileState says what a compiled lakefile.lean is made from, at one moment.
 type lakefileState struct {
-	// inputs covers what it is compiled from, and key also the result and the folder.
-	inputs, key      string
-	read             []stamp.Stamp
-	computed, writes bool
-	seen             time.Time
+	// Inputs covers all that, and Key also the result and the folder.
+	Inputs, Key string
+	Observed    observation
+	// Doubtful says that it is not believed in a later run.
+	Doubtful bool
+
+	mayRead bool
+	source  stamp.Stamp
+	seen    time.Time
 }
 
-// mayHaveChangedSince also sees what was undone, by the folders and links on the way to each file.
-func (s lakefileState) mayHaveChangedSince(before lakefileState, root string) bool {
-	known := routes{}
-	return slices.ContainsFunc(s.read, func(file stamp.Stamp) bool {
-		return known.lastChangeAt(file.Path, filepath.Join(root, ".lake")) >= before.seen.UnixNano()
-	})
-}
-
-// stateOf returns false for a git dependency's lakefile that reads no file, and names neither its folder nor an option.
-func (p *Project) stateOf(lakefile lake.Lakefile) (state lakefileState, watched bool) {
+// stateOf takes what the compile was seen to read. It returns false for a git dependency's lakefile that reads no file, and names neither its folder nor an option.
+func (p *Project) stateOf(lakefile lake.Lakefile, seen observation) (state lakefileState, watched bool) {
 	text, _ := os.ReadFile(lakefile.Source)
-	use := fileUseOf(text, lakefile.IsEdited)
 	var requirers []string
 	if takesOptions.Match(text) {
 		requirers = lakefile.Requirers
 	}
-	if len(use.Included)+len(use.DataFiles)+len(requirers) == 0 && !lakefile.IsEdited && !bytes.Contains(text, []byte("__dir__")) {
+	state.mayRead = (fileUseOf(text).Abilities.RunsCode || runsCodeItself.Match(text)) && !isCommon(lake.Dependency{Name: lakefile.Package, ByPath: lakefile.IsEdited})
+	if !state.mayRead && len(requirers) == 0 && !lakefile.IsEdited && !bytes.Contains(text, []byte("__dir__")) {
 		return state, false
 	}
-	if use.Literals = append(use.Literals, use.DataFiles...); !use.Reads {
-		use.Literals = nil
+	digests, place := digestMemo{}, placeOf(p.Root, lakefile.Source)
+	if state.mayRead {
+		state.Observed = seen.today(place, digests)
 	}
-	files, paths := filesOf(p.Root, lakefile.Source, use)
-	digests, entry := digestMemo{}, provenance{Files: map[string]fileDigest{}}
-	for name, path := range files {
-		entry.Files[name] = digests.of(path)
-	}
-	folder, _ := filepath.EvalSymlinks(filepath.Dir(lakefile.Source))
-	inputs := cache.Key(slices.Concat([]string{string(text)}, entry.fileDigests(), digests.ofAll(requirers))...)
-	key := cache.Key(append(digests.ofAll(lakefile.Compiled), inputs, folder)...)
-	return lakefileState{inputs, key, stamp.All(append(paths, lakefile.Source)), use.Computed && lakefile.IsEdited, use.Writes, time.Now()}, true
+	state.Inputs = cache.Key(slices.Concat([]string{string(text)}, state.Observed.digests(), digests.ofAll(requirers))...)
+	state.Key = cache.Key(append(digests.ofAll(lakefile.Compiled), state.Inputs, place)...)
+	state.source, state.seen = stamp.Of(lakefile.Source), time.Now()
+	return state, true
 }
 
-// lakefileInputs returns the digest of what a package's lakefile.lean is compiled from, if that is watched.
-func (p *Project) lakefileInputs(layout *lake.Layout, name string) string {
-	for _, lakefile := range p.LeanLakefiles(layout) {
-		if lakefile.Package == name {
-			state, _ := p.stateOf(lakefile)
-			return state.inputs
-		}
+// standingOfLakefile judges a lakefile that we have just had compiled.
+func (p *Project) standingOfLakefile(before, now lakefileState, record *fileaccess.Record) interference {
+	found := now.Observed.interferenceWith(record)
+	// This also sees what was undone, by the folders and links on the way.
+	switch known := (routes{}); {
+	case before.source != now.source:
+		found = interference{standing: doubtful}
+	case known.lastChangeAt(now.source.Path, filepath.Join(p.Root, ".lake")) >= before.seen.UnixNano():
+		found.standing = max(found.standing, folderChanged)
+	case now.mayRead && now.Observed.Place == "":
+		found.standing = unobserved
 	}
-	return ""
+	return found
 }
 
 // configured calls load, which has Lake load the packages of the layout that it returns, until their compiled lakefiles are current.
-// It returns ConfigFiles, and then the other files that the lakefiles may have read.
-func (p *Project) configured(ctx context.Context, load func() (*lake.Layout, error)) ([]string, error) {
+// It returns ConfigFiles, and then the other files that the lakefiles read.
+func (p *Project) configured(ctx context.Context, load func(*lake.Workspace) (*lake.Layout, error)) ([]string, error) {
 	return locked(ctx, p.Root, func() ([]string, error) {
-		ledger, believed, discarded := filepath.Join(p.Root, lakefileLedger), map[string]string{}, map[string]lakefileState{}
-		if data, _ := os.ReadFile(ledger); json.Unmarshal(data, &believed) != nil || believed == nil {
-			believed = map[string]string{}
-		}
+		states, attempts := readEntries[lakefileState](p.Root, lakefileLedger), map[string]attempt{}
 		// The root's lakefile is known before any load, which saves compiling it twice.
-		layout, compiles := &lake.Layout{}, map[string]int{}
-		for loaded := false; ; loaded = true {
-			files, unusable := p.ConfigFiles(layout), []lake.Lakefile(nil)
+		layout, discarded, records := &lake.Layout{}, map[string]bool{}, map[string]*fileaccess.Record{}
+		for loaded, hasCompiled := false, false; ; loaded = true {
+			files, unusable, readers := p.ConfigFiles(layout), []lake.Lakefile(nil), []lake.Lakefile(nil)
 			for _, lakefile := range p.LeanLakefiles(layout) {
-				now, watched := p.stateOf(lakefile)
+				name := lakefile.Package
+				was, justCompiled := states[name], discarded[name]
+				if justCompiled {
+					was.Observed = observationOf(records[name], placeOf(p.Root, lakefile.Source))
+				}
+				now, watched := p.stateOf(lakefile, was.Observed)
 				if !watched || p.Confine != nil {
 					continue
 				}
-				for _, file := range now.read {
-					files = append(files, file.Path)
+				files = slices.Concat(files, []string{lakefile.Source}, now.Observed.watched(p.Toolchain))
+				var found interference
+				if justCompiled {
+					found = p.standingOfLakefile(was, now, records[name])
+				} else if was.Doubtful || was.Key != now.Key {
+					found.standing = doubtful
 				}
-				before, isOurs := discarded[lakefile.Package]
-				isSame := isOurs && slices.Equal(before.read, now.read)
-				switch {
-				// A lakefile that writes what it reads must give the same result twice.
-				case isOurs && (isSame && !now.mayHaveChangedSince(before, p.Root) || now.writes && compiles[lakefile.Package] > 1 && before.key == now.key):
-					believed[lakefile.Package] = now.key
-				// Only the entries of a folder keep changing. The last compile serves, but is not recorded.
-				case isSame && compiles[lakefile.Package] >= maxRebuilds:
-					delete(believed, lakefile.Package)
-				case isOurs || now.computed || believed[lakefile.Package] != now.key:
-					discarded[lakefile.Package], unusable = now, append(unusable, lakefile)
+				now.Doubtful = found.standing != current
+				states[name], attempts[name] = now, attempts[name].next(found.standing, justCompiled, now.Key, found.isOwn)
+				if discarded[name] = now.Doubtful && !attempts[name].serves; discarded[name] {
+					unusable = append(unusable, lakefile)
+				}
+				if discarded[name] && now.mayRead {
+					readers = append(readers, lakefile)
 				}
 			}
 			switch {
-			case !loaded:
-			case len(discarded) == 0:
+			case !loaded || len(unusable) > 0:
+			case hasCompiled:
+				return files, writeEntries(p.Root, lakefileLedger, states)
+			default:
 				return files, nil
-			case len(unusable) == 0:
-				data, _ := json.Marshal(believed)
-				return files, atomicfile.Write(ledger, data)
 			}
+			hasCompiled = hasCompiled || len(unusable) > 0
 			for _, lakefile := range unusable {
-				if compiles[lakefile.Package]++; compiles[lakefile.Package] > maxRebuilds {
+				if attempts[lakefile.Package].compiles >= maxRebuilds {
 					return nil, keepsChanging(lakefile.Source, "its text or a file that it reads")
 				}
 				if err := lakefile.Discard(); err != nil {
 					return nil, err
 				}
 			}
+			workspace := &p.Workspace
+			if len(readers) > 0 {
+				recorder := lake.NewLakefileRecorder(p.Toolchain, readers)
+				workspace, records = p.Observed(recorder.See), recorder.Records
+			}
 			var err error
-			if layout, err = load(); err != nil {
+			if layout, err = load(workspace); err != nil {
 				return nil, err
 			}
 		}

@@ -43,19 +43,15 @@ type provenance struct {
 	Use                fileUse
 	// Libraries are the shared ones that Lean loaded. Lake's hash leaves out those that others link, and with platformIndependent all.
 	Libraries []string
-	// Use, and the evidence that was asked for, depend on whose the module is. Observer is the build of this program that read the files.
+	// The evidence that was asked for depends on whose the module is. Auditor is the build of this program that read the files.
 	OfDependency bool
-	Observer     string
-	// Files holds the other files that Lean may have read. ReadsUndeclared says that Lake does not know them all.
-	Files           map[string]fileDigest
-	ReadsUndeclared bool
-	// Computed, Reads and Writes are as in Use, but count the imports too.
-	Computed, Reads, Writes bool
-	// SeesIncludingMacro says that a macro of the module, or of an import, holds an include_str.
-	SeesIncludingMacro bool
-	Settings           settings
-	// Data is the digest of a git dependency's files, if the module may read them.
-	Data string
+	Auditor      string
+	// Files holds the other inputs that the source or the configuration names.
+	Files map[string]fileDigest
+	// MayRead says that code of the module or of an import may read yet other files, which are then in Observed.
+	MayRead  bool
+	Observed observation
+	Settings settings
 	// Doubtful outputs are not believed in a later run.
 	Doubtful bool
 	// Settled says that the stamps will show any later change, so that the files need not be read again.
@@ -70,7 +66,15 @@ func (p provenance) fileDigests() (digests []string) {
 	for _, name := range slices.Sorted(maps.Keys(p.Files)) {
 		digests = append(digests, name, p.Files[name].SHA256)
 	}
-	return digests
+	return append(digests, p.Observed.digests()...)
+}
+
+func (p provenance) allFiles() []fileDigest {
+	files := slices.Collect(maps.Values(p.Files))
+	for _, file := range p.Observed.Files {
+		files = append(files, file.Digest)
+	}
+	return files
 }
 
 // key names the fact that these outputs come from these inputs, in whichever folder.
@@ -78,9 +82,15 @@ func (p provenance) key(module leanname.Name) string {
 	return cache.Key(append(p.fileDigests(), "provenance", module.String(), p.Outputs, p.Warnings, p.InputHash, p.Imports, p.Source.SHA256, p.Settings.WeakArguments)...)
 }
 
-// A ledger holds the provenance of each module that has been audited, by name. A damaged one is empty.
+// observationKey names what the compile of these outputs was seen to read.
+func (p provenance) observationKey(module leanname.Name, place string) string {
+	return cache.Key("observation", module.String(), place, p.Outputs, p.InputHash)
+}
+
+// A ledger holds the provenance of each module that has been audited, by name.
 type ledger struct {
-	root    string
+	root string
+	// opened is when the reading of today's files began.
 	opened  time.Time
 	entries map[string]provenance
 	digests digestMemo
@@ -88,13 +98,9 @@ type ledger struct {
 }
 
 func readLedger(root string) *ledger {
-	l := &ledger{root: root, opened: time.Now(), digests: digestMemo{}}
-	data, _ := os.ReadFile(filepath.Join(root, ledgerFile))
-	if gob.NewDecoder(bytes.NewReader(data)).Decode(&l.entries) != nil {
-		l.entries = map[string]provenance{}
-	}
+	l := &ledger{root: root, entries: readEntries[provenance](root, ledgerFile), digests: digestMemo{}}
 	for _, entry := range l.entries {
-		for _, file := range entry.Files {
+		for _, file := range entry.allFiles() {
 			if entry.Settled {
 				l.digests[file.Stamp.Path] = file
 			}
@@ -103,11 +109,11 @@ func readLedger(root string) *ledger {
 	return l
 }
 
-// observe returns a module's provenance if its outputs are current, without the Files. It may be called concurrently.
-func (l *ledger) observe(module Module) provenance {
+// today returns a module's provenance if its outputs are current, as far as its own files say. It may be called concurrently.
+func (l *ledger) today(module Module) provenance {
 	now := l.entries[module.Name.String()]
-	now.Settled = now.Settled && now.Observer == version.Build() && now.OfDependency != module.IsEdited()
-	now.Observer, now.OfDependency = version.Build(), !module.IsEdited()
+	now.Settled = now.Settled && now.Auditor == version.Build() && now.OfDependency != module.IsEdited()
+	now.Auditor, now.OfDependency = version.Build(), !module.IsEdited()
 	if trace := stamp.Of(lake.TraceFile(module.Olean)); !now.Settled || trace != now.Trace {
 		read := lake.ReadTrace(module.Olean)
 		// A fetched trace lists no inputs.
@@ -130,7 +136,7 @@ func (l *ledger) observe(module Module) provenance {
 		text, _ := os.ReadFile(module.Source)
 		digest := sha256.Sum256(text)
 		// Stamped after it is read, so that a change meanwhile shows as a late one.
-		now.Source, now.Use = fileDigest{Stamp: stamp.Of(module.Source), SHA256: string(digest[:])}, fileUseOf(text, module.IsEdited())
+		now.Source, now.Use = fileDigest{Stamp: stamp.Of(module.Source), SHA256: string(digest[:])}, fileUseOf(text)
 	}
 	return now
 }
@@ -170,7 +176,7 @@ func (m digestMemo) ofAll(paths []string) []string {
 
 func (l *ledger) put(module leanname.Name, entry provenance) {
 	stamps := []stamp.Stamp{entry.Trace, entry.Source.Stamp}
-	for _, file := range entry.Files {
+	for _, file := range entry.allFiles() {
 		stamps = append(stamps, file.Stamp)
 	}
 	if entry.Settled = stamp.SettledBy(stamps, l.opened); len(entry.Files) == 0 {
@@ -184,9 +190,24 @@ func (l *ledger) write() error {
 	if !l.dirty {
 		return nil
 	}
+	l.dirty = false
+	return writeEntries(l.root, ledgerFile, l.entries)
+}
+
+// readEntries takes a damaged file for an empty one.
+func readEntries[T any](root, file string) map[string]T {
+	entries := map[string]T{}
+	data, _ := os.ReadFile(filepath.Join(root, file))
+	if gob.NewDecoder(bytes.NewReader(data)).Decode(&entries) != nil {
+		clear(entries)
+	}
+	return entries
+}
+
+func writeEntries[T any](root, file string, entries map[string]T) error {
 	var data bytes.Buffer
-	if err := gob.NewEncoder(&data).Encode(l.entries); err != nil {
+	if err := gob.NewEncoder(&data).Encode(entries); err != nil {
 		return err
 	}
-	return atomicfile.Write(filepath.Join(l.root, ledgerFile), data.Bytes())
+	return atomicfile.Write(filepath.Join(root, file), data.Bytes())
 }

@@ -18,7 +18,8 @@ func (t *taking) refuseToBuildMathlib(ctx context.Context) error {
 		return nil
 	}
 	f := newFinder(t.finder.Layout)
-	missing := lists.Filter(f.guessForeignImports(t.requested, t.Dependencies[at].Dir), func(module leanname.Name) bool {
+	isOutside := func(source string) bool { return !lake.Within(t.Dependencies[at].Dir, source) }
+	missing := lists.Filter(f.guessForeignImports(t.requested, isOutside), func(module leanname.Name) bool {
 		return module.HasPrefix(leanname.Of("Mathlib")) && len(f.sources(module)) > 0 && len(f.oleans(module)) == 0
 	})
 	// Lake may have them in its artifact cache.

@@ -23,7 +23,7 @@ func (t *taking) buildAndPrefetch(ctx context.Context) error {
 	if t.compiled.graph == nil {
 		prefetching.Go(func() {
 			var modules []*library.Module
-			for _, opened := range library.OpenWith(newFinder(t.finder.Layout).guessForeignImports(t.requested, ""), func(name leanname.Name) (*library.Module, error) {
+			for _, opened := range library.OpenWith(newFinder(t.finder.Layout).guessForeignImports(t.requested, func(string) bool { return true }), func(name leanname.Name) (*library.Module, error) {
 				return t.compiled.open(t.inToolchain(name))
 			}) {
 				if opened.Err == nil {
@@ -40,8 +40,8 @@ func (t *taking) inToolchain(name leanname.Name) Module {
 	return Module{Name: name, Origin: Toolchain, Olean: name.File(t.Toolchain.LibDir(), ".olean")}
 }
 
-// guessForeignImports follows the import lines of the modules' sources to the modules that have none, or have it in the folder beyond.
-func (f *finder) guessForeignImports(modules []leanname.Name, beyond string) (foreign []leanname.Name) {
+// guessForeignImports follows the import lines of the modules' sources to the modules that have none, or one that it is told not to follow.
+func (f *finder) guessForeignImports(modules []leanname.Name, follows func(source string) bool) (foreign []leanname.Name) {
 	open, seen := append(slices.Clone(modules), leanname.Of("Init")), map[leanname.Name]bool{}
 	header := make([]byte, headerSize)
 	for i := 0; i < len(open); i++ {
@@ -51,7 +51,7 @@ func (f *finder) guessForeignImports(modules []leanname.Name, beyond string) (fo
 		}
 		seen[module] = true
 		sources := f.sources(module)
-		if len(sources) == 0 || beyond != "" && lake.Within(beyond, sources[0]) {
+		if len(sources) == 0 || !follows(sources[0]) {
 			foreign = append(foreign, module)
 		} else if file, err := os.Open(sources[0]); err == nil {
 			size, _ := io.ReadFull(file, header)

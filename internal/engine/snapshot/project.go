@@ -65,8 +65,8 @@ func locked[T any](ctx context.Context, root string, work func() (T, error)) (re
 func (p *Project) Layout(ctx context.Context) (*lake.Layout, error) {
 	return getStored(&p.layout, p.Store, p.key("layout", os.Getenv(lake.CacheVariable)), func() (*lake.Layout, []string, error) {
 		var layout *lake.Layout
-		files, err := p.configured(ctx, func() (_ *lake.Layout, err error) {
-			layout, err = p.Workspace.Layout(ctx)
+		files, err := p.configured(ctx, func(w *lake.Workspace) (_ *lake.Layout, err error) {
+			layout, err = w.Layout(ctx)
 			return layout, err
 		})
 		return layout, files, err
@@ -77,8 +77,8 @@ func (p *Project) Layout(ctx context.Context) (*lake.Layout, error) {
 func (p *Project) Config(ctx context.Context) (*lake.Config, error) {
 	return getStored(&p.config, p.Store, p.key("config"), func() (*lake.Config, []string, error) {
 		var config *lake.Config
-		files, err := p.configured(ctx, func() (_ *lake.Layout, err error) {
-			config, err = p.Workspace.Config(ctx)
+		files, err := p.configured(ctx, func(w *lake.Workspace) (_ *lake.Layout, err error) {
+			config, err = w.Config(ctx)
 			return &lake.Layout{}, err
 		})
 		return config, files, err

@@ -2,23 +2,24 @@ package snapshot
 
 // Lake's word that an output is up to date is not enough. It hashes a source when it starts and has Lean read it
 // later, so after an edit in between, its trace vouches for the wrong text. And it knows of no file that Lean
-// reads for include_str.
+// reads for include_str, or for a macro.
 //
 // So an output of the user's modules is believed only on evidence, of which there are three kinds. Our own build compiled it,
-// and nothing that Lean read has changed meanwhile. Or it reads no other file, another build compiled it where it lies,
+// and nothing that Lean read has changed meanwhile. Or it can read no other file, another build compiled it where it lies,
 // and its source has not changed since the first build after the last audit started on it. Or an earlier audit found
 // one of those, and noted the digests of what it read. Any other is compiled again. A git dependency's outputs are mostly
 // downloaded, and take hours to compile, so they are believed unless there is evidence against them.
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"formal/internal/engine/cache"
-	"formal/internal/sys/lists"
 	"formal/internal/sys/parallel"
 	"formal/internal/sys/proc"
 )
@@ -28,8 +29,8 @@ type standing int
 
 const (
 	current standing = iota
-	// computed outputs would be current, but that the module includes a file by a path that only Lean knows.
-	computed
+	// unobserved outputs would be current, but that the system did not let us see which files the compile read.
+	unobserved
 	// An entry came or went, during the compile, in a folder where the module may have looked for a file, or that may have been swapped.
 	folderChanged
 	// doubtful outputs may have been compiled from another version of an input.
@@ -56,66 +57,86 @@ func (a attempt) next(s standing, justCompiled bool, result string, writes bool)
 	}
 	a.compiles++
 	repeats := result == a.result && s != stale && (s != doubtful || writes)
-	a.serves = s == computed || repeats || s == folderChanged && a.compiles >= maxRebuilds
+	a.serves = s == unobserved || repeats || s == folderChanged && a.compiles >= maxRebuilds
 	a.result = result
 	return a
 }
 
 // mayServe reports whether outputs that are not current may be used in this run.
-func (t *taking) mayServe(c candidate, s standing, digests digestMemo) bool {
+func (t *taking) mayServe(c candidate, s standing) bool {
 	module, now := c.Module, c.now
-	result := cache.Key(append(digests.ofAll(outputsOf(module.Olean)), cache.Key(now.fileDigests()...), now.Source.SHA256, now.InputHash, now.Warnings, now.Data)...)
-	a := t.attempts[module.Olean].next(s, c.justCompiled, result, now.Writes)
+	result := cache.Key(append(t.book.digests.ofAll(outputsOf(module.Olean)), cache.Key(now.fileDigests()...), now.Source.SHA256, now.InputHash, now.Warnings)...)
+	a := t.attempts[module.Olean].next(s, c.justCompiled, result, c.interference.isOwn)
 	for _, file := range append(slices.Collect(maps.Values(now.Files)), now.Source) {
 		if file.Stamp.Changed >= t.buildBegan.UnixNano() {
 			a.changed = file.Stamp.Path
 		}
 	}
+	a.changed = cmp.Or(c.interference.path, a.changed)
 	t.attempts[module.Olean] = a
 	return a.serves
 }
 
-// findStale returns the .olean files that must be compiled again, and brings the ledger up to date.
-func (t *taking) findStale(ctx context.Context) (oleans []string, err error) {
-	// One that Lake found fresh may still be unusable, for an import that only its stale outputs have.
-	modules := lists.Filter(t.snapshot.Modules, func(m Module) bool {
-		return m.Origin != Toolchain && (t.snapshot.Module(m.Name) != nil || t.build.Fresh[m.Name.String()])
-	})
-	book := readLedger(t.Root)
-	entries := make([]provenance, len(modules))
-	err = parallel.Each(ctx, t.Jobs, len(modules), 16, func(_, i int) error {
-		entries[i] = book.observe(modules[i])
-		entries[i].Settings = t.packages.of(modules[i])
+// candidates returns the outputs that are to be judged, each after its imports, with their inputs as they are today.
+func (t *taking) candidates(ctx context.Context) ([]candidate, error) {
+	var all []candidate
+	underMathlib := t.snapshot.underMathlib()
+	for _, m := range t.snapshot.Modules {
+		// One that Lake found fresh may still be unusable, for an import that only its stale outputs have.
+		if name := m.Name.String(); m.Origin != Toolchain && (t.snapshot.Module(m.Name) != nil || t.build.Fresh[name]) {
+			all = append(all, candidate{Module: m, was: t.book.entries[name], justCompiled: t.build.Compiled[name], isPrecious: underMathlib[m.Name]})
+		}
+	}
+	t.book.opened = time.Now()
+	err := parallel.Each(ctx, t.Jobs, len(all), 16, func(_, i int) error {
+		all[i].now = t.book.today(all[i].Module)
+		all[i].now.Settings = t.packages.of(all[i].Module)
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	absent := t.addReadFiles(book, modules, entries)
-	t.addImports(modules, entries)
+	t.addImports(all)
+	t.markReaders(all)
+	for i := range all {
+		c := &all[i]
+		var files map[string]string
+		files, c.absent = t.declaredFiles(c.Module, c.now)
+		c.now.Files = map[string]fileDigest{}
+		for key, path := range files {
+			c.now.Files[key], t.alsoRead[path] = t.book.digests.of(path), true
+		}
+		t.addObservation(c)
+	}
+	return all, nil
+}
+
+// findStale returns the .olean files that must be compiled again, and brings the ledger up to date.
+func (t *taking) findStale(ctx context.Context) (oleans []string, err error) {
+	candidates, err := t.candidates(ctx)
+	if err != nil {
+		return nil, err
+	}
 	t.doubts = false
-	underMathlib, commandLines := t.snapshot.underMathlib(), sync.OnceValue(proc.CommandLines)
-	histories := make([]history, len(t.snapshot.Modules))
-	for i, module := range modules {
-		c := candidate{Module: module, was: book.entries[module.Name.String()], now: entries[i], absent: absent[i]}
-		c.justCompiled, c.isPrecious = t.build.Compiled[module.Name.String()], underMathlib[module.Name]
-		for _, at := range module.Imports {
+	histories, commandLines := make([]history, len(t.snapshot.Modules)), sync.OnceValue(proc.CommandLines)
+	for _, c := range candidates {
+		for _, at := range c.Imports {
 			c.imports = c.imports.with(histories[at])
 		}
-		if c.readsCheckout() {
-			c.now.Data = t.checkoutOf(module).digest
-		}
-		own, now := t.historyOf(c), c.now
+		module, own, now := c.Module, t.historyOf(c), c.now
 		histories[t.snapshot.places[module.Name]] = c.imports.with(own)
-		s := max(t.standingOf(c), t.standingByCheckout(c))
+		s := t.standingOf(c)
 		if own.isContradicted || c.isNew() && c.imports.isContradicted {
 			s = stale
 		}
 		if c.isNew() && s == current && module.IsEdited() {
 			t.Store.Put(now.key(module.Name), true)
+			if now.MayRead {
+				t.Store.Put(now.observationKey(module.Name, now.Observed.Place), now.Observed)
+			}
 		}
 		now.Doubtful = s != current
-		isDiscarded := now.Doubtful && !t.mayServe(c, s, book.digests)
+		isDiscarded := now.Doubtful && !t.mayServe(c, s)
 		if isDiscarded {
 			oleans = append(oleans, module.Olean)
 		}
@@ -123,9 +144,9 @@ func (t *taking) findStale(ctx context.Context) (oleans []string, err error) {
 			forgetStart(module, now.Trace, isDiscarded, commandLines)
 		}
 		t.doubts = t.doubts || now.Doubtful
-		book.put(module.Name, now)
+		t.book.put(module.Name, now)
 	}
-	return oleans, book.write()
+	return oleans, t.book.write()
 }
 
 // keepsChanging is no ErrMoved, since beginning the audit again would only repeat the compiles.

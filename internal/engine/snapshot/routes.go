@@ -76,6 +76,14 @@ func (known routes) lastChangeAt(path, outputs string) int64 {
 	return max(swapped, stamp.Of(nearestEntry(known.to(path).end)).Changed)
 }
 
+// from resolves a path as the system does. It is not cleaned, since `..` after a link leads elsewhere.
+func from(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return dir + string(filepath.Separator) + path
+}
+
 // nearestEntry returns the longest start of a path at which there is anything, be it a link that leads nowhere.
 func nearestEntry(path string) string {
 	folder, _ := filepath.Split(path)

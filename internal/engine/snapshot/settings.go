@@ -18,7 +18,7 @@ var libraryKey = regexp.MustCompile(`plugins|dynlibs|precompile`)
 
 // settings are what a module's outputs may depend on, though Lake's hash leaves them out.
 type settings struct {
-	// Revision stands for the files that a git dependency includes by paths that its text does not give.
+	// Revision stands for the files that a git dependency's weak arguments name.
 	Revision      string
 	WeakArguments string
 }

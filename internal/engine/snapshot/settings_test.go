@@ -8,36 +8,6 @@ import (
 	"formal/internal/lean/leanname"
 )
 
-func TestWhatADependencyIncludes(t *testing.T) {
-	for text, want := range map[string]struct{ itself, importer, usersFile bool }{
-		`def s := include_str "a.txt"`:                   {},
-		"/- `include_str` in a macro -/":                 {},
-		`def s := IO.FS.readFile "a.txt"`:                {usersFile: true},
-		`def s := include_str name`:                      {itself: true},
-		"macro \"m\" p:str : term => `(include_str $p)":  {true, true, false},
-		"macro \"m\" : term => `(include_str \"a.txt\")": {true, true, true},
-	} {
-		root := t.TempDir()
-		write(t, root, map[string]string{"a.txt": ""})
-		modules := []Module{
-			{Name: leanname.Of("A"), Origin: Dependency, Source: filepath.Join(root, "d", "A.lean")},
-			{Name: leanname.Of("B"), Origin: Dependency, Source: filepath.Join(root, "d", "B.lean"), Imports: []int{0}},
-			{Name: leanname.Of("P"), Source: filepath.Join(root, "P.lean"), Imports: []int{1}},
-		}
-		entries := []provenance{{Use: fileUseOf([]byte(text), false)}, {}, {}}
-		taking := &taking{Project: &Project{Workspace: lake.Workspace{Root: root}}, snapshot: Of(modules), alsoRead: map[string]bool{}}
-		taking.addReadFiles(readLedger(root), modules, entries)
-		if got := len(entries[2].Files) > 0; got != want.usersFile {
-			t.Errorf("%s gives the user's module %v", text, entries[2].Files)
-		}
-		for i, outdated := range []bool{want.itself, want.importer} {
-			if (entries[i].Computed || entries[i].SeesIncludingMacro) != outdated {
-				t.Errorf("%s: a new revision should outdate module %d: %t", text, i, outdated)
-			}
-		}
-	}
-}
-
 func TestUnderMathlib(t *testing.T) {
 	under := Of([]Module{
 		{Name: leanname.Of("Below"), Origin: Dependency},

@@ -20,7 +20,7 @@ func (t *taking) historyOf(c candidate) history {
 	if c.IsEdited() && c.Origin != Package {
 		h.built = max(h.built, t.lastMove(c.Module))
 	}
-	if c.settingsCount() || len(c.now.Files) > 0 && !c.isPrecious {
+	if c.settingsCount() || (len(c.now.Files) > 0 || c.now.MayRead) && !c.isPrecious {
 		h.isContradicted = t.ArtifactCache.Contradicts(c.Olean, c.now.InputHash)
 	}
 	return h
@@ -30,9 +30,10 @@ func (t *taking) historyOf(c candidate) history {
 type candidate struct {
 	Module
 	was, now provenance
-	// absent lists the folders in which it may have looked for a file in vain.
-	absent  []string
-	imports history
+	// absent lists the folders in which a file that it needs may have come or gone.
+	absent       []string
+	imports      history
+	interference interference
 	// isPrecious marks what Mathlib imports, which is compiled again only on hard evidence.
 	justCompiled, isPrecious bool
 }
@@ -41,7 +42,7 @@ func (c candidate) isNew() bool { return c.justCompiled || !c.was.hasOutputsOf(c
 
 func (c candidate) settingsCount() bool {
 	hasWeakArguments := c.was.Settings.WeakArguments+c.now.Settings.WeakArguments != ""
-	return c.IsEdited() || (c.now.Computed || c.now.SeesIncludingMacro || hasWeakArguments) && !c.isPrecious
+	return c.IsEdited() || hasWeakArguments && !c.isPrecious
 }
 
 func (t *taking) standingOf(c candidate) standing {
@@ -54,7 +55,7 @@ func (t *taking) standingOf(c candidate) standing {
 		return stale
 	case c.IsEdited() && was.Warnings != now.Warnings:
 		return stale
-	case was.Doubtful || !slices.Equal(was.fileDigests(), now.fileDigests()):
+	case was.Doubtful || now.MayRead && now.Observed.Place == "" || !slices.Equal(was.fileDigests(), now.fileDigests()):
 		return doubtful
 	}
 	return current
@@ -62,21 +63,20 @@ func (t *taking) standingOf(c candidate) standing {
 
 // standingOfNew judges outputs that the ledger does not know.
 func (t *taking) standingOfNew(c candidate) standing {
-	s, now := t.standingByTime(c), c.now
+	s, now := max(t.standingByTime(c), c.interference.standing), c.now
 	// Times do not say which files another build saw. And of two results for one input, one has seen something else.
-	if c.IsEdited() && !c.justCompiled && (now.ReadsUndeclared || now.InputHash != "" && now.InputHash == c.was.InputHash) {
+	isOthers, hasTwin := !c.justCompiled && (c.IsEdited() || !c.isPrecious), c.IsEdited() && now.InputHash != "" && now.InputHash == c.was.InputHash
+	if isOthers && (now.MayRead || len(now.Use.Included) > 0 || hasTwin || t.hadOtherSettings(c)) {
 		s = stale
 	}
-	if !c.justCompiled && (c.IsEdited() || !c.isPrecious) && t.hadOtherSettings(c) {
-		s = stale
-	}
+	isUnobserved := now.MayRead && now.Observed.Place == ""
 	switch {
-	case !c.IsEdited():
-		return s
-	case now.Computed:
-		return max(s, computed)
+	case isUnobserved && t.records == nil:
+		return stale
+	case isUnobserved:
+		return max(s, unobserved)
 	// The store outlives the build folder, which CI may have saved before the audit.
-	case s != current && !c.justCompiled && t.Store.Get(now.key(c.Name), new(bool)):
+	case s != current && !c.justCompiled && c.IsEdited() && t.Store.Get(now.key(c.Name), new(bool)):
 		return current
 	}
 	return s

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,6 +18,7 @@ import (
 	"formal/internal/lean/leanname"
 	"formal/internal/lean/library"
 	oleanfile "formal/internal/lean/olean"
+	"formal/internal/sys/fileaccess"
 	"formal/internal/sys/lists"
 	"formal/internal/sys/stamp"
 	"formal/leanrpc"
@@ -67,8 +69,8 @@ func (p *Project) Take(ctx context.Context, modules []leanname.Name, reads bool)
 		return nil, err
 	}
 	t := &taking{Project: p, finder: newFinder(layout), requested: modules, reads: reads, began: began, attempts: map[string]attempt{}, alsoRead: map[string]bool{}}
-	t.snapshot, t.programs, t.buildFolders = &Snapshot{}, config.Programs(p.Root), buildFoldersOf(layout, p.Packages(layout))
-	t.packages = settingsOf(p.Packages(layout), config, func(name string) string { return p.lakefileInputs(layout, name) })
+	t.snapshot, t.programs = &Snapshot{}, config.Programs(p.Root)
+	t.packages = settingsOf(p.Packages(layout), config, func(name string) string { return readEntries[lakefileState](p.Root, lakefileLedger)[name].Inputs })
 	// The rest are files that a lakefile names, which its targets may write.
 	t.layoutStamps = p.layout.Stamps[:len(p.ConfigFiles(layout))]
 	t.lakefileReads = p.layout.Stamps[len(t.layoutStamps):]
@@ -101,7 +103,7 @@ type taking struct {
 	// These are from before the build.
 	layoutStamps, lakefileReads []stamp.Stamp
 	packages                    packageSettings
-	buildFolders                buildFolders
+	book                        *ledger
 
 	// buildBegan is when Lake was last started.
 	buildBegan time.Time
@@ -113,8 +115,9 @@ type taking struct {
 	// importLines holds those of each module that is loaded.
 	importLines map[leanname.Name][]oleanfile.Import
 	// These are as seen since Lake last ran.
-	routes    routes
-	checkouts map[string]checkoutData
+	routes routes
+	// records is nil unless that build was to be observed.
+	records map[leanname.Name]*fileaccess.Record
 }
 
 func (t *taking) run(ctx context.Context) error {
@@ -122,6 +125,7 @@ func (t *taking) run(ctx context.Context) error {
 		return err
 	}
 	digests := t.knownDigests()
+	t.book = readLedger(t.Root)
 	if err := t.buildAndPrefetch(ctx); err != nil {
 		return err
 	}
@@ -211,7 +215,12 @@ func (t *taking) judgeAllBuilt(ctx context.Context) ([]string, error) {
 func (t *taking) runLake(ctx context.Context) (err error) {
 	// A folder that was missing may have been made since.
 	clear(t.folders)
-	t.buildBegan, t.routes, t.checkouts = time.Now(), routes{}, map[string]checkoutData{}
+	workspace := &t.Workspace
+	if t.records = nil; t.Confine == nil && t.expectsReaders() {
+		recorder := lake.NewCompileRecorder(t.Toolchain)
+		workspace, t.records = t.Observed(recorder.See), recorder.Records
+	}
+	t.buildBegan, t.routes = time.Now(), routes{}
 	failures := map[leanname.Name]lake.Failure{}
 	var targets []leanname.Name
 	for _, module := range t.requested {
@@ -224,7 +233,7 @@ func (t *taking) runLake(ctx context.Context) (err error) {
 			failures[module] = lake.Failure{Reason: "has no source file"}
 		}
 	}
-	t.build, err = t.Build(ctx, targets, func(done, total int) { t.Progress("building", done, total) })
+	t.build, err = workspace.Build(ctx, targets, func(done, total int) { t.Progress("building", done, total) })
 	if err == nil && t.AfterBuild != nil {
 		err = t.AfterBuild(ctx)
 	}
@@ -332,12 +341,13 @@ func (t *taking) stampInputs() {
 	if len(t.build.Failures) > 0 {
 		// What a module that failed imports is unknown, so any source may matter.
 		files = append(files, t.neighbours(slices.Concat(t.requested, t.build.Broken))...)
-		for _, source := range slices.Concat(lists.Map(t.build.Broken, t.sources)...) {
-			text, _ := os.ReadFile(source)
-			use := fileUseOf(text, true)
-			_, paths := filesOf(t.Root, source, use)
-			files = append(files, paths...)
-			t.doubts = t.doubts || use.Computed
+		for _, name := range t.build.Broken {
+			for _, source := range t.sources(name) {
+				text, _ := os.ReadFile(source)
+				use, seen := fileUseOf(text), observationOf(t.records[name], placeOf(t.Root, source))
+				files = slices.Concat(files, seen.watched(t.Toolchain), lists.Map(use.Included, func(path string) string { return from(filepath.Dir(source), path) }))
+				t.doubts = t.doubts || use.Abilities.NamesReader && seen.Place == ""
+			}
 		}
 	}
 	s.Inputs = stamp.All(files)

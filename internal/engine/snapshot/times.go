@@ -38,7 +38,7 @@ func (t *taking) standingByTime(c candidate) standing {
 	case module.IsEdited():
 		return stale
 	default:
-		return standingOfDownloaded(now, c.isPrecious)
+		return standingOfDownloaded(now)
 	}
 	changed, withOutputs := t.lastChange(module, now.Source.Stamp)
 	var moved int64
@@ -60,13 +60,12 @@ func (t *taking) standingByTime(c candidate) standing {
 	hasFolderChanged := slices.ContainsFunc(c.absent, func(path string) bool { return t.routes.lastChangeAt(path, filepath.Dir(module.Olean)) >= earliest })
 	for _, file := range now.Files {
 		_, changed := t.lastChange(module, file.Stamp)
-		if changed >= earliest && !file.IsFolder {
+		if changed >= earliest {
 			return doubtful
 		}
-		if module.IsEdited() && !file.Stamp.Exists() {
-			changed = t.routes.lastChangeAt(file.Stamp.Path, filepath.Dir(module.Olean))
+		if !c.isPrecious && !file.Stamp.Exists() {
+			hasFolderChanged = hasFolderChanged || t.routes.lastChangeAt(file.Stamp.Path, filepath.Dir(module.Olean)) >= earliest
 		}
-		hasFolderChanged = hasFolderChanged || changed >= earliest
 	}
 	if hasFolderChanged || moved >= first {
 		return folderChanged
@@ -74,13 +73,13 @@ func (t *taking) standingByTime(c candidate) standing {
 	return current
 }
 
-// standingOfDownloaded judges a dependency's outputs that were compiled elsewhere, by whether an included file came after them, or has gone.
-func standingOfDownloaded(now provenance, isPrecious bool) standing {
+// standingOfDownloaded judges a dependency's outputs that were compiled elsewhere, by whether an included file came after them.
+func standingOfDownloaded(now provenance) standing {
 	for _, file := range now.Files {
 		// An archive keeps the order of modification times, but not that of change times.
 		isNewer := file.Stamp.Modified > now.Trace.Modified && (file.Stamp.Changed > now.Trace.Changed || keptTimes(file.Stamp))
 		// The artifact cache has one entry for all versions of the file.
-		if isNewer || now.Fetched || !file.Stamp.Exists() && !isPrecious {
+		if isNewer || now.Fetched {
 			return doubtful
 		}
 	}

@@ -168,10 +168,11 @@ func (w *Workspace) runBuild(ctx context.Context, modules []leanname.Name, progr
 	for _, module := range modules {
 		args = append(args, "+"+module.String())
 	}
-	cmd, err := w.command(args...)
+	cmd, done, err := w.command(args...)
 	if err != nil {
 		return nil, false, err
 	}
+	defer done()
 	reader, writer := io.Pipe()
 	cmd.Stdout, cmd.Stderr = writer, writer
 	parsed := make(chan *buildLog)

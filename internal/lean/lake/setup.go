@@ -22,10 +22,7 @@ func (t Trace) LoadedLibraries(root string) (paths []string, isKnown bool) {
 	}
 	data, err := os.ReadFile(setup[1])
 	add := func(path string) {
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(root, path)
-		}
-		if path, err := filepath.Rel(filepath.Dir(t.Source), path); err == nil {
+		if path, err := filepath.Rel(filepath.Dir(t.Source), join(root, path)); err == nil {
 			paths = append(paths, path)
 		}
 	}

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"formal/internal/sys/fileaccess"
 )
 
 // A Workspace is a package with its dependencies, as Lake sees it.
@@ -18,22 +20,35 @@ type Workspace struct {
 	Toolchain *Toolchain
 	// Confine, if set, returns the command to run in place of each call of Lake.
 	Confine func(*exec.Cmd) (*exec.Cmd, error)
+	// see, if set, is told of the files that each call of Lake uses.
+	see func(fileaccess.Event)
 }
 
-func (w *Workspace) command(args ...string) (*exec.Cmd, error) {
+// Observed returns the same workspace, in which see is told of the files that Lake and its jobs use.
+func (w *Workspace) Observed(see func(fileaccess.Event)) *Workspace {
+	observed := *w
+	observed.see = see
+	return &observed
+}
+
+// command prepares a call of Lake. Call done once it has ended.
+func (w *Workspace) command(args ...string) (cmd *exec.Cmd, done func(), err error) {
 	// Without --keep-toolchain, resolving dependencies may rewrite lean-toolchain.
-	cmd := w.Toolchain.Command(w.Root, w.Toolchain.Tool("lake"), append([]string{"--keep-toolchain", "--no-ansi"}, args...)...)
+	cmd, done = w.Toolchain.Command(w.Root, w.Toolchain.Tool("lake"), append([]string{"--keep-toolchain", "--no-ansi"}, args...)...), func() {}
 	if w.Confine != nil {
-		return w.Confine(cmd)
+		cmd, err = w.Confine(cmd)
+	} else if w.see != nil {
+		done, err = fileaccess.Observe(cmd, w.see)
 	}
-	return cmd, nil
+	return cmd, done, err
 }
 
 func (w *Workspace) run(ctx context.Context, args ...string) (string, error) {
-	cmd, err := w.command(args...)
+	cmd, done, err := w.command(args...)
 	if err != nil {
 		return "", err
 	}
+	defer done()
 	return output(ctx, cmd)
 }
 

@@ -1,0 +1,177 @@
+package snapshot
+
+// Which files a macro or an elaborator reads cannot be told from the text. The text only says whether a compile may read any.
+// Such a compile must be our own, and is observed.
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"formal/internal/lean/lake"
+	"formal/internal/lean/leanname"
+	"formal/internal/sys/fileaccess"
+)
+
+// An observation holds the files that a compile was seen to read or look for.
+type observation struct {
+	// Place is where it ran, which the paths depend on. It is empty if it was not observed.
+	Place string
+	Files map[string]observedFile
+}
+
+type observedFile struct {
+	Digest fileDigest
+	// IsRead is false if it was only looked for. Then only the existence of a folder counts.
+	IsRead bool
+}
+
+// placeOf names where a source is compiled, behind any links.
+func placeOf(root, source string) string {
+	realRoot, _ := filepath.EvalSymlinks(root)
+	folder, _ := filepath.EvalSymlinks(filepath.Dir(source))
+	return realRoot + string(filepath.ListSeparator) + folder
+}
+
+// observationOf returns the paths of a record, without their digests.
+func observationOf(record *fileaccess.Record, place string) observation {
+	if record == nil || record.IsIncomplete {
+		return observation{}
+	}
+	o := observation{place, map[string]observedFile{}}
+	for path, input := range record.Inputs {
+		o.Files[path] = observedFile{IsRead: input.IsRead}
+	}
+	return o
+}
+
+// today returns what is at the same paths now, unless the compile would run in another place.
+func (o observation) today(place string, digests digestMemo) observation {
+	if o.Place != place {
+		return observation{}
+	}
+	now := observation{place, map[string]observedFile{}}
+	for path, file := range o.Files {
+		if info, err := os.Stat(path); file.IsRead || err != nil || !info.IsDir() {
+			file.Digest = digests.of(path)
+		} else {
+			file.Digest = fileDigest{SHA256: "folder", IsFolder: true}
+		}
+		now.Files[path] = file
+	}
+	return now
+}
+
+func (o observation) digests() (digests []string) {
+	for _, path := range slices.Sorted(maps.Keys(o.Files)) {
+		digests = append(digests, path, o.Files[path].Digest.SHA256)
+	}
+	return append(digests, o.Place)
+}
+
+// watched returns the paths whose change would matter. Those above the package or the toolchain change all the time, and cannot go.
+func (o observation) watched(toolchain *lake.Toolchain) (paths []string) {
+	folders := append(filepath.SplitList(o.Place), toolchain.Dir)
+	for path, file := range o.Files {
+		if file.IsRead || !slices.ContainsFunc(folders, func(folder string) bool { return lake.Within(filepath.Clean(path), folder) }) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// An interference is a change of an input since a compile came to it.
+type interference struct {
+	standing standing
+	path     string
+	// isOwn says that the compile made each such change itself.
+	isOwn bool
+}
+
+// interferenceWith holds what is there today against what the compile saw.
+func (o observation) interferenceWith(record *fileaccess.Record) (found interference) {
+	isOthers := false
+	for _, path := range slices.Sorted(maps.Keys(o.Files)) {
+		switch now, then := o.Files[path].Digest, record.Inputs[path]; {
+		case now.IsFolder && !then.IsRead && then.Stamp.Exists(), now.Stamp == then.Stamp && !then.IsUnsteady:
+		case now.IsFolder && now.Stamp.Inode == then.Stamp.Inode:
+			found.standing = max(found.standing, folderChanged)
+		default:
+			found.standing, found.path, isOthers = doubtful, path, isOthers || !record.Wrote(path)
+		}
+	}
+	found.isOwn = found.path != "" && !isOthers
+	return found
+}
+
+// commonPackages are Mathlib and what it requires. They can read files, but do not when they are compiled or used.
+var commonPackages = []string{"mathlib", "batteries", "aesop", "Qq", "proofwidgets", "importGraph", "LeanSearchClient", "plausible", "Cli"}
+
+func isCommon(p lake.Dependency) bool { return !p.ByPath && slices.Contains(commonPackages, p.Name) }
+
+// markReaders finds the modules that may read files: a macro of one import can call a function of another.
+func (t *taking) markReaders(candidates []candidate) {
+	able, inWorkspace := make([]abilities, len(t.snapshot.Modules)), abilities{}
+	for i, module := range t.snapshot.Modules {
+		if module.Origin == Toolchain {
+			able[i] = abilities{NamesReader: module.Name.HasPrefix(leanname.Of("Lake")), RunsCode: module.Name.HasPrefix(leanname.Of("Lean"))}
+			able[i].RunsCode = able[i].RunsCode || able[i].NamesReader
+		}
+	}
+	for _, c := range candidates {
+		own := &able[t.snapshot.places[c.Name]]
+		if !c.isPrecious && !isCommon(t.packages.around(c.Module).Dependency) {
+			*own, inWorkspace = c.now.Use.Abilities, inWorkspace.with(c.now.Use.Abilities)
+		}
+		for _, at := range c.Imports {
+			*own = own.with(able[at])
+		}
+	}
+	for i, c := range candidates {
+		// A plugin need not be among the imports.
+		own, loadsReader := able[t.snapshot.places[c.Name]], len(c.now.Libraries) > 0 && (inWorkspace.NamesReader || inWorkspace.HasNativeCode)
+		candidates[i].now.MayRead = !c.isPrecious && (own.NamesReader && own.RunsCode || loadsReader)
+	}
+}
+
+// expectsReaders guesses whether a build should be observed, which slows it down. If not, a reader is compiled twice.
+func (t *taking) expectsReaders() bool {
+	for _, entry := range t.book.entries {
+		if entry.MayRead {
+			return true
+		}
+	}
+	found := false
+	if len(t.book.entries) == 0 {
+		newFinder(t.finder.Layout).guessForeignImports(t.requested, func(source string) bool {
+			if found || isCommon(t.packages.around(Module{Source: source}).Dependency) {
+				return false
+			}
+			text, _ := os.ReadFile(source)
+			found = fileUseOf(text).Abilities.NamesReader
+			return true
+		})
+	}
+	return found
+}
+
+// addObservation fills in what a module that may read files was seen to read: by this build, or else by that of an earlier audit.
+func (t *taking) addObservation(c *candidate) {
+	if c.now.Observed = (observation{}); !c.now.MayRead {
+		return
+	}
+	place, record, seen := placeOf(t.Root, c.Source), t.records[c.Name], c.was.Observed
+	if c.justCompiled {
+		seen = observationOf(record, place)
+	} else if c.isNew() {
+		seen = observation{}
+		t.Store.Get(c.now.observationKey(c.Name, place), &seen)
+	}
+	if c.now.Observed = seen.today(place, t.book.digests); c.justCompiled {
+		c.interference = c.now.Observed.interferenceWith(record)
+	}
+	for _, path := range c.now.Observed.watched(t.Toolchain) {
+		t.alsoRead[path] = true
+	}
+}

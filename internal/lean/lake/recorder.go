@@ -1,0 +1,131 @@
+package lake
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"formal/internal/lean/leanname"
+	"formal/internal/sys/fileaccess"
+)
+
+// A CompileRecorder sorts the accesses of a build by module. It leaves out the toolchain, and the compiled files that a module imports.
+type CompileRecorder struct {
+	// Records holds one for each module that Lean was seen to compile.
+	Records   map[leanname.Name]*fileaccess.Record
+	toolchain []string
+	// bySetup holds the compiles by their setup files.
+	bySetup map[string]*compile
+}
+
+type compile struct {
+	*fileaccess.Record
+	imports map[string]bool
+}
+
+// NewCompileRecorder returns a recorder for one build.
+func NewCompileRecorder(toolchain *Toolchain) *CompileRecorder {
+	return &CompileRecorder{map[leanname.Name]*fileaccess.Record{}, toolchain.Folders(), map[string]*compile{}}
+}
+
+// See takes in an access.
+func (r *CompileRecorder) See(event fileaccess.Event) {
+	setup := valueOf("--setup", event.Job)
+	if setup == "" || event.Path == setup || withinAny(r.toolchain, event.Path) {
+		return
+	}
+	c := r.bySetup[setup]
+	if c == nil {
+		module, imports := readSetup(setup)
+		c = &compile{fileaccess.NewRecord(), imports}
+		r.bySetup[setup], r.Records[module] = c, c.Record
+	}
+	if !c.imports[event.Path] {
+		c.Add(event)
+	}
+	// With Mathlib the set is large, and there may be thousands of them.
+	if event.Kind == fileaccess.Replaces && event.Path == valueOf("-c", event.Job) {
+		c.imports = nil
+	}
+}
+
+func valueOf(option string, arguments []string) string {
+	if at := slices.Index(arguments, option); at >= 0 && at+1 < len(arguments) {
+		return arguments[at+1]
+	}
+	return ""
+}
+
+func withinAny(dirs []string, path string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return Within(dir, path) })
+}
+
+// readSetup returns the module of a setup file, and the paths of its imports. How those are nested depends on the release.
+func readSetup(path string) (module leanname.Name, imports map[string]bool) {
+	var setup struct {
+		Name       string
+		ImportArts json.RawMessage
+	}
+	data, _ := os.ReadFile(path)
+	_ = json.Unmarshal(data, &setup)
+	module, _ = leanname.Parse(setup.Name)
+	imports, tokens := map[string]bool{}, json.NewDecoder(bytes.NewReader(setup.ImportArts))
+	for token, err := tokens.Token(); err == nil; token, err = tokens.Token() {
+		if text, isText := token.(string); isText {
+			imports[text] = true
+		}
+	}
+	return module, imports
+}
+
+// A LakefileRecorder notes the accesses of Lake between its first read of a lakefile and its writing of the compiled file.
+type LakefileRecorder struct {
+	// Records holds one for each lakefile that was compiled, by package.
+	Records   map[string]*fileaccess.Record
+	toolchain []string
+	waiting   []Lakefile
+	current   Lakefile
+	record    *fileaccess.Record
+}
+
+// NewLakefileRecorder returns a recorder for lakefiles that Lake is about to compile.
+func NewLakefileRecorder(toolchain *Toolchain, lakefiles []Lakefile) *LakefileRecorder {
+	return &LakefileRecorder{Records: map[string]*fileaccess.Record{}, toolchain: toolchain.Folders(), waiting: slices.Clone(lakefiles)}
+}
+
+// See takes in an access.
+func (r *LakefileRecorder) See(event fileaccess.Event) {
+	if withinAny(r.toolchain, event.Path) {
+		return
+	}
+	if r.record == nil {
+		at := slices.IndexFunc(r.waiting, func(l Lakefile) bool {
+			return event.Job == nil && event.Kind == fileaccess.Reads && isSameEntry(l.Source, event.Path)
+		})
+		if at < 0 {
+			return
+		}
+		r.current, r.record = r.waiting[at], fileaccess.NewRecord()
+		r.waiting = slices.Delete(r.waiting, at, at+1)
+	}
+	switch name, compiled := filepath.Base(event.Path), filepath.Base(r.current.Compiled[0]); {
+	case name == compiled && event.Kind == fileaccess.Replaces:
+		r.Records[r.current.Package], r.record = r.record, nil
+	case name != compiled+".trace":
+		r.record.Add(event)
+	}
+}
+
+// isSameEntry reports whether two paths give the same name in the same folder.
+func isSameEntry(a, b string) bool {
+	if filepath.Base(a) != filepath.Base(b) {
+		return false
+	}
+	folderOfA, _ := filepath.Split(a)
+	folderOfB, _ := filepath.Split(b)
+	infoOfA, _ := os.Stat(folderOfA)
+	infoOfB, _ := os.Stat(folderOfB)
+	return os.SameFile(infoOfA, infoOfB)
+}
