@@ -30,9 +30,9 @@ var calls = withOlderCalls(map[uint32][]operand{
 	unix.SYS_READLINKAT: {at(0, Looks)},
 	unix.SYS_CHDIR:      {plain(0, Looks)},
 	unix.SYS_UNLINKAT:   {at(0, Changes)},
-	unix.SYS_MKDIRAT:    {at(0, Creates)},
-	unix.SYS_SYMLINKAT:  {at(1, Changes)},
-	unix.SYS_LINKAT:     {at(0, Reads), at(2, Changes)},
+	unix.SYS_MKDIRAT:    {at(0, Adds)},
+	unix.SYS_SYMLINKAT:  {at(1, Adds)},
+	unix.SYS_LINKAT:     {at(0, Reads), at(2, Adds)},
 	unix.SYS_RENAMEAT:   {at(0, Reads), at(0, Changes), at(2, Replaces)},
 	unix.SYS_RENAMEAT2:  {at(0, Reads), at(0, Changes), at(2, Replaces)},
 })
@@ -42,7 +42,9 @@ func kindsOfOpen(flags uint64) []Kind {
 	switch mode := flags & unix.O_ACCMODE; {
 	case flags&unix.O_PATH != 0:
 		return []Kind{Looks}
-	case flags&(unix.O_TRUNC|unix.O_EXCL) != 0 && mode != unix.O_RDONLY:
+	case flags&unix.O_EXCL != 0 && flags&unix.O_CREAT != 0:
+		return []Kind{Adds}
+	case flags&unix.O_TRUNC != 0 && mode != unix.O_RDONLY:
 		return []Kind{Replaces}
 	case mode == unix.O_WRONLY:
 		return []Kind{Creates}

@@ -22,6 +22,8 @@ const (
 	Changes
 	Creates
 	Replaces
+	// Adds makes an entry, but fails if there is one. Then it has only looked.
+	Adds
 	// Unknown stands for an access whose path could not be told.
 	Unknown
 )
@@ -48,21 +50,26 @@ type Input struct {
 type Record struct {
 	Inputs       map[string]Input
 	IsIncomplete bool
-	// written holds the cleaned paths that were changed, and whether what is there is new.
-	written map[string]bool
+	// written holds the cleaned paths that were changed.
+	written map[string]write
 }
 
+// A write says whether anything was at a path before the first change, and whether nothing of that is left.
+type write struct{ existed, isNew bool }
+
 // NewRecord returns an empty record.
-func NewRecord() *Record { return &Record{Inputs: map[string]Input{}, written: map[string]bool{}} }
+func NewRecord() *Record { return &Record{Inputs: map[string]Input{}, written: map[string]write{}} }
 
 // Add takes in an access that is about to happen.
 func (r *Record) Add(event Event) {
 	switch path, cleaned := event.Path, filepath.Clean(event.Path); {
 	case event.Kind == Unknown:
 		r.IsIncomplete = true
-	case event.Kind >= Changes:
-		r.written[cleaned] = r.written[cleaned] || event.Kind == Replaces || event.Kind == Creates && !stamp.Of(path).Exists()
-	case !r.written[cleaned]:
+	case event.Kind >= Changes && (event.Kind != Adds || !stamp.Of(path).Exists()):
+		w, isKnown := r.written[cleaned]
+		exists := stamp.Of(path).Exists()
+		r.written[cleaned] = write{w.existed || exists && !isKnown, w.isNew || event.Kind >= Replaces || event.Kind == Creates && !exists}
+	case !r.written[cleaned].isNew:
 		now := stamp.Of(path)
 		input, isKnown := r.Inputs[path]
 		if !isKnown {
@@ -76,4 +83,15 @@ func (r *Record) Add(event Event) {
 func (r *Record) Wrote(path string) bool {
 	_, wrote := r.written[filepath.Clean(path)]
 	return wrote
+}
+
+// Made returns the paths at which the program put something new, which may be gone again. Each says whether it replaced what was there.
+func (r *Record) Made() map[string]bool {
+	made := map[string]bool{}
+	for path, w := range r.written {
+		if w.isNew {
+			made[path] = w.existed
+		}
+	}
+	return made
 }

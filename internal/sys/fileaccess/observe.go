@@ -47,54 +47,59 @@ func Observe(cmd *exec.Cmd, see func(Event)) (stop func(), err error) {
 		return nil, err
 	}
 	theirs, o := os.NewFile(uintptr(ends[1]), "observer"), &observer{see: see, threads: map[uint32]*thread{}}
-	cmd.Path, cmd.Env, cmd.ExtraFiles = "/proc/self/exe", append(cmd.Environ(), programVariable+"="+cmd.Path), []*os.File{theirs}
-	go o.serve(ends[0])
+	cmd.Path, cmd.Env, cmd.ExtraFiles = thisProgram, append(cmd.Environ(), programVariable+"="+cmd.Path), []*os.File{theirs}
+	var served sync.WaitGroup
+	served.Go(func() { o.serve(ends[0]) })
 	return func() {
 		_ = theirs.Close()
-		o.mutex.Lock()
-		defer o.mutex.Unlock()
-		o.see = nil
+		served.Wait()
 	}, nil
 }
 
 type observer struct {
-	// mutex guards see, which is nil after the command.
-	mutex   sync.Mutex
 	see     func(Event)
 	command int
 	threads map[uint32]*thread
 }
 
-// serve answers until the last process with the filter has ended.
+// serve reports each access until the other end of the socket is closed.
 func (o *observer) serve(socket int) {
+	defer unix.Close(socket)
 	listener := o.receive(socket)
 	if listener == none {
 		return
 	}
-	defer unix.Close(listener)
+	file := os.NewFile(uintptr(listener), "listener")
+	defer file.Close()
 	defer o.forgetThreads()
 	// From Linux 6.6 on, this keeps the two sides on one processor.
 	_ = unix.IoctlSetInt(listener, unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
-	for waiting := []unix.PollFd{{Fd: int32(listener), Events: unix.POLLIN}}; ; {
+	if isStillUsed := answer(listener, socket, o.report); isStillUsed {
+		handOver(file)
+	}
+}
+
+// answer lets each call go on, until the last process with the filter has ended or the other end of the socket is closed.
+func answer(listener, socket int, report func(notification)) (isStillUsed bool) {
+	for waiting := []unix.PollFd{{Fd: int32(listener), Events: unix.POLLIN}, {Fd: int32(socket)}}; ; {
 		if _, err := unix.Poll(waiting, -1); err != nil {
 			continue
 		}
-		if waiting[0].Revents&unix.POLLIN == 0 {
-			return
+		if isUsed := waiting[0].Revents&^unix.POLLIN == 0; !isUsed || waiting[1].Revents != 0 {
+			return isUsed
 		}
 		// Either fails if a signal has interrupted the call meanwhile.
 		var n notification
 		if _, _, errno := unix.Syscall(unix.SYS_IOCTL, uintptr(listener), unix.SECCOMP_IOCTL_NOTIF_RECV, uintptr(unsafe.Pointer(&n))); errno == 0 {
-			o.report(n)
-			answer := response{id: n.id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE}
-			_, _, _ = unix.Syscall(unix.SYS_IOCTL, uintptr(listener), unix.SECCOMP_IOCTL_NOTIF_SEND, uintptr(unsafe.Pointer(&answer)))
+			report(n)
+			reply := response{id: n.id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE}
+			_, _, _ = unix.Syscall(unix.SYS_IOCTL, uintptr(listener), unix.SECCOMP_IOCTL_NOTIF_SEND, uintptr(unsafe.Pointer(&reply)))
 		}
 	}
 }
 
 // receive waits for the launcher's listener, and notes its process.
 func (o *observer) receive(socket int) (listener int) {
-	defer unix.Close(socket)
 	control := make([]byte, unix.CmsgSpace(4)+unix.CmsgSpace(unix.SizeofUcred))
 	_, size, _, _, _ := unix.Recvmsg(socket, make([]byte, 1), control, unix.MSG_CMSG_CLOEXEC)
 	messages, _ := unix.ParseSocketControlMessage(control[:max(size, 0)])
@@ -117,11 +122,6 @@ func (o *observer) forgetThreads() {
 }
 
 func (o *observer) report(n notification) {
-	o.mutex.Lock()
-	defer o.mutex.Unlock()
-	if o.see == nil {
-		return
-	}
 	events, isKnown := o.threads[n.thread].events(n)
 	if !isKnown {
 		if len(o.threads) >= maxThreads || o.threads[n.thread] != nil {

@@ -4,6 +4,7 @@ package fileaccess
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -31,8 +32,8 @@ func run(t *testing.T, job string) (inputs []string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer stop()
-	if err := cmd.Run(); err != nil || record.IsIncomplete {
+	err = cmd.Run()
+	if stop(); err != nil || record.IsIncomplete {
 		t.Fatal(err, record.IsIncomplete)
 	}
 	for path, input := range record.Inputs {
@@ -47,19 +48,37 @@ func run(t *testing.T, job string) (inputs []string) {
 func TestInputsOfAJob(t *testing.T) {
 	long := strings.Repeat("d/../", 100)
 	for job, want := range map[string]string{
-		`cat a; true`:                       "[a true false false]",
-		`cat ` + long + `a; true`:           "[a true false false]",
-		`[ -e gone ] || [ -d d ]`:           "[d false false false gone false false false]",
-		`(cd d && cat c); true`:             "[d false false false d/c true false false]",
-		`grep -r x d; true`:                 "[d true false false d/c true false false]",
-		`./program; true`:                   "[program true false false]",
-		`echo >a; cat a >>b; true`:          "[]",
-		`echo >>a; cat a; true`:             "[a true true true]",
-		`cat a; rm a; [ ! -e a ]`:           "[a true true true]",
-		`mkdir e; echo >e/f; cat e/f; true`: "[]",
+		`cat a; true`:                         "[a true false false]",
+		`cat ` + long + `a; true`:             "[a true false false]",
+		`[ -e gone ] || [ -d d ]`:             "[d false false false gone false false false]",
+		`(cd d && cat c); true`:               "[d false false false d/c true false false]",
+		`grep -r x d; true`:                   "[d true false false d/c true false false]",
+		`./program; true`:                     "[program true false false]",
+		`echo >a; cat a >>b; true`:            "[]",
+		`echo >>a; cat a; true`:               "[a true true true]",
+		`cat a; rm a; [ ! -e a ]`:             "[a true true true]",
+		`dd of=a conv=excl </dev/null; cat a`: "[a true false false]",
+		`mkdir d; ln -s a b; cat b`:           "[b true false false d false false false]",
+		`mkdir e; echo >e/f; cat e/f; true`:   "[]",
 	} {
 		if got := fmt.Sprint(run(t, job)); got != want {
 			t.Errorf("%s: %s, not %s", job, got, want)
 		}
+	}
+}
+
+func TestAProcessThatOutlivesTheCommandCanOpenFiles(t *testing.T) {
+	input, goOn, _ := os.Pipe()
+	output, theirs, _ := os.Pipe()
+	cmd := exec.Command("sh", "-c", `exec 4<&0; { read line <&4; cat /dev/null && echo opened; } &`)
+	cmd.Stdin, cmd.Stdout = input, theirs
+	stop, err := Observe(cmd, func(Event) {})
+	if err != nil || cmd.Run() != nil {
+		t.Fatal(err)
+	}
+	stop()
+	_, _ = goOn.Close(), theirs.Close()
+	if text, _ := io.ReadAll(output); string(text) != "opened\n" {
+		t.Errorf("it printed %q", text)
 	}
 }
