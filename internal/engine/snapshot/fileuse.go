@@ -20,7 +20,7 @@ type fileUse struct {
 
 // abilities also serve importers. It takes both to read a file during a compile.
 type abilities struct {
-	// NamesReader says that something is named that reads a file or starts a program.
+	// NamesReader says that something is named that reads or writes a file, or starts a program.
 	NamesReader bool
 	// RunsCode says that something is named that runs code with side effects during a compile.
 	RunsCode bool
@@ -47,7 +47,7 @@ var (
 	}
 	// A source must name or open these namespaces, and so name IO too.
 	readerSpace = regexp.MustCompile(`\b(?:FS|Process)\b`)
-	noReader    = regexp.MustCompile(`FS\.(?:Stream|write|createDir)|Process\.exit`)
+	noReader    = regexp.MustCompile(`FS\.(?:Stream|createDir)|Process\.exit`)
 	// Any other way needs an import of Lean's own compiler.
 	runnerWords     = []string{"#eval", "unsafe", "initialize"}
 	runnerAttribute = regexp.MustCompile(`\[(?:[^]]*[\s,])?(?:builtin_)?init\b`)

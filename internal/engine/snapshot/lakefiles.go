@@ -53,7 +53,7 @@ func (p *Project) stateOf(lakefile lake.Lakefile, seen observation) (state lakef
 	}
 	digests, place := digestMemo{}, placeOf(p.Root, lakefile.Source)
 	if state.mayRead {
-		state.Observed = seen.today(place, digests)
+		state.Observed = seen.today(lakefile.Source, place, digests)
 	}
 	state.Inputs = cache.Key(slices.Concat([]string{string(text)}, state.Observed.digests(), digests.ofAll(requirers))...)
 	state.Key = cache.Key(append(digests.ofAll(lakefile.Compiled), state.Inputs, place)...)

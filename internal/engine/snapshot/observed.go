@@ -4,6 +4,8 @@ package snapshot
 // Such a compile must be our own, and is observed.
 
 import (
+	"context"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -12,6 +14,7 @@ import (
 	"formal/internal/lean/lake"
 	"formal/internal/lean/leanname"
 	"formal/internal/sys/fileaccess"
+	"formal/internal/sys/stamp"
 )
 
 // An observation holds the files that a compile was seen to read or look for.
@@ -19,12 +22,16 @@ type observation struct {
 	// Place is where it ran, which the paths depend on. It is empty if it was not observed.
 	Place string
 	Files map[string]observedFile
+	// Made holds the digest of each file that the compile left behind, by its real path.
+	Made map[string]string
 }
 
 type observedFile struct {
 	Digest fileDigest
-	// IsRead is false if it was only looked for. Then only the existence of a folder counts.
-	IsRead bool
+	// IsRead is false if it was only looked for. Then a folder's entries do not count. IsWritten says that the compile also changed it.
+	IsRead, IsWritten bool
+	// RealPath and Metadata are what else a program can learn of it.
+	RealPath, Metadata string
 }
 
 // placeOf names where a source is compiled, behind any links.
@@ -39,24 +46,33 @@ func observationOf(record *fileaccess.Record, place string) observation {
 	if record == nil || record.IsIncomplete {
 		return observation{}
 	}
-	o := observation{place, map[string]observedFile{}}
+	o := observation{Place: place, Files: map[string]observedFile{}}
 	for path, input := range record.Inputs {
-		o.Files[path] = observedFile{IsRead: input.IsRead}
+		o.Files[path] = observedFile{IsRead: input.IsRead, IsWritten: record.Wrote(path)}
 	}
 	return o
 }
 
 // today returns what is at the same paths now, unless the compile would run in another place.
-func (o observation) today(place string, digests digestMemo) observation {
+func (o observation) today(source, place string, digests digestMemo) observation {
 	if o.Place != place {
 		return observation{}
 	}
-	now := observation{place, map[string]observedFile{}}
+	now := observation{place, map[string]observedFile{}, o.Made}
 	for path, file := range o.Files {
-		if info, err := os.Stat(path); file.IsRead || err != nil || !info.IsDir() {
+		info, err := os.Stat(path)
+		if file.IsRead || err != nil || !info.IsDir() {
 			file.Digest = digests.of(path)
 		} else {
-			file.Digest = fileDigest{SHA256: "folder", IsFolder: true}
+			file.Digest = fileDigest{Stamp: stamp.Stamp{Inode: stamp.Of(path).Inode}, SHA256: "folder", IsFolder: true}
+		}
+		file.RealPath, _ = filepath.EvalSymlinks(path)
+		if file.Metadata, _ = os.Readlink(path); err == nil {
+			file.Metadata += " " + info.Mode().String()
+		}
+		// Lean reads the source itself, which each new checkout gives another time.
+		if err == nil && !info.IsDir() && !file.IsWritten && path != source {
+			file.Metadata += fmt.Sprint(" ", info.ModTime().UnixNano())
 		}
 		now.Files[path] = file
 	}
@@ -65,7 +81,8 @@ func (o observation) today(place string, digests digestMemo) observation {
 
 func (o observation) digests() (digests []string) {
 	for _, path := range slices.Sorted(maps.Keys(o.Files)) {
-		digests = append(digests, path, o.Files[path].Digest.SHA256)
+		file := o.Files[path]
+		digests = append(digests, path, file.Digest.SHA256, file.RealPath, file.Metadata)
 	}
 	return append(digests, o.Place)
 }
@@ -94,9 +111,11 @@ func (o observation) interferenceWith(record *fileaccess.Record) (found interfer
 	isOthers := false
 	for _, path := range slices.Sorted(maps.Keys(o.Files)) {
 		switch now, then := o.Files[path].Digest, record.Inputs[path]; {
-		case now.IsFolder && !then.IsRead && then.Stamp.Exists(), now.Stamp == then.Stamp && !then.IsUnsteady:
+		case now.Stamp == then.Stamp && !then.IsUnsteady:
 		case now.IsFolder && now.Stamp.Inode == then.Stamp.Inode:
-			found.standing = max(found.standing, folderChanged)
+			if then.IsRead {
+				found.standing = max(found.standing, folderChanged)
+			}
 		default:
 			found.standing, found.path, isOthers = doubtful, path, isOthers || !record.Wrote(path)
 		}
@@ -157,18 +176,19 @@ func (t *taking) expectsReaders() bool {
 }
 
 // addObservation fills in what a module that may read files was seen to read: by this build, or else by that of an earlier audit.
-func (t *taking) addObservation(c *candidate) {
+func (t *taking) addObservation(ctx context.Context, c *candidate) {
 	if c.now.Observed = (observation{}); !c.now.MayRead {
 		return
 	}
 	place, record, seen := placeOf(t.Root, c.Source), t.records[c.Name], c.was.Observed
 	if c.justCompiled {
 		seen = observationOf(record, place)
+		seen.Made = t.madeBy(ctx, c, record)
 	} else if c.isNew() {
 		seen = observation{}
 		t.Store.Get(c.now.observationKey(c.Name, place), &seen)
 	}
-	if c.now.Observed = seen.today(place, t.book.digests); c.justCompiled {
+	if c.now.Observed = seen.today(c.Source, place, t.book.digests); c.justCompiled {
 		c.interference = c.now.Observed.interferenceWith(record)
 	}
 	for _, path := range c.now.Observed.watched(t.Toolchain) {

@@ -106,9 +106,10 @@ func (t *taking) candidates(ctx context.Context) ([]candidate, error) {
 		for key, path := range files {
 			c.now.Files[key], t.alsoRead[path] = t.book.digests.of(path), true
 		}
-		t.addObservation(c)
+		t.addObservation(ctx, c)
 	}
-	return all, nil
+	t.doubtWriters(all)
+	return all, t.refuseUndeclaredOutputs(ctx, all)
 }
 
 // findStale returns the .olean files that must be compiled again, and brings the ledger up to date.

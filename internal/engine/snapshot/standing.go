@@ -55,7 +55,7 @@ func (t *taking) standingOf(c candidate) standing {
 		return stale
 	case c.IsEdited() && was.Warnings != now.Warnings:
 		return stale
-	case was.Doubtful || now.MayRead && now.Observed.Place == "" || !slices.Equal(was.fileDigests(), now.fileDigests()):
+	case was.Doubtful || c.interference.standing != current || now.MayRead && now.Observed.Place == "" || !slices.Equal(was.fileDigests(), now.fileDigests()):
 		return doubtful
 	}
 	return current
