@@ -7,14 +7,12 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
 	"formal/allowlist"
 	"formal/internal/engine/cache"
 	"formal/internal/engine/facts"
-	"formal/internal/engine/snapshot"
 	"formal/internal/lean/lake"
 	"formal/internal/lean/leanname"
 	"formal/internal/report"
@@ -156,13 +154,11 @@ func (f *Files) readSource(path string) []byte {
 // sourceMap describes a snapshot's modules, without their text.
 func (f *Files) sourceMap(s *facts.Session) rules.SourceMap {
 	src := rules.SourceMap{Modules: make(map[leanname.Name]rules.Module, len(s.Modules)), Failures: map[leanname.Name]rules.BuildFailure{}}
-	hasInit, init := make([]bool, len(s.Modules)), leanname.Of("Init")
-	for i, m := range s.Modules {
-		hasInit[i] = m.Name == init && m.Origin == snapshot.Toolchain || slices.ContainsFunc(m.Imports, func(at int) bool { return hasInit[at] })
+	for _, m := range s.Modules {
 		if s.Module(m.Name) == nil {
 			continue
 		}
-		module := rules.Module{InRepository: s.InRepository(m.Name), InToolchain: s.InToolchain(m.Name), LacksInit: m.IsEdited() && !hasInit[i]}
+		module := rules.Module{InRepository: s.InRepository(m.Name), InToolchain: s.InToolchain(m.Name), LacksInit: m.IsEdited() && !m.SeesInit}
 		if m.Source != "" {
 			module.File = f.Display(m.Source)
 		}

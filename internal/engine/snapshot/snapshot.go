@@ -9,6 +9,7 @@ import (
 
 	"formal/internal/lean/lake"
 	"formal/internal/lean/leanname"
+	"formal/internal/lean/olean"
 	"formal/internal/sys/stamp"
 	"formal/leanrpc"
 )
@@ -32,6 +33,8 @@ type Module struct {
 	Origin        Origin
 	Source, Olean string
 	IsModule      bool
+	// SeesInit is false only under a `prelude`. ExportsInit says the same for a `module` that imports this one.
+	SeesInit, ExportsInit bool
 	// Untrusted marks a module of a solution that is being judged.
 	Untrusted bool
 	// Imports are places in Snapshot.Modules, before the module's own.
@@ -85,6 +88,15 @@ func (s *Snapshot) index() {
 	s.places = make(map[leanname.Name]int, len(s.Modules))
 	for i, module := range s.Modules {
 		s.places[module.Name] = i
+	}
+}
+
+func (s *Snapshot) addImport(module *Module, line olean.Import) {
+	at, isLoaded := s.places[line.Module]
+	if module.Imports = append(module.Imports, at); isLoaded {
+		imported := &s.Modules[at]
+		module.SeesInit = module.SeesInit || imported.ExportsInit || imported.SeesInit && (line.All || !module.IsModule)
+		module.ExportsInit = module.ExportsInit || imported.ExportsInit && line.Exported
 	}
 }
 

@@ -318,11 +318,13 @@ func (t *taking) load(modules []leanname.Name) error {
 			return fmt.Errorf("module %s: %w", module.Name, Unreadable(opened.Err))
 		default:
 			module.IsModule, t.importLines[module.Name] = opened.IsModule, opened.Imports
+			module.ExportsInit = module.Origin == Toolchain && module.Name == leanname.Of("Init")
+			module.SeesInit = module.ExportsInit
 			for _, line := range opened.Imports {
 				if failure, failed := s.Failures[line.Module]; failed {
 					s.Failures[module.Name] = failure
 				}
-				module.Imports = append(module.Imports, s.places[line.Module])
+				s.addImport(&module, line)
 			}
 		}
 		s.places[module.Name], s.Modules = len(s.Modules), append(s.Modules, module)

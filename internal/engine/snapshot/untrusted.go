@@ -25,7 +25,7 @@ func (p *Project) WithUntrusted(base *Snapshot, modules []Module) (*Snapshot, er
 			if s.Module(line.Module) == nil {
 				return nil, fmt.Errorf("the compiled file of %s imports %s, which its source does not", m.Name, line.Module)
 			}
-			m.Imports = append(m.Imports, s.places[line.Module])
+			s.addImport(&m, line)
 		}
 		s.places[m.Name], s.Modules = len(s.Modules), append(s.Modules, m)
 	}

@@ -17,11 +17,14 @@ def coercionChoices (view : View) : List (MetaM Unit) :=
   if view.ownCoercions.isEmpty then [] else eraseInstances entering :: if entering.all leaving.contains then [] else [eraseInstances leaving]
 
 /-- A way in which Lean may have coerced a part. -/
-private abbrev Use := TermInfo × (Expr → MetaM (Option Expr))
+private structure Use where
+  part : TermInfo
+  coerce : Expr → MetaM (Option Expr)
+  target : Option Expr := none
 
-private def coerceTo (type : Expr) (term : Expr) : MetaM (Option Expr) := do
-  if ← isDefEq (← inferType term) type then return none
-  return (← coerce? term type).toOption
+private def Use.to (part : TermInfo) (type : Expr) : Use where
+  part; target := type
+  coerce term := do if ← isDefEq (← inferType term) type then return none else return (← coerce? term type).toOption
 
 private def typeOfPart (part : TermInfo) : MetaM Expr := withLCtx part.lctx #[] (inferType part.expr >>= instantiateMVars)
 
@@ -34,35 +37,35 @@ private partial def collectUses : InfoTree → StateT (Array Use) MetaM (Array T
     let .ofTermInfo part := info | return operands
     let part := { part with expr := ← instantiateMVars part.expr }
     if part.isBinder || part.expr.hasExprMVar then return operands
-    let some expected ← part.expectedType?.mapM instantiateMVars | modify (·.push (part, coerceToFunction?)) *> return operands.push part
-    modify (·.push (part, coerceTo expected))
-    if expected.isSort then modify (·.push (part, coerceToSort?))
+    let some expected ← part.expectedType?.mapM instantiateMVars | modify (·.push { part, coerce := coerceToFunction? }) *> return operands.push part
+    modify (·.push (.to part expected))
+    if expected.isSort then modify (·.push { part, coerce := coerceToSort? })
     let types := (expected :: (← operands.toList.mapM (typeOfPart ·))).eraseDups
     for operand in operands do
       for type in types do
-        unless type.hasAnyFVar (!operand.lctx.contains ·) do modify (·.push (operand, coerceTo type))
+        unless type.hasAnyFVar (!operand.lctx.contains ·) do modify (·.push (.to operand type))
     return #[]
 
 /-- Whether `term` may hold this coercion of a part, and it leads from one imported type to another, as any `Monad` can. -/
-private def joinsImportedTypes (view : View) (term part coerced : Expr) : MetaM Bool := do
-  pure (coerced.getUsedConstants.any view.outwardInstances.contains && coerced.getUsedConstants.all term.getUsedConstants.contains) <&&>
-    [part, coerced].allM fun e => do
-      let type ← instantiateMVars (← inferType e)
-      notM (isVariableType type) <&&> isOfImports view.declares type
+private def joinsImportedTypes (view : View) (term : Expr) (use : Use) (coerced : Expr) (needsOwnCoercion : MetaM Bool) : MetaM Bool := do
+  let isImported (type : MetaM Expr) := type >>= instantiateMVars >>= fun type => notM (isVariableType type) <&&> isOfImports view.declares type
+  pure (coerced.getUsedConstants.all term.getUsedConstants.contains) <&&>
+    isImported (inferType use.part.expr) <&&> (isImported (inferType coerced) <||> use.target.elim (pure false) (isImported ∘ pure)) <&&>
+    (pure (coerced.getUsedConstants.any view.outwardInstances.contains) <||> needsOwnCoercion)
 
 /-- Refuses a reading in which a part may have been coerced in another way than the imports would. -/
 def refuseChangedCoercions (view : View) (hidden : HiddenInstances) (term : Expr) (trees : PersistentArray InfoTree) : MetaM Unit := do
   let (_, uses) ← (trees.forM (discard <| collectUses ·)).run #[]
-  let apply (without : HiddenInstances) (use : Use) := withLCtx use.1.lctx #[] do
-    withLCtx use.1.lctx (← localInstancesWithout without) <| withNewMCtxDepth do (← use.2 use.1.expr).mapM instantiateMVars
+  let apply (without : HiddenInstances) (use : Use) := withLCtx use.part.lctx #[] do
+    withLCtx use.part.lctx (← localInstancesWithout without) <| withNewMCtxDepth do (← use.coerce use.part.expr).mapM instantiateMVars
   let imported ← withoutModifyingEnv (makePlain view *> resetCache *> uses.mapM (apply hidden))
   resetCache
   for use in uses, plain? in imported do
-    withLCtx use.1.lctx #[] do
-      let part := use.1.expr
+    withLCtx use.part.lctx #[] do
+      let part := use.part.expr
       let isChanged ← match plain?, ← apply #[] use with
         | some plain, some coerced => notM (sameInstance view plain coerced)
-        | none, some coerced => joinsImportedTypes view term part coerced
+        | none, some coerced => joinsImportedTypes view term use coerced (withoutModifyingEnv (withoutCoercions view *> Option.isNone <$> apply #[] use) <* resetCache)
         | plain?, none => pure plain?.isSome
       if isChanged then throwError "the package changes how the imports coerce `{part}`"
 

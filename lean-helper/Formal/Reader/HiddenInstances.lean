@@ -29,7 +29,10 @@ private partial def collectBinders (siblings : PersistentArray InfoTree) : State
 
 /-- Whether the parts of a written type give it its class. If the package takes part, they must name the class, at a type or class of the package. -/
 private def namesClass (view : View) (parts : Array TermInfo) (type : Expr) («class» : Name) : MetaM Bool := do
-  let isOwn (e : Expr) := return (← instantiateMVars e).getUsedConstants.any view.declares
+  -- The package may have chosen the value of a `let`.
+  let isOwn (e : Expr) : MetaM Bool := do
+    let (e, context) := (← instantiateMVars e, ← getLCtx)
+    return e.getUsedConstants.any view.declares || e.hasAnyFVar (context.find? · |>.any (·.isLet))
   -- A coercion leaves no mark, but the part that it applies to has a type of the package.
   unless ← isOwn type <||> parts.anyM fun part => isOwn part.expr <||> withLCtx part.lctx #[] (inferType part.expr >>= isOwn) do return true
   let head@(.const name _) := type.getForallBody.getAppFn | return false

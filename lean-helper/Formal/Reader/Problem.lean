@@ -30,10 +30,12 @@ def isOwnProblem (declares : Name → Bool) (problem : Expr) : MetaM Bool := do
 
 private def isCastClass («class» : Name) : Bool := «class».toString.endsWith "Cast" || [``MonadLift, ``MonadLiftT].contains «class»
 
-/-- Whether nothing of the package is left once its abbreviations are unfolded. -/
-def isOfImports (declares : Name → Bool) (e : Expr) : MetaM Bool := do
-  let isPlain (e : Expr) := !e.getUsedConstants.any declares
-  pure (isPlain e) <||> isPlain <$> transform e fun part => if isPlain part then pure (.done part) else return .continue (← whnfR part)
+/-- The first constant of the package that is left once its abbreviations are unfolded. -/
+private def ownConstant? (declares : Name → Bool) (e : Expr) : MetaM (Option Name) := do
+  let unfolded ← transform e fun part => if part.getUsedConstants.any declares then return .continue (← whnfR part) else pure (.done part)
+  return unfolded.getUsedConstants.find? declares
+
+def isOfImports (declares : Name → Bool) (e : Expr) : MetaM Bool := Option.isNone <$> ownConstant? declares e
 
 def isVariableType (type : Expr) : MetaM Bool := return (← whnfI type).getAppFn.isFVar
 
@@ -93,7 +95,9 @@ def roleOf (declares isRetagged : Name → Bool) (instances : Array Name) (name 
   if ← pure !problem.isAppOf filedUnder <||> unfoldsUnevenly declares isRetagged (← getConstInfo name).type then
     let mayCoerce := filedUnder.isAnonymous || (leadingClasses ++ followingClasses).contains filedUnder || isCastClass filedUnder
     return if mayCoerce then .coercion none none else .outward
-  let own? := onlyOwnType? (fun name => declares name && !isRetagged name) instances 4 hypotheses
+  -- A type such as `List Tag` or `Quotient s` goes by the first constant of the package in it.
+  let own? (type : Expr) := OptionT.run <| OptionT.mk (onlyOwnType? (fun name => declares name && !isRetagged name) instances 4 hypotheses type) <|>
+    OptionT.mk do if ← isVariableType type then return none else ownConstant? declares type
   if leadingClasses.contains filedUnder then return if (← own? problem.getAppArgs[0]!).isSome then .leading else .coercion none none
   if followingClasses.contains filedUnder then return .coercion (← own? problem.getAppArgs[0]!) (← own? problem.appArg!)
   if ← isOwnProblem declares problem then return .inward

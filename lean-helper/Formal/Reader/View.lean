@@ -108,6 +108,8 @@ structure Viewer where
   scopedExtensions : Array (ScopedEnvExtension EnvExtensionEntry EnvExtensionEntry EnvExtensionState)
   moduleIds : Std.HashMap Name Nat
   own : Array Bool
+  /-- The theorems of foreign modules that an earlier module of the package repeats. -/
+  repeated : NameSet
   /-- By module: its imports that are loaded, and whether it is the package's and has notation. -/
   imports : Array (Array (Nat × Import))
   hasOwnNotation : Array Bool
@@ -149,13 +151,14 @@ def Viewer.new (base : Environment) (own : NameSet) (guarded : Bool) (progress :
   let isImported (name : Name) := (base.getModuleIdxFor? name).any (!own[·.toNat]!)
   let ownNames := (own.zip base.header.moduleData).flatMap fun (own, data) => if own then data.constNames else #[]
   -- The first module that lists a name gets it, even if only among its compiler's declarations.
-  let claimed := ((own.zip base.header.moduleData).extract (own.idxOf true)).flatMap fun (own, data) =>
-    if own then #[] else data.constNames.filter fun name => !isImported name && !ownNames.contains name
+  let (repeated, claimed) := Array.partition ownNames.contains <| ((own.zip base.header.moduleData).extract (own.idxOf true)).flatMap fun (own, data) =>
+    if own then #[] else data.constNames.filter (!isImported ·)
   let aliases := own.zipIdx.flatMap fun (own, id) => if own then (aliasExtension.getModuleEntries base id).map (·.1) else #[]
   let ownEntries {α β σ} (extension : ScopedEnvExtension α β σ) : Array α :=
     own.zipIdx.flatMap fun (own, id) => if own then ((extension.ext.toEnvExtension.getState base).importedEntries[id]!).map entryValue else #[]
   return { ownInstances := (ownEntries instanceExtension).filterMap (·.val.constName?), retagged := (ownEntries reducibilityExtraExt).map (·.1)
            ownFields := .ofArray ((ownNames ++ aliases).filterMap (fieldOf? base isImported ∘ privateToUserName))
+           repeated := repeated.foldl (·.insert ·) {}
            base, guarded, progress, moduleIds, own, impostors := ownNames.filter (hostOf? · |>.any isImported) ++ claimed, roles := ← IO.mkRef {}
            imports := base.header.moduleData.map (·.imports.filterMap fun line => moduleIds[line.module]?.map (·, line))
            hasOwnNotation := (own.zip base.header.moduleData).map fun (own, data) =>
@@ -171,7 +174,7 @@ namespace Viewer
 
 def isOwn (viewer : Viewer) (id : Nat) : Bool := viewer.own[id]!
 
-def declares (viewer : Viewer) (name : Name) : Bool := (viewer.base.getModuleIdxFor? name).any (viewer.isOwn ·.toNat)
+def declares (viewer : Viewer) (name : Name) : Bool := (viewer.base.getModuleIdxFor? name).any (viewer.isOwn ·.toNat) && !viewer.repeated.contains name
 
 /-- Adds the entries that some modules have for one extension, but of the package's only those that `keeps` allows, and as `adapt` makes them. -/
 private unsafe def load {α β σ} (viewer : Viewer) (ids : Array Nat) (extension : ScopedEnvExtension α β σ) (keeps : α → Bool) (env : Environment)
@@ -254,13 +257,10 @@ private partial def closure (viewer : Viewer) (follows : Import → Bool) (found
   if found.contains id then found else
   (viewer.imports[id]!.filter (follows ·.2)).foldl (viewer.closure follows · ·.1) (found.insert id)
 
-/-- Leaves out the package's instances that the module system keeps from a module: private ones, and those behind a private import. -/
-private def withoutUnseenInstances (viewer : Viewer) (importedAll : Std.HashSet Nat) (own : Array Nat) (env : Environment) : Environment :=
-  let visible := (importedAll.toArray.flatMap (viewer.imports[·]!)).foldl (viewer.closure (·.isExported) · ·.1) {}
-  let unseen := (own.filter (!importedAll.contains ·)).flatMap fun (id : Nat) =>
-    let names := (instanceExtension.ext.getModuleEntries viewer.base id).filterMap (entryValue · |>.globalName?)
-    (if visible.contains id then names.filter isPrivateName else names).filter viewer.declares
-  instanceExtension.modifyState env (unseen.foldl Instances.eraseCore)
+/-- Leaves out the private instances of some modules. -/
+private def withoutPrivateInstances (viewer : Viewer) (ids : Array Nat) (env : Environment) : Environment :=
+  let names := ids.flatMap fun (id : Nat) => (instanceExtension.ext.getModuleEntries viewer.base id).filterMap (entryValue · |>.globalName?.filter isPrivateName)
+  instanceExtension.modifyState env (names.foldl Instances.eraseCore)
 
 private def role (viewer : Viewer) (entry : InstanceEntry) : IO (Name × Role) := do
   let name := entry.val.constName!
@@ -275,11 +275,15 @@ unsafe def view (viewer : Viewer) (prepare : Array Nat → Environment → Envir
   if let some view := (← viewer.views.get)[module]? then return view
   let some id := viewer.moduleIds[module]? | throw (.userError s!"module {module} is not imported")
   let (sees, order) := viewer.importOrder (.replicate viewer.own.size false, #[]) id
-  let (own, foreign) := order.partition viewer.isOwn
-  let start@(_, imported) ← viewer.extendAll (0, viewer.base) foreign
-  let mut env := (← viewer.extendAll start own).2.setMainModule module
   let importedAll := viewer.closure (·.importAll) {} id
-  if viewer.base.header.moduleData[id]!.isModule then env := viewer.withoutUnseenInstances importedAll own env
+  -- A `module` gets no notation and no instance from behind a private import, and no private instance.
+  let isModule := viewer.base.header.moduleData[id]!.isModule
+  let visible := if !isModule then order else order.filter
+    ((importedAll.toArray.flatMap (viewer.imports[·]!)).foldl (viewer.closure (·.isExported) · ·.1) {} |>.insert id).contains
+  let asSeen := viewer.withoutPrivateInstances (if isModule then visible.filter (!importedAll.contains ·) else #[])
+  let (own, foreign) := visible.partition viewer.isOwn
+  let start ← viewer.extendAll (0, viewer.base) foreign
+  let (imported, env) := (asSeen start.2, asSeen ((← viewer.extendAll start own).2.setMainModule module))
   let instances := own.flatMap fun (id : Nat) => ((instanceExtension.ext.getModuleEntries viewer.base id).map entryValue).filter (viewer.isNewInstance imported)
   let roles ← instances.mapM viewer.role
   let entries ← viewer.entries.get
