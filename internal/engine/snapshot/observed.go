@@ -48,7 +48,9 @@ func observationOf(record *fileaccess.Record, place string) observation {
 	}
 	o := observation{Place: place, Files: map[string]observedFile{}}
 	for path, input := range record.Inputs {
-		o.Files[path] = observedFile{IsRead: input.IsRead, IsWritten: record.Wrote(path)}
+		if !record.IsScratch(path) {
+			o.Files[path] = observedFile{IsRead: input.IsRead, IsWritten: record.Wrote(path)}
+		}
 	}
 	return o
 }

@@ -141,7 +141,7 @@ func (t *taking) findStale(ctx context.Context) (oleans []string, err error) {
 		if isDiscarded {
 			oleans = append(oleans, module.Olean)
 		}
-		if isDiscarded || module.IsEdited() {
+		if isDiscarded || !c.isPrecious {
 			forgetStart(module, now.Trace, isDiscarded, commandLines)
 		}
 		t.doubts = t.doubts || now.Doubtful

@@ -248,7 +248,7 @@ func (t *taking) runLake(ctx context.Context) (err error) {
 	for _, job := range t.build.Jobs {
 		if module, ok := t.locate(ctx, job); ok {
 			t.built[module.Name] = module
-		} else if !nativeJob.MatchString(job) && !t.IsTargetOfCheckout(t.finder.Layout, job) {
+		} else if !nativeJob.MatchString(job) && !t.IsTargetOf(t.finder.Layout, isCommon, job) {
 			t.hasOwnTargets = true
 		}
 	}

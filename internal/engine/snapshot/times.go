@@ -23,19 +23,20 @@ func (t *taking) standingByTime(c candidate) standing {
 	began := t.buildBegan.UnixNano()
 	// A later build that was stopped has moved start on. first bounds the compile that read the source, and earliest any that read other files.
 	first, earliest := start, start
+	needsEvidence := module.IsEdited() || !c.isPrecious && wasEditedInCheckout(c)
 	switch {
-	case module.IsEdited() && (inPlace || justCompiled) && isOverwritten(module):
+	case needsEvidence && (inPlace || justCompiled) && isOverwritten(module):
 		return stale
-	case inPlace && !justCompiled && module.IsEdited() && t.mayHaveOutlivedClean(module, now):
+	case inPlace && !justCompiled && needsEvidence && t.mayHaveOutlivedClean(module, now):
 		return stale
-	case inPlace && !justCompiled && module.IsEdited():
+	case inPlace && !justCompiled && needsEvidence:
 		first, earliest, start = born, born, born
 	case inPlace && justCompiled && born != 0:
 		earliest = max(born, began)
 	case inPlace:
 	case justCompiled:
 		first, earliest = began, began
-	case module.IsEdited():
+	case needsEvidence:
 		return stale
 	default:
 		return standingOfDownloaded(now)
@@ -71,6 +72,12 @@ func (t *taking) standingByTime(c candidate) standing {
 		return folderChanged
 	}
 	return current
+}
+
+// wasEditedInCheckout reports whether a dependency's source was written after its build folder was made, and so perhaps during a compile.
+func wasEditedInCheckout(c candidate) bool {
+	born := stamp.Born(strings.TrimSuffix(c.Olean, c.Name.File("", ".olean")))
+	return born != 0 && c.now.Source.Stamp.Modified >= born
 }
 
 // standingOfDownloaded judges a dependency's outputs that were compiled elsewhere, by whether an included file came after them.

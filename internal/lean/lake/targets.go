@@ -7,11 +7,11 @@ import (
 	"strings"
 )
 
-// IsTargetOfCheckout reports whether a job that is no module's belongs to a dependency that the user does not edit.
-func (w *Workspace) IsTargetOfCheckout(layout *Layout, job string) bool {
+// IsTargetOf reports whether a job that is no module's belongs to one of the dependencies that isFixed picks.
+func (w *Workspace) IsTargetOf(layout *Layout, isFixed func(Dependency) bool, job string) bool {
 	edited, fixed := lakefilesIn(w.Root), []string{}
 	for _, d := range layout.Dependencies {
-		if d.ByPath || d.Overridden {
+		if !isFixed(d) || d.Overridden {
 			edited = append(edited, d.Lakefiles...)
 			continue
 		}

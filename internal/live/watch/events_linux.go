@@ -109,9 +109,9 @@ func (e *events) watchTree(p *place, links int) (reliable bool) {
 			target.aliases = append(target.aliases, p)
 		}
 	}
-	// A file's folder reports it, unless it is written through another of its names.
+	// A file's folder reports it, unless it is written through another of its names. Lake's files are too many to expect a new one.
 	var info unix.Stat_t
-	if unix.Stat(p.path, &info) == nil && (info.Mode&unix.S_IFMT == unix.S_IFDIR || info.Nlink > 1) && !e.watch(p) {
+	if unix.Stat(p.path, &info) == nil && (info.Mode&unix.S_IFMT == unix.S_IFDIR || info.Nlink > 1 || !strings.Contains(p.path, "/.lake/")) && !e.watch(p) {
 		return false
 	}
 	for _, child := range p.children {

@@ -29,6 +29,7 @@ func TestChangeIsSeenAtOnce(t *testing.T) {
 		{"created in a new folder", "new/deep/f", func() error { return put("new/deep/f", "") }, false},
 		{"a link's target written", "soft/f", func() error { return put("a/f", "longer") }, false},
 		{"a link turned", "soft/f", func() error { return errors.Join(os.Remove("soft"), os.Symlink("b", "soft")) }, false},
+		{"written through a later name", "a/f", func() error { return errors.Join(os.Link("a/f", "later"), put("later", "longer")) }, false},
 		{"written through another name", "c/hard", func() error { return put("b/f", "longer") }, false},
 		{"written behind `..`", "a/../b/f", func() error { return put("b/f", "longer") }, false},
 		{"written behind a link and `..`", "deep/../f", func() error { return put("c/f", "longer") }, false},

@@ -32,7 +32,7 @@ var calls = withOlderCalls(map[uint32][]operand{
 	unix.SYS_UNLINKAT:   {at(0, Changes)},
 	unix.SYS_MKDIRAT:    {at(0, Adds)},
 	unix.SYS_SYMLINKAT:  {at(1, Adds)},
-	unix.SYS_LINKAT:     {at(0, Reads), at(2, Adds)},
+	unix.SYS_LINKAT:     {at(0, Reads), at(0, Changes), at(2, Adds)},
 	unix.SYS_RENAMEAT:   {at(0, Reads), at(0, Changes), at(2, Replaces)},
 	unix.SYS_RENAMEAT2:  {at(0, Reads), at(0, Changes), at(2, Replaces)},
 })

@@ -20,7 +20,7 @@ func withOlderCalls(calls map[uint32][]operand) map[uint32][]operand {
 		unix.SYS_MKDIR:    {plain(0, Adds)},
 		unix.SYS_RMDIR:    {plain(0, Changes)},
 		unix.SYS_SYMLINK:  {plain(1, Adds)},
-		unix.SYS_LINK:     {plain(0, Reads), plain(1, Adds)},
+		unix.SYS_LINK:     {plain(0, Reads), plain(0, Changes), plain(1, Adds)},
 		unix.SYS_RENAME:   {plain(0, Reads), plain(0, Changes), plain(1, Replaces)},
 	})
 	return calls

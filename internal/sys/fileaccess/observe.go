@@ -132,12 +132,13 @@ func (o *observer) report(n notification) {
 			events = []Event{{Kind: Unknown, Job: o.threads[n.thread].job}}
 		}
 	}
+	if n.call == unix.SYS_EXECVE || n.call == unix.SYS_EXECVEAT {
+		events = o.threads[n.thread].withInterpreters(events)
+		// After a vfork, the old memory lives on in the parent.
+		o.forgetThreads()
+	}
 	for _, event := range events {
 		o.see(event)
-	}
-	// After a vfork, the old memory lives on in the parent.
-	if n.call == unix.SYS_EXECVE || n.call == unix.SYS_EXECVEAT {
-		o.forgetThreads()
 	}
 }
 

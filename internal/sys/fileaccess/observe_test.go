@@ -18,7 +18,7 @@ import (
 func run(t *testing.T, job string) (inputs []string) {
 	t.Helper()
 	dir, _ := filepath.EvalSymlinks(t.TempDir())
-	if err := exec.Command("sh", "-c", `cd "$0" && mkdir d && touch a b d/c && cp /bin/true program`, dir).Run(); err != nil {
+	if err := exec.Command("sh", "-c", `cd "$0" && mkdir d && touch a b d/c && cp /bin/true program && echo '#! ./program' >script && chmod +x script`, dir).Run(); err != nil {
 		t.Fatal(err)
 	}
 	time.Sleep(20 * time.Millisecond)
@@ -37,7 +37,7 @@ func run(t *testing.T, job string) (inputs []string) {
 		t.Fatal(err, record.IsIncomplete)
 	}
 	for path, input := range record.Inputs {
-		if name, isInside := strings.CutPrefix(filepath.Clean(path), dir+"/"); isInside {
+		if name, isInside := strings.CutPrefix(filepath.Clean(path), dir+"/"); isInside && !record.IsScratch(path) {
 			inputs = append(inputs, fmt.Sprint(name, " ", input.IsRead, input.IsUnsteady, record.Wrote(path)))
 		}
 	}
@@ -48,18 +48,22 @@ func run(t *testing.T, job string) (inputs []string) {
 func TestInputsOfAJob(t *testing.T) {
 	long := strings.Repeat("d/../", 100)
 	for job, want := range map[string]string{
-		`cat a; true`:                         "[a true false false]",
-		`cat ` + long + `a; true`:             "[a true false false]",
-		`[ -e gone ] || [ -d d ]`:             "[d false false false gone false false false]",
-		`(cd d && cat c); true`:               "[d false false false d/c true false false]",
-		`grep -r x d; true`:                   "[d true false false d/c true false false]",
-		`./program; true`:                     "[program true false false]",
-		`echo >a; cat a >>b; true`:            "[]",
-		`echo >>a; cat a; true`:               "[a true true true]",
-		`cat a; rm a; [ ! -e a ]`:             "[a true true true]",
-		`dd of=a conv=excl </dev/null; cat a`: "[a true false false]",
-		`mkdir d; ln -s a b; cat b`:           "[b true false false d false false false]",
-		`mkdir e; echo >e/f; cat e/f; true`:   "[]",
+		`cat a; true`:                                          "[a true false false]",
+		`cat ` + long + `a; true`:                              "[a true false false]",
+		`[ -e gone ] || [ -d d ]`:                              "[d false false false gone false false false]",
+		`(cd d && cat c); true`:                                "[d false false false d/c true false false]",
+		`grep -r x d; true`:                                    "[d true false false d/c true false false]",
+		`./program; true`:                                      "[program true false false]",
+		`echo >a; cat a >>b; true`:                             "[]",
+		`echo >>a; cat a; true`:                                "[a true true true]",
+		`cat a; rm a; [ ! -e a ]`:                              "[a true true true]",
+		`dd of=a conv=excl </dev/null; cat a`:                  "[a true false false]",
+		`mkdir d; ln -s a b; cat b`:                            "[b true false false d false false false]",
+		`ln -s a e; cat e; rm e`:                               "[a true false false]",
+		`mkdir e; ln -s ../d e/f; mv e g; cat g/f/c`:           "[d/c true false false]",
+		`mkdir e; echo >e/f; mv e g; cat g/f; rm g/f; rmdir g`: "[]",
+		`./script; true`:                                       "[program true false false script true false false]",
+		`mkdir e; echo >e/f; cat e/f; true`:                    "[]",
 	} {
 		if got := fmt.Sprint(run(t, job)); got != want {
 			t.Errorf("%s: %s, not %s", job, got, want)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -69,4 +70,29 @@ func (t *thread) path(o operand, arguments [6]uint64) (path string, isKnown bool
 	}
 	folder, err := os.Readlink(t.dir + link)
 	return strings.TrimSuffix(folder, "/") + "/" + path, err == nil
+}
+
+var interpreterLine = regexp.MustCompile(`^#![ \t]*([^ \t\n\x00]+)`)
+
+// withInterpreters takes the access that runs a program. It adds those that the kernel makes by itself for a `#!`, which may lead to another.
+func (t *thread) withInterpreters(events []Event) []Event {
+	const maxInterpreters, maxLine = 5, 256
+	for i := 0; i < min(len(events), maxInterpreters); i++ {
+		file, err := os.OpenFile(events[i].Path, os.O_RDONLY|unix.O_NONBLOCK, 0)
+		if err != nil {
+			break
+		}
+		start := make([]byte, maxLine)
+		_, _ = file.ReadAt(start, 0)
+		_ = file.Close()
+		if match := interpreterLine.FindSubmatch(start); match != nil {
+			path := string(match[1])
+			if !filepath.IsAbs(path) {
+				folder, _ := os.Readlink(t.dir + "cwd")
+				path = folder + "/" + path
+			}
+			events = append(events, Event{path, Reads, t.job})
+		}
+	}
+	return events
 }
