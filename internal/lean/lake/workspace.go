@@ -63,7 +63,7 @@ type Layout struct {
 type Dependency struct {
 	Name string
 	Dir  string
-	// ByPath says that it is a folder of the user's, and not a checkout of Lake's.
+	// ByPath says that it is a folder of the user's, and not a checkout of another repository.
 	ByPath bool
 	// Revision is the commit of a checkout, and Head the file in which git notes it.
 	Revision, Head string
@@ -148,12 +148,19 @@ func (w *Workspace) dependencies() ([]Dependency, error) {
 	var all []Dependency
 	for _, p := range manifest.Packages {
 		d := Dependency{Name: p.PlainName()}
+		checkout := join(w.Root, manifest.PackagesDir, d.Name)
 		if at := slices.IndexFunc(overrides.Packages, func(o ManifestEntry) bool { return o.PlainName() == d.Name }); at >= 0 {
-			p, d.Overridden = overrides.Packages[at], true
+			// A recheck names each checkout by its path, so that Lake runs no git. It is still a git dependency.
+			if override := overrides.Packages[at]; p.Type == "path" || override.Type != "path" || join(w.Root, override.Dir) != join(checkout, p.SubDir) {
+				p = override
+			} else {
+				p.ConfigFile = override.ConfigFile
+			}
+			d.Overridden = true
 		}
 		if d.Dir, d.ByPath = join(w.Root, p.Dir), p.Type == "path"; !d.ByPath {
-			checkout := join(w.Root, manifest.PackagesDir, d.Name)
 			d.Dir, d.Revision, d.Head = join(checkout, p.SubDir), p.Rev, filepath.Join(checkout, ".git", "HEAD")
+			d.ByPath = w.isOfRepository(p, checkout)
 		}
 		if d.Lakefiles = lakefilesIn(d.Dir); p.ConfigFile != "" {
 			d.Lakefiles = slices.Insert(d.Lakefiles, 0, join(d.Dir, p.ConfigFile))
@@ -165,6 +172,15 @@ func (w *Workspace) dependencies() ([]Dependency, error) {
 		all = append(all, d)
 	}
 	return all, nil
+}
+
+// isOfRepository reports whether a git dependency only leads back to the user's files: by its address, or by a folder outside its checkout.
+func (w *Workspace) isOfRepository(p ManifestEntry, checkout string) bool {
+	realCheckout, _ := filepath.EvalSymlinks(checkout)
+	dir, err := filepath.EvalSymlinks(join(checkout, p.SubDir))
+	source := join(w.Root, strings.TrimPrefix(p.URL, "file://"))
+	isCommitted := Within(RepositoryTop(w.Root), source) && exists(source) && !exists(filepath.Join(source, ".git"))
+	return err == nil && !Within(realCheckout, dir) || isCommitted || Within(source, w.Root)
 }
 
 // Packages returns the root package, and then its dependencies.

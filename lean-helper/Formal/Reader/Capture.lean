@@ -24,8 +24,12 @@ private def refuseCapturedField (view : View) (scope : Scope) (field : String) (
 def refuseCapturedName (view : View) (scope : Scope) (info : Info) : MetaM Unit := do
   let judgeField (context : LocalContext) (id : Name) (spaces : MetaM (List Name)) := do
     let .str _ field := id.eraseMacroScopes | return
-    -- `ownFields` leaves out the private types that an `import all` opens.
-    if view.ownFields.contains field || view.importedAll.size > 1 then withLCtx context #[] (spaces >>= refuseCapturedField view scope field)
+    withLCtx context #[] (spaces >>= refuseCapturedField view scope field)
+  -- The text's own names are bound beforehand, but not those that a macro writes.
+  let judgeName (stx : Syntax) (name : Name) := do
+    if stx.isIdent && !stx.getHeadInfo matches .original .. && (view.declares name || view.ownAliases.contains name) then
+      let meant := (← importedMeaning view scope stx.getId).map (·.1)
+      unless meant.isEmpty || meant.contains name do throwCapture view s!"the package's `{name}` takes the place of an imported name"
   match info with
   | .ofCompletionInfo (.dot receiver _) => judgeField receiver.lctx receiver.stx.getId (inferType receiver.expr >>= fieldNamespaces false)
   | .ofCompletionInfo (.dotId _ id context (some expected)) => judgeField context id (fieldNamespaces true expected)
@@ -33,10 +37,10 @@ def refuseCapturedName (view : View) (scope : Scope) (info : Info) : MetaM Unit 
     if view.isUnimported name then throwError "unknown constant `{name}`"
     if view.declares name && view.isImported name.getPrefix && isReservedName view.env name && !(view.env.find? name matches some (.thmInfo _)) then
       throwCapture view s!"the package poses as an imported declaration, which Lean makes on demand: `{name}`"
-    -- The text's own names are bound beforehand, but not those that a macro writes.
-    if stx.isIdent && !stx.getHeadInfo matches .original .. && (view.declares name || view.ownAliases.contains name) then
-      let meant := (← importedMeaning view scope stx.getId).map (·.1)
-      unless meant.isEmpty || meant.contains name do throwCapture view s!"the package's `{name}` takes the place of an imported name"
+    judgeName stx name
+  -- `binop%` and its like leave no note of their function.
+  | .ofTermInfo { stx, .. } =>
+    if stx[0].getAtomVal.endsWith "%" && stx[1].isIdent then (← resolveGlobalName stx[1].getId).forM (judgeName stx[1] ·.1)
   | _ => return
 
 /--
@@ -47,10 +51,10 @@ def refuseCapturedPattern (view : View) (scope : Scope) : Term.TermElab := fun s
   let isWritten (node : Syntax) := !node.isOfKind nullKind && node.getHeadInfo matches .original ..
   let head := if stx.isOfKind ``Parser.Term.app && (← read).inPattern && (stx[1].find? isWritten).isNone then stx[0] else stx
   let word := head[1].getId
-  if (← read).inPattern && head.isOfKind ``Parser.Term.explicit && word.isAtomic && (importedConstants view scope word).isEmpty then
+  if (← read).inPattern && head.isOfKind ``Parser.Term.explicit && word.eraseMacroScopes.isAtomic && (importedConstants view scope word).isEmpty then
     for (name, _) in ← resolveGlobalName word do
       let isExpected ← match view.env.find? name with
-        | some (.ctorInfo info) => pure (view.declares name) <&&> return (← whnf (expected?.getD default)).isAppOf info.induct
+        | some (.ctorInfo info) => pure (view.declares name && !word.hasMacroScopes) <&&> return (← whnf (expected?.getD default)).isAppOf info.induct
         | _ => pure false
       unless isExpected do throwCapture view s!"in a pattern, `{word}` could name a constant of the package; rename the variable, or write the constant in full"
   throwUnsupportedSyntax

@@ -16,12 +16,17 @@ def importedConstants (view : View) (scope : Scope) (id : Name) : List Name :=
   let opened := if !id.isAtomic && !atRoot.isEmpty then atRoot else atRoot ++ scope.opens.toList.flatMap within
   (((opened :: scope.enclosing.toList.reverse.map within).find? (!·.isEmpty)).getD []).eraseDups
 
+/-- What Lean passes for a parameter before it looks for a field. That may decide the type. -/
+private def omittedArgument (domain : Expr) (info : BinderInfo) : MetaM Expr := do
+  unless info.isInstImplicit do return ← domain.getOptParamDefault?.elim (mkFreshExprMVar domain) pure
+  Elab.Term.TermElabM.run' (Elab.Term.mkInstMVar domain <* Elab.Term.synthesizeSyntheticMVarsUsingDefault) <|> mkFreshExprMVar domain
+
 /-- The namespaces in which Lean looks, one after the other, for a field of a term of this type, or with `isDotted`, for a `.name` of it. -/
 partial def fieldNamespaces (isDotted : Bool) (type : Expr) : MetaM (List Name) := do
   let type ← whnfCore (← instantiateMVars type)
-  if let .forallE _ domain _ info := type then
+  if let .forallE _ domain result info := type then
     let mayPass := isDotted || !info.isExplicit || domain.isOptParam
-    let behind ← if mayPass then forallBoundedTelescope type (some 1) fun _ result => fieldNamespaces isDotted result else pure []
+    let behind ← if mayPass then fieldNamespaces isDotted (result.instantiate1 (← omittedArgument domain info)) else pure []
     return if isDotted then behind else behind ++ [`Function]
   let here ← type.getAppFn.constName?.elim (pure []) fun name => do
     if isStructure (← getEnv) name then Array.toList <$> getStructureResolutionOrder name else pure [name]

@@ -55,8 +55,6 @@ structure View where
   scopedExtensions : Array (ScopedEnvExtension EnvExtensionEntry EnvExtensionEntry EnvExtensionState)
   /-- Whether the package declares this constant. -/
   declares : Name → Bool
-  /-- The last parts of the names that the package declares or exports in the namespace of what may be an imported type. -/
-  ownFields : Std.HashSet String
   ownInstances : NameSet
   /-- The same, by their roles. -/
   outwardInstances : Array Name
@@ -114,7 +112,6 @@ structure Viewer where
   imports : Array (Array (Nat × Import))
   hasOwnNotation : Array Bool
   /-- As in a view, but for all modules. -/
-  ownFields : Std.HashSet String
   impostors : Array Name
   /-- The package's instances in all modules, and the constants whose reducibility some module changes. -/
   ownInstances : Array Name
@@ -137,14 +134,6 @@ private def hostOf? : Name → Option Name
   | .str host "_sunfold" | .str (.str host _) "_default" | .str (.str host _) "_inherited_default" => host
   | _ => none
 
-/-- The field that Lean could take this name for, at the root or with some namespace open. -/
-private def fieldOf? (env : Environment) (isImported : Name → Bool) : Name → Option String
-  | .str owner field =>
-    let suffixes := owner.components.foldr (fun part later => part.appendCore (later.headD .anonymous) :: later) []
-    let isValue (name : Name) := (env.find? name >>= (·.type.getForallBody.getAppFn.constName?) >>= (env.find? ·)) matches some (.inductInfo _)
-    if suffixes.any fun name => name == `Function || isImported name && !isValue name then field else none
-  | _ => none
-
 def Viewer.new (base : Environment) (own : NameSet) (guarded : Bool) (progress : IO Unit) : IO Viewer :=
   let moduleIds : Std.HashMap Name Nat := .ofList base.header.moduleNames.toList.zipIdx
   let own := base.header.moduleNames.map own.contains
@@ -153,11 +142,9 @@ def Viewer.new (base : Environment) (own : NameSet) (guarded : Bool) (progress :
   -- The first module that lists a name gets it, even if only among its compiler's declarations.
   let (repeated, claimed) := Array.partition ownNames.contains <| ((own.zip base.header.moduleData).extract (own.idxOf true)).flatMap fun (own, data) =>
     if own then #[] else data.constNames.filter (!isImported ·)
-  let aliases := own.zipIdx.flatMap fun (own, id) => if own then (aliasExtension.getModuleEntries base id).map (·.1) else #[]
   let ownEntries {α β σ} (extension : ScopedEnvExtension α β σ) : Array α :=
     own.zipIdx.flatMap fun (own, id) => if own then ((extension.ext.toEnvExtension.getState base).importedEntries[id]!).map entryValue else #[]
   return { ownInstances := (ownEntries instanceExtension).filterMap (·.val.constName?), retagged := (ownEntries reducibilityExtraExt).map (·.1)
-           ownFields := .ofArray ((ownNames ++ aliases).filterMap (fieldOf? base isImported ∘ privateToUserName))
            repeated := repeated.foldl (·.insert ·) {}
            base, guarded, progress, moduleIds, own, impostors := ownNames.filter (hostOf? · |>.any isImported) ++ claimed, roles := ← IO.mkRef {}
            imports := base.header.moduleData.map (·.imports.filterMap fun line => moduleIds[line.module]?.map (·, line))
@@ -289,7 +276,7 @@ unsafe def view (viewer : Viewer) (prepare : Array Nat → Environment → Envir
   let entries ← viewer.entries.get
   let aliases := own.flatMap (aliasExtension.getModuleEntries viewer.base ·)
   let view ← Runtime.markPersistent {
-    env := prepare importedAll.toArray env, unprepared := env, imported, sees, importedAll, declares := viewer.declares, ownFields := viewer.ownFields
+    env := prepare importedAll.toArray env, unprepared := env, imported, sees, importedAll, declares := viewer.declares
     scopedExtensions := viewer.scopedExtensions
     privateNames := importedAll.toArray.flatMap fun (id : Nat) => viewer.base.header.moduleData[id]!.constNames.filter isPrivateName
     ownInstances := instances.foldl (fun names entry => names.insert entry.val.constName!) {}
