@@ -169,7 +169,7 @@ func TestADependencyThatWritesAmongItsSources(t *testing.T) {
 	required.Write(map[string]string{"lakefile.toml": lakefile("E", ""), ".gitignore": ".lake\n", "E.lean": "def two := 2\n"})
 	required.Commit()
 	p := newProject(t, map[string]string{
-		"lakefile.toml":  lakefile("P", fmt.Sprintf("[[require]]\nname = \"D\"\ngit = %q\nrev = \"HEAD\"", dependency.Dir)),
+		"lakefile.toml":  lakefile("P", fmt.Sprintf("[[require]]\nname = \"proofwidgets\"\ngit = %q\nrev = \"HEAD\"", dependency.Dir)),
 		"P.lean":         "import D\ntheorem t : two = 2 := rfl\n",
 		"inventory.toml": row("two = 2"),
 	})
@@ -177,7 +177,7 @@ func TestADependencyThatWritesAmongItsSources(t *testing.T) {
 		".gitignore": ".lake\n*.hash\n", "D.lean": "import E\n", "in.txt": "in",
 		"lakefile.lean": fmt.Sprintf(`import Lake
 open Lake DSL
-package D
+package proofwidgets
 require E from git %q @ "HEAD"
 input_file source where path := "in.txt"
 target made pkg : System.FilePath := do
@@ -196,16 +196,16 @@ lean_lib D where needs := #[made]
 	}
 	against := "recheck --against " + p.out + "/report.json"
 	p.run(0, against)
-	p.run(0, against+" --prebuilt D --warrant w.json", "`D` at ", "`E` at ")
+	p.run(0, against+" --prebuilt proofwidgets --warrant w.json", "`proofwidgets` at ", "`E` at ")
 	p.run(0, "verify w.json", "prebuilt E")
 
 	// Without the committed output, the target has to write among its sources.
 	dependency.Git("rm", "--quiet", "out.txt", "out.txt.trace")
 	dependency.Commit()
 	p.Remove("lake-manifest.json")
-	p.Remove(".lake/packages/D")
+	p.Remove(".lake/packages/proofwidgets")
 	p.run(0, "scan")
 	p.Commit()
 	p.run(2, against, "the sandbox stopped the build", "out.txt", "--prebuilt")
-	p.run(0, against+" --prebuilt D")
+	p.run(0, against+" --prebuilt proofwidgets")
 }

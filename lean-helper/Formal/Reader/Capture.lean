@@ -59,11 +59,12 @@ def refuseCapturedPattern (view : View) (scope : Scope) : Term.TermElab := fun s
       unless isExpected do throwCapture view s!"in a pattern, `{word}` could name a constant of the package; rename the variable, or write the constant in full"
   throwUnsupportedSyntax
 
-/-- The places of the variables that a quantifier binds, which are never patterns. -/
-private def quantifiedIn (text : Syntax) : Array Nat := Id.run do
+/-- The places of the variables that a quantifier, a plain `fun` or a plain `let` binds, which are never patterns. -/
+private def plainVariablesIn (text : Syntax) : Array Nat := Id.run do
   let mut words := #[]
   for node in text.topDown do
-    if node.isOfKind ``binderIdent then words := words.push node[0]
+    if [``binderIdent, ``Parser.Term.letIdDecl].contains node.getKind then words := words.push node[0]
+    if node.isOfKind ``Parser.Term.basicFun then words := words ++ node[0].getArgs.filter (·.isIdent)
     if [``Parser.Term.forall, ``Parser.Term.explicitBinder, ``Parser.Term.implicitBinder, ``Parser.Term.strictImplicitBinder].contains node.getKind then
       words := words ++ node[1].getArgs
   return words.filterMap (·.getPos?.map (·.byteIdx))
@@ -73,7 +74,7 @@ def refuseConstructorAsVariable (view : View) (scope : Scope) (text : Syntax) (i
   let .ofTermInfo bound@{ isBinder := true, stx := .ident _ _ word _, .. } := info | return
   for (name, _) in ← inScope scope.atHome view (resolveGlobalName word) do
     let some constant := view.env.find? name | continue
-    if (constant matches .ctorInfo _ || hasMatchPatternAttribute view.env name) && !bound.stx.getPos?.any ((quantifiedIn text).contains ·.byteIdx) then
+    if (constant matches .ctorInfo _ || hasMatchPatternAttribute view.env name) && !bound.stx.getPos?.any ((plainVariablesIn text).contains ·.byteIdx) then
       let headOf (type : Expr) := return (← whnf type).getAppFn.constName?
       if (← withLCtx bound.lctx #[] (inferType bound.expr >>= headOf)) == (← forallTelescope constant.type fun _ result => headOf result) then
         throwError "`{word}` could be a variable or `{name}`; rename the variable, or write the constant in full"

@@ -37,6 +37,9 @@ private def spend (e : Expr) : Nat → Nat
 
 def isPrintable (e : Expr) : Bool := spend e printLimit > 0
 
+/-- An annotation means nothing, but can set the printer's options or split an application. -/
+partial def withoutMData (e : Expr) : Expr := e.replace fun | .mdata _ inner => some (withoutMData inner) | _ => none
+
 /-- Prints with the named options switched, and with the option of each mark on at its place. -/
 def print (e : Expr) (style : List (Name × Bool) := []) (marks : Array (Pos × Name) := #[]) : MetaM String := do
   let limits (options : Options) := if isPrintable e then (options.set `pp.maxSteps (10 * printLimit)).set `pp.deepTerms true else options

@@ -15,27 +15,29 @@ private partial def withoutNeedless {α} («suffices» : Array α → MetaM Bool
   return (← withoutNeedless «suffices» (kept ++ late) early) ++ late
 
 /-- A type that a text read in part determines, and the other one that the statement has in its place. -/
-private partial def typeClash? (read actual : Expr) : MetaM (Option (Expr × Expr)) := do
-  match read.consumeMData, actual.consumeMData with
+private partial def typeClash? (view : View) (read actual : Expr) : MetaM (Option (Expr × Expr)) := do
+  match read, actual with
   | .lam _ type body _, .lam name type' body' info | .forallE _ type body _, .forallE name type' body' info =>
-    typeClash? type type' <||> withLocalDecl name info type' fun x => typeClash? (body.instantiate1 x) (body'.instantiate1 x)
+    typeClash? view type type' <||> withLocalDecl name info type' fun x => typeClash? view (body.instantiate1 x) (body'.instantiate1 x)
   | .letE _ type value body _, .letE name type' value' body' _ =>
-    typeClash? type type' <||> typeClash? value value' <||> withLetDecl name type' value' fun x => typeClash? (body.instantiate1 x) (body'.instantiate1 x)
-  | .proj _ _ inner, .proj _ _ inner' => typeClash? inner inner'
+    typeClash? view type type' <||> typeClash? view value value' <||> withLetDecl name type' value' fun x => typeClash? view (body.instantiate1 x) (body'.instantiate1 x)
+  | .proj _ _ inner, .proj _ _ inner' => typeClash? view inner inner'
   | read, actual =>
     if ← pure (read.getAppFn.isMVar || read.isAppOf ``sorryAx) <||> isProof actual then return none
     let isAlike := read.getAppNumArgs == actual.getAppNumArgs && read.isApp
     if ← pure (!isAlike || read.getAppFn.constName? != actual.getAppFn.constName?) <&&> isTypeFormer actual <&&> notM (isPredicate actual) then
-      return if ← isDefEqGuarded read actual then none else some (read, actual)
+      -- A definition of the package is another type than its body, since it has other instances.
+      let own (e : Expr) := instantiateMVars e >>= ownConstants view.declares
+      return if ← (sameMeaning view read actual <|> pure false) <&&> return (← own read) == (← own actual) then none else some (read, actual)
     -- Beside a value that did not read, Lean has only guessed the types.
     unless ← pure isAlike <&&> (pure !read.hasSyntheticSorry <||> actual.getAppArgs.anyM isPredicate) do return none
-    typeClash? read.getAppFn actual.getAppFn <||> (read.getAppArgs.zip actual.getAppArgs).findSomeM? fun (a, b) => typeClash? a b
+    typeClash? view read.getAppFn actual.getAppFn <||> (read.getAppArgs.zip actual.getAppArgs).findSomeM? fun (a, b) => typeClash? view a b
 where
   isPredicate (e : Expr) : MetaM Bool := do forallTelescopeReducing (← inferType e) fun _ sort => return sort.isProp
 
 /-- A type that is filled in may not decide one that the text has by default. -/
 private def refuseOtherTypes (view : View) (scope : Scope) (text : String) (statement : Expr) : MetaM Unit := inScope scope view do
-  if let some (meant, actual) ← (← readInPart view scope text).findSomeM? (typeClash? · statement) then
+  if let some (meant, actual) ← (← readInPart view scope text).findSomeM? (fun read => typeClash? view (withoutMData read) statement) then
     throwError "its printing hides `{← print actual}`, where the text means `{← print meant}`"
 
 /-- A way in which a statement prints as some text. -/

@@ -30,12 +30,12 @@ def isOwnProblem (declares : Name → Bool) (problem : Expr) : MetaM Bool := do
 
 private def isCastClass («class» : Name) : Bool := «class».toString.endsWith "Cast" || [``MonadLift, ``MonadLiftT].contains «class»
 
-/-- The first constant of the package that is left once its abbreviations are unfolded. -/
-private def ownConstant? (declares : Name → Bool) (e : Expr) : MetaM (Option Name) := do
+/-- The constants of the package that are left once its abbreviations are unfolded. -/
+def ownConstants (declares : Name → Bool) (e : Expr) : MetaM (Array Name) := do
   let unfolded ← transform e fun part => if part.getUsedConstants.any declares then return .continue (← whnfR part) else pure (.done part)
-  return unfolded.getUsedConstants.find? declares
+  return unfolded.getUsedConstants.filter declares
 
-def isOfImports (declares : Name → Bool) (e : Expr) : MetaM Bool := Option.isNone <$> ownConstant? declares e
+def isOfImports (declares : Name → Bool) (e : Expr) : MetaM Bool := Array.isEmpty <$> ownConstants declares e
 
 def isVariableType (type : Expr) : MetaM Bool := return (← whnfI type).getAppFn.isFVar
 
@@ -97,7 +97,7 @@ def roleOf (declares isRetagged : Name → Bool) (instances : Array Name) (name 
     return if mayCoerce then .coercion none none else .outward
   -- A type such as `List Tag` or `Quotient s` goes by the first constant of the package in it.
   let own? (type : Expr) := OptionT.run <| OptionT.mk (onlyOwnType? (fun name => declares name && !isRetagged name) instances 4 hypotheses type) <|>
-    OptionT.mk do if ← isVariableType type then return none else ownConstant? declares type
+    OptionT.mk do if ← isVariableType type then return none else return (← ownConstants declares type)[0]?
   if leadingClasses.contains filedUnder then return if (← own? problem.getAppArgs[0]!).isSome then .leading else .coercion none none
   if followingClasses.contains filedUnder then return .coercion (← own? problem.getAppArgs[0]!) (← own? problem.appArg!)
   if ← isOwnProblem declares problem then return .inward

@@ -84,19 +84,20 @@ private def answerRow (layer : Layer) (guarded : Option View) (view : View) (row
   let mut answer := [("hasNotation", toJson view.hasOwnNotation)]
   if ← asks "axioms" then answer := ("axioms", toJson (← withEnv view.unprepared (collectAxioms info.name))) :: answer
   unless ← asks "print" do return answer
+  let statement := withoutMData info.type
   let alone := ("alone", toJson true) :: answer
   let opens : Array Name ← field row "open"
   let home := (privateToUserName info.name).getPrefix
   let shared : Setting := { guarded, view, root := opens.foldl (Scope.withOpen view false) { home } }
   let text : String ← field row "text"
-  let printed ← attemptAlone (inScope shared.root view (print info.type))
+  let printed ← attemptAlone (inScope shared.root view (print statement))
   let plain := printed.toOption.getD ""
   answer := ("printed", toJson plain) :: answer
   if let .error reason := printed then answer := ("unprintable", toJson s!"Lean cannot print it: {reason}") :: answer
-  else unless isPrintable info.type do answer := ("unprintable", toJson s!"it has more than {printLimit} subterms") :: answer
-  unless layer.servesPrivateNames view info.type [plain, text] do return alone
+  else unless isPrintable statement do answer := ("unprintable", toJson s!"it has more than {printLimit} subterms") :: answer
+  unless layer.servesPrivateNames view statement [plain, text] do return alone
   if text.isEmpty && !(← asks "offer") then return answer
-  let isolate := if (← shared.meetsUnimported info.type [plain, text]) then layer.isolate else some pure
+  let isolate := if (← shared.meetsUnimported statement [plain, text]) then layer.isolate else some pure
   let some isolate := isolate | return alone
   let setting ← isolate shared
   unless text.isEmpty do
@@ -104,13 +105,13 @@ private def answerRow (layer : Layer) (guarded : Option View) (view : View) (row
     | .error capture => answer := ("unread", toJson capture) :: answer
     | .ok (.ok reading) =>
       answer := ("term", ← termOf reading) :: answer
-      if ← asks "contrast" then answer := ("contrast", toJson (← contrast setting.root reading view info.type)) :: answer
+      if ← asks "contrast" then answer := ("contrast", toJson (← contrast setting.root reading view statement)) :: answer
     | .ok (.error reason) =>
-      let printings ← (← printingsAs setting info.type text).mapM fun printing =>
+      let printings ← (← printingsAs setting statement text).mapM fun printing =>
         return Json.mkObj [("objection", printing.objection), ("typed", printing.typed), ("term", (← printing.reading.mapM termOf).getD .null)]
       answer := ("unread", toJson reason) :: ("printings", .arr printings) :: answer
-  if (← asks "offer") && printed.isOk && isPrintable info.type then
-    if let some (style, text, reading) ← nextOffer setting info.type plain (← field row "style") (← field row "tried") then
+  if (← asks "offer") && printed.isOk && isPrintable statement then
+    if let some (style, text, reading) ← nextOffer setting statement plain (← field row "style") (← field row "tried") then
       answer := ("offer", .mkObj [("style", style), ("text", text), ("term", ← termOf reading)]) :: answer
   return answer
 
