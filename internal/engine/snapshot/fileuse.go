@@ -43,7 +43,8 @@ var (
 	readerWords = []string{
 		"pathExists", "isDir", "readDir", "walkDir", "symlinkMetadata", "realPath", "earchPath", "findOLean", "findLean", "findSysroot", "ModuleInDir", "NameOfFileName",
 		"mportModules", "processHeader", "runFrontend", "Language.Lean", "printImport", "readModuleData", "CompactedRegion", "npickle", "ModuleSetup", "Dynlib", "loadPlugin",
-		"testParseFile", "ncludeStr", "LRAT", "LratCert", "lratChecker", "BVCheck", "TZdb",
+		"testParseFile", "ncludeStr", "LRAT", "LratCert", "lratChecker", "BVCheck", "TZdb", "ZoneRules",
+		".metadata", "Ilean", "ImportCompletion", "FromDocumentUri", "UriFromModule", "Ipc", "runInterruptible", "runExternal", "satQuery",
 	}
 	// A source must name or open these namespaces, and so name IO too.
 	readerSpace = regexp.MustCompile(`\b(?:FS|Process)\b`)

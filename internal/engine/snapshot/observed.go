@@ -68,6 +68,10 @@ func (o observation) today(source, place string, digests digestMemo) observation
 		} else {
 			file.Digest = fileDigest{Stamp: stamp.Stamp{Inode: stamp.Of(path).Inode}, SHA256: "folder", IsFolder: true}
 		}
+		// A log differs each time.
+		if file.IsWritten && !file.IsRead {
+			file.Digest.SHA256 = ""
+		}
 		file.RealPath, _ = filepath.EvalSymlinks(path)
 		if file.Metadata, _ = os.Readlink(path); err == nil {
 			file.Metadata += " " + info.Mode().String()

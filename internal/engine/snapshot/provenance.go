@@ -80,11 +80,11 @@ func (t *taking) mayServe(c candidate, s standing) bool {
 // candidates returns the outputs that are to be judged, each after its imports, with their inputs as they are today.
 func (t *taking) candidates(ctx context.Context) ([]candidate, error) {
 	var all []candidate
-	underMathlib := t.snapshot.underMathlib()
+	t.precious = t.snapshot.underMathlib()
 	for _, m := range t.snapshot.Modules {
 		// One that Lake found fresh may still be unusable, for an import that only its stale outputs have.
 		if name := m.Name.String(); m.Origin != Toolchain && (t.snapshot.Module(m.Name) != nil || t.build.Fresh[name]) {
-			all = append(all, candidate{Module: m, was: t.book.entries[name], justCompiled: t.build.Compiled[name], isPrecious: underMathlib[m.Name]})
+			all = append(all, candidate{Module: m, was: t.book.entries[name], justCompiled: t.build.Compiled[name], isPrecious: t.precious[m.Name]})
 		}
 	}
 	t.book.opened = time.Now()

@@ -112,6 +112,8 @@ type taking struct {
 	// alsoRead holds the files that Lean may have read or looked for beside sources. doubts says that some outputs serve for this run only.
 	alsoRead map[string]bool
 	doubts   bool
+	// precious holds Mathlib's modules and all that they import.
+	precious map[leanname.Name]bool
 	// importLines holds those of each module that is loaded.
 	importLines map[leanname.Name][]oleanfile.Import
 	// These are as seen since Lake last ran.

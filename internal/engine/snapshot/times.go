@@ -154,7 +154,7 @@ func (t *taking) changedSinceBegan(module Module, file stamp.Stamp) bool {
 // at an old file, or a folder of old files moved into place. withOutputs also counts a move that took the outputs along.
 func (t *taking) lastChange(module Module, file stamp.Stamp) (changed, withOutputs int64) {
 	changed = file.Changed
-	if !module.IsEdited() {
+	if t.precious[module.Name] {
 		return changed, changed
 	}
 	swapped, withOutputs := t.routes.lastSwap(file.Path, filepath.Dir(module.Olean))

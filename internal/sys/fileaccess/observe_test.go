@@ -62,6 +62,8 @@ func TestInputsOfAJob(t *testing.T) {
 		`ln -s a e; cat e; rm e`:                               "[a true false false]",
 		`mkdir e; ln -s ../d e/f; mv e g; cat g/f/c`:           "[d/c true false false]",
 		`mkdir e; echo >e/f; mv e g; cat g/f; rm g/f; rmdir g`: "[]",
+		`mkdir e; cd e; cat ./../a; cd ..; rmdir e`:            "[a true false false]",
+		`echo >e; mv -n e a; cat a`:                            "[a true false false]",
 		`./script; true`:                                       "[program true false false script true false false]",
 		`mkdir e; echo >e/f; cat e/f; true`:                    "[]",
 	} {

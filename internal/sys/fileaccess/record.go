@@ -26,8 +26,11 @@ type Record struct {
 	written map[string]write
 }
 
-// A write says whether anything was at a path before the first change, and whether nothing of that is left.
-type write struct{ existed, isNew bool }
+// A write holds what was at a path before the first change, and says whether nothing of that should be left.
+type write struct {
+	before stamp.Stamp
+	isNew  bool
+}
 
 // NewRecord returns an empty record.
 func NewRecord() *Record { return &Record{Inputs: map[string]Input{}, written: map[string]write{}} }
@@ -35,16 +38,19 @@ func NewRecord() *Record { return &Record{Inputs: map[string]Input{}, written: m
 // Add takes in an access that is about to happen.
 func (r *Record) Add(event Event) {
 	if event.Kind <= Reads {
-		event.Path = r.behindOwnLinks(event.Path)
+		event.Path = r.beyondOwnEntries(event.Path)
 	}
 	switch path, cleaned := event.Path, filepath.Clean(event.Path); {
 	case event.Kind == Unknown:
 		r.IsIncomplete = true
 	case event.Kind >= Changes && (event.Kind != Adds || !stamp.Of(path).Exists()):
 		w, isKnown := r.written[cleaned]
-		exists := stamp.Of(path).Exists()
-		r.written[cleaned] = write{w.existed || exists && !isKnown, w.isNew || event.Kind >= Replaces || event.Kind == Creates && !exists}
-	case !r.written[cleaned].isNew:
+		now := stamp.Of(cleaned)
+		if !isKnown {
+			w.before = now
+		}
+		r.written[cleaned] = write{w.before, w.isNew || event.Kind >= Replaces || event.Kind == Creates && !now.Exists()}
+	case !r.written[cleaned].isNew || !r.Wrote(path):
 		now := stamp.Of(path)
 		input, isKnown := r.Inputs[path]
 		if !isKnown {
@@ -54,23 +60,25 @@ func (r *Record) Add(event Event) {
 	}
 }
 
-// behindOwnLinks follows the links that the program made, or that lie in a folder that it made, since they may be gone later.
-func (r *Record) behindOwnLinks(path string) string {
-	const maxLinks = 40
-	for links, end := 0, r.newStart(path); end > 0 && links < maxLinks; {
-		if target, err := os.Readlink(path[:end]); err == nil {
-			if folder, _ := filepath.Split(path[:end]); !filepath.IsAbs(target) {
-				folder, _ = filepath.EvalSymlinks(folder)
-				for ; strings.HasPrefix(target, "../"); target = target[len("../"):] {
-					folder = filepath.Dir(folder)
-				}
-				target = folder + "/" + target
-			}
-			path, links = target+path[end:], links+1
-			end = r.newStart(path)
-		} else {
-			end = nextEnd(path, end)
+// beyondOwnEntries follows each link and `..` from the first entry on that the program made, since that may be gone later.
+func (r *Record) beyondOwnEntries(path string) string {
+	const maxSteps = 200
+	for steps, end := 0, r.newStart(path); end > 0 && steps < maxSteps; {
+		start, rest := path[:end], path[end:]
+		folder, name := filepath.Split(start)
+		next, err := os.Readlink(start)
+		if name == ".." {
+			next, err = filepath.EvalSymlinks(start)
 		}
+		if err != nil {
+			end = nextEnd(path, end)
+			continue
+		}
+		if !filepath.IsAbs(next) {
+			next = folder + next
+		}
+		path, steps = next+rest, steps+1
+		end = r.newStart(path)
 	}
 	return path
 }
@@ -100,18 +108,18 @@ func (r *Record) IsScratch(path string) bool {
 	return end > 0 && end < len(path) && !stamp.Of(path[:end]).Exists()
 }
 
-// Wrote reports whether the program itself changed what is at a path.
+// Wrote reports whether the program itself changed what is at a path. A call that failed has left the old file.
 func (r *Record) Wrote(path string) bool {
-	_, wrote := r.written[filepath.Clean(path)]
-	return wrote
+	w, hasTried := r.written[filepath.Clean(path)]
+	return hasTried && (!w.before.Exists() || stamp.Of(w.before.Path) != w.before)
 }
 
 // Made returns the paths at which the program put something new, which may be gone again. Each says whether it replaced what was there.
 func (r *Record) Made() map[string]bool {
 	made := map[string]bool{}
 	for path, w := range r.written {
-		if w.isNew {
-			made[path] = w.existed
+		if w.isNew && r.Wrote(path) {
+			made[path] = w.before.Exists()
 		}
 	}
 	return made
