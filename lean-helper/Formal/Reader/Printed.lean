@@ -14,30 +14,36 @@ private partial def withoutNeedless {α} («suffices» : Array α → MetaM Bool
   let late ← withoutNeedless «suffices» (kept ++ early) late
   return (← withoutNeedless «suffices» (kept ++ late) early) ++ late
 
-/-- A type that a text read in part determines, and the other one that the statement has in its place. -/
-private partial def typeClash? (view : View) (read actual : Expr) : MetaM (Option (Expr × Expr)) := do
+/-- A type that a text read in part determines, and the other one that the statement has in its place. With `isGuessed`, only those of variables count. -/
+private partial def typeClash? (read actual : Expr) (isGuessed := false) : MetaM (Option (Expr × Expr)) := do
   match read, actual with
   | .lam _ type body _, .lam name type' body' info | .forallE _ type body _, .forallE name type' body' info =>
-    typeClash? view type type' <||> withLocalDecl name info type' fun x => typeClash? view (body.instantiate1 x) (body'.instantiate1 x)
+    typeClash? type type' (isGuessed && actual.isForall) <||>
+      withLocalDecl name info type' fun x => typeClash? (body.instantiate1 x) (body'.instantiate1 x) (isGuessed && actual.isForall)
   | .letE _ type value body _, .letE name type' value' body' _ =>
-    typeClash? view type type' <||> typeClash? view value value' <||> withLetDecl name type' value' fun x => typeClash? view (body.instantiate1 x) (body'.instantiate1 x)
-  | .proj _ _ inner, .proj _ _ inner' => typeClash? view inner inner'
+    typeClash? type type' <||> typeClash? value value' <||> withLetDecl name type' value' fun x => typeClash? (body.instantiate1 x) (body'.instantiate1 x)
+  | .proj _ _ inner, .proj _ _ inner' => typeClash? inner inner' isGuessed
   | read, actual =>
     if ← pure (read.getAppFn.isMVar || read.isAppOf ``sorryAx) <||> isProof actual then return none
     let isAlike := read.getAppNumArgs == actual.getAppNumArgs && read.isApp
-    if ← pure (!isAlike || read.getAppFn.constName? != actual.getAppFn.constName?) <&&> isTypeFormer actual <&&> notM (isPredicate actual) then
-      -- A definition of the package is another type than its body, since it has other instances.
-      let own (e : Expr) := instantiateMVars e >>= ownConstants view.declares
-      return if ← (sameMeaning view read actual <|> pure false) <&&> return (← own read) == (← own actual) then none else some (read, actual)
+    let isMatch := isMatcherAppCore (← getEnv) actual
+    if ← pure (!isMatch && (!isAlike || read.getAppFn.constName? != actual.getAppFn.constName?)) <&&> isTypeFormer actual <&&> notM (isPredicate actual) then
+      -- A synonym is another type, since it has other instances.
+      return if ← pure isGuessed <||> withReducible (isDefEqGuarded read actual) then none else some (read, actual)
+    unless isAlike || isMatch do return none
     -- Beside a value that did not read, Lean has only guessed the types.
-    unless ← pure isAlike <&&> (pure !read.hasSyntheticSorry <||> actual.getAppArgs.anyM isPredicate) do return none
-    typeClash? view read.getAppFn actual.getAppFn <||> (read.getAppArgs.zip actual.getAppArgs).findSomeM? fun (a, b) => typeClash? view a b
+    let isGuessed ← pure (isGuessed || read.hasSyntheticSorry) <&&> notM (actual.getAppArgs.anyM isPredicate)
+    -- A matcher has as many parameters as its types need.
+    let arguments := (read.getAppArgs.reverse.zip actual.getAppArgs.reverse).extract 0 (actual.getAppNumArgs - ((← getMatcherInfo? actual.getAppFn.constName).elim 0 (·.numParams)))
+    (if isMatch then pure none else typeClash? read.getAppFn actual.getAppFn) <||> arguments.reverse.findSomeM? fun (a, b) => typeClash? a b isGuessed
 where
   isPredicate (e : Expr) : MetaM Bool := do forallTelescopeReducing (← inferType e) fun _ sort => return sort.isProp
 
 /-- A type that is filled in may not decide one that the text has by default. -/
 private def refuseOtherTypes (view : View) (scope : Scope) (text : String) (statement : Expr) : MetaM Unit := inScope scope view do
-  if let some (meant, actual) ← (← readInPart view scope text).findSomeM? (fun read => typeClash? view (withoutMData read) statement) then
+  let readings ← readInPart view scope text
+  withoutHints view
+  if let some (meant, actual) ← readings.findSomeM? fun read => typeClash? (withoutMData read) statement then
     throwError "its printing hides `{← print actual}`, where the text means `{← print meant}`"
 
 /-- A way in which a statement prints as some text. -/

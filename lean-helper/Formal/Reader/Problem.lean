@@ -31,7 +31,7 @@ def isOwnProblem (declares : Name → Bool) (problem : Expr) : MetaM Bool := do
 private def isCastClass («class» : Name) : Bool := «class».toString.endsWith "Cast" || [``MonadLift, ``MonadLiftT].contains «class»
 
 /-- The constants of the package that are left once its abbreviations are unfolded. -/
-def ownConstants (declares : Name → Bool) (e : Expr) : MetaM (Array Name) := do
+private def ownConstants (declares : Name → Bool) (e : Expr) : MetaM (Array Name) := do
   let unfolded ← transform e fun part => if part.getUsedConstants.any declares then return .continue (← whnfR part) else pure (.done part)
   return unfolded.getUsedConstants.filter declares
 

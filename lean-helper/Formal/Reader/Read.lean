@@ -107,13 +107,13 @@ def read (setting : Setting) (text : String) : MetaM (Except String Reading) := 
   let (root, text) := withOpens setting.view setting.root text
   if let some word := root.unknownOpen then throwError "unknown namespace `{word}`"
   let scopes := { setting with root }.scopes
-  let (captured, changed) := (← IO.mkRef none, ← IO.mkRef none)
+  let (captured, changed, ambiguous) := (← IO.mkRef none, ← IO.mkRef none, ← IO.mkRef none)
   let mut errors := #[]
   for (view, index) in setting.views.zipIdx do
     unless ← pure (index == 0) <||> scopes.anyM (usesOwnNotation view · text) do continue
     errors := #[]
     for scope in ← withNeededNamespaces view scopes text do
-      let view := { view with noteCapture := fun reason => captured.set (some reason), noteChange := fun reason => changed.set (some reason) }
+      let view := { view with noteCapture := captured.set ∘ some, noteChange := changed.set ∘ some, noteAmbiguity := ambiguous.set ∘ some }
       let outcome ← readIn view scope text
       Core.checkMaxHeartbeats "reading"
       if let some (reason : String) ← captured.get then throwError reason
@@ -122,6 +122,7 @@ def read (setting : Setting) (text : String) : MetaM (Except String Reading) := 
       | .error reason =>
         if let some (change : String) ← changed.get then throwError change
         errors := errors.push reason
+  if let some (reason : String) ← ambiguous.get then throwError reason
   -- Where a name is unknown at the root, the constant's namespace has the error that matters.
   return .error ((errors.find? fun error => (error.splitOn "nknown identifier").length == 1).getD errors[0]!)
 

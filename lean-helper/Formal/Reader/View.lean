@@ -79,6 +79,8 @@ structure View where
   noteCapture : String → BaseIO Unit := fun _ => pure ()
   /-- Is told of a reading that was refused because the package changes a part of it. -/
   noteChange : String → BaseIO Unit := fun _ => pure ()
+  /-- Is told of a reading that was refused because a later one may give a word another meaning. -/
+  noteAmbiguity : String → BaseIO Unit := fun _ => pure ()
   /-- Is told of each overload that is given the package's meaning. -/
   noteOverload : Syntax → BaseIO Unit := fun _ => pure ()
 
