@@ -59,15 +59,20 @@ def refuseCapturedPattern (view : View) (scope : Scope) : Term.TermElab := fun s
       unless isExpected do throwCapture view s!"in a pattern, `{word}` could name a constant of the package; rename the variable, or write the constant in full"
   throwUnsupportedSyntax
 
+/-- The variables of `x` or `(x y : T)` after `fun`. Any other form is a pattern. -/
+private def variablesOfFunBinder (binder : Syntax) : Array Syntax :=
+  let names :=
+    if !binder.isOfKind ``Parser.Term.typeAscription then #[binder]
+    else if binder[1].isOfKind ``Parser.Term.app then #[binder[1][0]] ++ binder[1][1].getArgs
+    else #[binder[1]]
+  if names.all fun name => name.isIdent || name.isOfKind ``Parser.Term.hole then names else #[]
+
 /-- The places of the variables that a quantifier, a subtype, a plain `fun` or a plain `let` binds, which are never patterns. -/
 private def plainVariablesIn (text : Syntax) : Array Nat := Id.run do
   let mut words := #[]
   for node in text.topDown do
     if [``binderIdent, ``Parser.Term.letIdDecl].contains node.getKind then words := words.push node[0]
-    if node.isOfKind ``Parser.Term.basicFun then words := words ++ node[0].getArgs.flatMap fun binder =>
-      let names := if !binder.isOfKind ``Parser.Term.typeAscription then #[binder]
-        else if binder[1].isOfKind ``Parser.Term.app then #[binder[1][0]] ++ binder[1][1].getArgs else #[binder[1]]
-      if names.all (fun name => name.isIdent || name.isOfKind ``Parser.Term.hole) then names else #[]
+    if node.isOfKind ``Parser.Term.basicFun then words := words ++ node[0].getArgs.flatMap variablesOfFunBinder
     if node.isOfKind ``«term{_:_//_}» then words := words.push node[1]
     if [``Parser.Term.forall, ``Parser.Term.explicitBinder, ``Parser.Term.implicitBinder, ``Parser.Term.strictImplicitBinder].contains node.getKind then
       words := words ++ node[1].getArgs
