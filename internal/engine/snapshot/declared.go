@@ -17,9 +17,12 @@ func (t *taking) declaredFiles(module Module, entry provenance) (files map[strin
 	for _, path := range entry.Use.Included {
 		files["source:"+path] = from(filepath.Dir(module.Source), path)
 	}
+	for _, library := range entry.Libraries {
+		files["library:"+library] = filepath.Join(filepath.Dir(module.Source), library)
+	}
 	if module.IsEdited() {
 		folders = addNeeded(files, module.Source, entry.Needs)
-		t.addLibraries(files, module, entry.Libraries)
+		t.addConfiguration(files, module, entry.Libraries)
 	}
 	return files, folders
 }
@@ -42,11 +45,8 @@ func addNeeded(files map[string]string, source string, needs []string) (folders 
 	return folders
 }
 
-// addLibraries adds the shared libraries that Lean loaded, and the configuration if Lake would not notice that it names others.
-func (t *taking) addLibraries(files map[string]string, module Module, libraries []string) {
-	for _, library := range libraries {
-		files["library:"+library] = filepath.Join(filepath.Dir(module.Source), library)
-	}
+// addConfiguration adds the lakefiles if Lake would not notice that they name other shared libraries.
+func (t *taking) addConfiguration(files map[string]string, module Module, libraries []string) {
 	namesLibraries := func(p configuredPackage) bool { return p.namesLibraries && p.Revision == "" }
 	if (len(libraries) > 0 || slices.ContainsFunc(t.packages, namesLibraries)) && t.packages.around(module).ignoresLibraries {
 		for i, file := range t.layoutStamps {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -48,12 +49,41 @@ func (t *taking) madeBy(ctx context.Context, c *candidate, record *fileaccess.Re
 	return made
 }
 
+func isInLakeFolder(path string) bool { return strings.Contains(filepath.ToSlash(path), "/.lake/") }
+
 func isDisposable(ctx context.Context, path string) bool {
-	if strings.Contains(filepath.ToSlash(path), "/.lake/") {
+	if isInLakeFolder(path) {
 		return true
 	}
 	_, err := git.Run(ctx, filepath.Dir(path), "check-ignore", "--quiet", "--", path)
 	return err == nil
+}
+
+// removeLeftovers removes each file in .lake that a module reads, and that only an earlier compile made. A build from nothing would not find it.
+func (t *taking) removeLeftovers(candidates []candidate) {
+	leftovers := map[string]string{}
+	for _, entry := range t.book.entries {
+		maps.Copy(leftovers, entry.Observed.Made)
+	}
+	for _, c := range candidates {
+		for path := range c.now.Observed.Made {
+			delete(leftovers, path)
+		}
+	}
+	maps.DeleteFunc(leftovers, func(path, digest string) bool {
+		return !isInLakeFolder(path) || t.book.digests.of(path).SHA256 != digest
+	})
+	if len(leftovers) == 0 {
+		return
+	}
+	for i, c := range candidates {
+		for _, file := range c.now.allFiles() {
+			if path := t.routes.to(file.Stamp.Path).end; leftovers[path] != "" {
+				_ = os.Remove(path)
+				candidates[i].interference = interference{standing: stale, path: path}
+			}
+		}
+	}
 }
 
 // doubtWriters finds the modules whose compile made a file that a module reads, and which is now another.
@@ -85,9 +115,8 @@ func (t *taking) refuseUndeclaredOutputs(ctx context.Context, candidates []candi
 	for _, c := range candidates {
 		files := c.now.Observed.Files
 		for _, path := range slices.Sorted(maps.Keys(files)) {
-			// A compile that read the trace ran Lake itself.
 			trace := lake.TraceFile(files[path].RealPath)
-			if !files[path].IsRead || files[trace].IsRead || !stamp.Of(trace).Exists() || t.origin(t.finder.Layout, trace) > Neighbour {
+			if !files[path].IsRead || !stamp.Of(trace).Exists() || t.origin(t.finder.Layout, trace) > Neighbour {
 				continue
 			}
 			if !t.isKeptCurrent(ctx, files[path].RealPath) {

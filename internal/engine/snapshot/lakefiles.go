@@ -61,6 +61,20 @@ func (p *Project) stateOf(lakefile lake.Lakefile, seen observation) (state lakef
 	return state, true
 }
 
+// observationOfLakefile also counts the files that the compile made, so that it makes them again if they change.
+func observationOfLakefile(record *fileaccess.Record, place string) observation {
+	seen := observationOf(record, place)
+	if seen.Place == "" {
+		return seen
+	}
+	for path := range record.Made() {
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			seen.Files[path] = observedFile{IsRead: true, IsWritten: true}
+		}
+	}
+	return seen
+}
+
 // standingOfLakefile judges a lakefile that we have just had compiled.
 func (p *Project) standingOfLakefile(before, now lakefileState, record *fileaccess.Record) interference {
 	found := now.Observed.interferenceWith(record)
@@ -89,7 +103,7 @@ func (p *Project) configured(ctx context.Context, load func(*lake.Workspace) (*l
 				name := lakefile.Package
 				was, justCompiled := states[name], discarded[name]
 				if justCompiled {
-					was.Observed = observationOf(records[name], placeOf(p.Root, lakefile.Source))
+					was.Observed = observationOfLakefile(records[name], placeOf(p.Root, lakefile.Source))
 				}
 				now, watched := p.stateOf(lakefile, was.Observed)
 				if !watched || p.Confine != nil {

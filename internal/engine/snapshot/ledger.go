@@ -110,7 +110,7 @@ func readLedger(root string) *ledger {
 }
 
 // today returns a module's provenance if its outputs are current, as far as its own files say. It may be called concurrently.
-func (l *ledger) today(module Module) provenance {
+func (l *ledger) today(module Module, needsLibraries bool) provenance {
 	now := l.entries[module.Name.String()]
 	now.Settled = now.Settled && now.Auditor == version.Build() && now.OfDependency != module.IsEdited()
 	now.Auditor, now.OfDependency = version.Build(), !module.IsEdited()
@@ -120,7 +120,7 @@ func (l *ledger) today(module Module) provenance {
 		if !read.Fetched || read.InputHash != now.InputHash {
 			now.Needs, now.NeededNames = read.Needs, read.NeededNames
 		}
-		if module.IsEdited() {
+		if needsLibraries {
 			if libraries, isKnown := read.LoadedLibraries(l.root); isKnown {
 				now.Libraries = libraries
 			}

@@ -48,7 +48,9 @@ func observationOf(record *fileaccess.Record, place string) observation {
 	}
 	o := observation{Place: place, Files: map[string]observedFile{}}
 	for path, input := range record.Inputs {
-		if !record.IsScratch(path) {
+		// Any build from nothing would miss the file, and make it.
+		isRemade := isInLakeFolder(path) && !input.Stamp.Exists() && record.Wrote(path)
+		if !record.IsScratch(path) && !isRemade {
 			o.Files[path] = observedFile{IsRead: input.IsRead, IsWritten: record.Wrote(path)}
 		}
 	}
@@ -116,8 +118,9 @@ type interference struct {
 func (o observation) interferenceWith(record *fileaccess.Record) (found interference) {
 	isOthers := false
 	for _, path := range slices.Sorted(maps.Keys(o.Files)) {
-		switch now, then := o.Files[path].Digest, record.Inputs[path]; {
-		case now.Stamp == then.Stamp && !then.IsUnsteady:
+		then, isInput := record.Inputs[path]
+		switch now := o.Files[path].Digest; {
+		case !isInput || now.Stamp == then.Stamp && !then.IsUnsteady:
 		case now.IsFolder && now.Stamp.Inode == then.Stamp.Inode:
 			if then.IsRead {
 				found.standing = max(found.standing, folderChanged)
@@ -155,7 +158,7 @@ func (t *taking) markReaders(candidates []candidate) {
 	}
 	for i, c := range candidates {
 		// A plugin need not be among the imports.
-		own, loadsReader := able[t.snapshot.places[c.Name]], len(c.now.Libraries) > 0 && (inWorkspace.NamesReader || inWorkspace.HasNativeCode)
+		own, loadsReader := able[t.snapshot.places[c.Name]], c.IsEdited() && len(c.now.Libraries) > 0 && (inWorkspace.NamesReader || inWorkspace.HasNativeCode)
 		candidates[i].now.MayRead = !c.isPrecious && (own.NamesReader && own.RunsCode || loadsReader)
 	}
 }

@@ -89,7 +89,8 @@ func (t *taking) candidates(ctx context.Context) ([]candidate, error) {
 	}
 	t.book.opened = time.Now()
 	err := parallel.Each(ctx, t.Jobs, len(all), 16, func(_, i int) error {
-		all[i].now = t.book.today(all[i].Module)
+		p := t.packages.around(all[i].Module)
+		all[i].now = t.book.today(all[i].Module, all[i].IsEdited() || p.ignoresLibraries && !isCommon(p.Dependency))
 		all[i].now.Settings = t.packages.of(all[i].Module)
 		return nil
 	})
@@ -109,6 +110,7 @@ func (t *taking) candidates(ctx context.Context) ([]candidate, error) {
 		t.addObservation(ctx, c)
 	}
 	t.doubtWriters(all)
+	t.removeLeftovers(all)
 	return all, t.refuseUndeclaredOutputs(ctx, all)
 }
 

@@ -14,7 +14,10 @@ import (
 
 const weakWord = "weakLeanArgs"
 
-var libraryKey = regexp.MustCompile(`plugins|dynlibs|precompile`)
+var (
+	libraryKey    = regexp.MustCompile(`plugins|dynlibs|precompile`)
+	weakNativeKey = regexp.MustCompile(`weak(Leanc|Link)Args`)
+)
 
 // settings are what a module's outputs may depend on, though Lake's hash leaves them out.
 type settings struct {
@@ -29,6 +32,7 @@ type configuredPackage struct {
 	config *lake.Config
 	// These say that the lakefile may take shared libraries out of Lake's hash, and that it may have Lean load some.
 	ignoresLibraries, namesLibraries bool
+	hasWeakNativeArguments           bool
 }
 
 type packageSettings []configuredPackage
@@ -46,7 +50,7 @@ func settingsOf(packages []lake.Dependency, root *lake.Config, inputsOf func(nam
 			config.WeakLeanArgs = []string{cache.Key(string(text), inputsOf(p.Name))}
 		}
 		all = append(all, configuredPackage{
-			Dependency: p, config: config,
+			Dependency: p, config: config, hasWeakNativeArguments: weakNativeKey.Match(text),
 			ignoresLibraries: bytes.Contains(text, []byte("platformIndependent")), namesLibraries: libraryKey.Match(text),
 		})
 	}

@@ -173,7 +173,7 @@ func (t *taking) hasMoved(was stamp.Stamp) bool {
 	return now != was
 }
 
-// read digests and loads the outputs, unless some are damaged or stale: it returns their .olean files.
+// read digests and loads the outputs, unless some are damaged or stale: it returns their .olean files, and the native outputs.
 func (t *taking) read(ctx context.Context, digests digestMemo) (unusable []string, err error) {
 	t.stampOutputs()
 	fresh, unusable, err := t.examineOutputs(ctx, digests)
@@ -188,8 +188,11 @@ func (t *taking) read(ctx context.Context, digests digestMemo) (unusable []strin
 		if err := t.refuseShadows(); err != nil {
 			return nil, err
 		}
-		if unusable, err = t.judgeAllBuilt(ctx); err != nil || len(unusable) > 0 {
-			return unusable, err
+		if unusable, err = t.judgeAllBuilt(ctx); err != nil {
+			return nil, err
+		}
+		if native, err := t.findStaleNative(); err != nil || len(unusable)+len(native) > 0 {
+			return append(unusable, native...), err
 		}
 	}
 	return nil, t.keepDigests(digests, fresh)
@@ -334,6 +337,16 @@ func (t *taking) load(modules []leanname.Name) error {
 	return nil
 }
 
+// buildsWholeLibraries reports whether a library was needed or linked. Its globs may take in a module that nothing imports.
+func (t *taking) buildsWholeLibraries() bool {
+	for name, module := range t.built {
+		if module.IsEdited() && len(t.book.entries[name.String()].NeededNames) > 0 {
+			return true
+		}
+	}
+	return slices.ContainsFunc(t.build.Jobs, func(job string) bool { return strings.HasSuffix(job, ":shared") })
+}
+
 // stampInputs notes every file whose change would give Lake work, those that do not exist included.
 func (t *taking) stampInputs() {
 	s := t.snapshot
@@ -342,6 +355,9 @@ func (t *taking) stampInputs() {
 	}
 	s.AlsoRead = slices.Sorted(maps.Keys(t.alsoRead))
 	files := slices.Concat(t.ConfigFiles(t.finder.Layout), t.consulted(), s.AlsoRead)
+	if t.buildsWholeLibraries() {
+		files = append(files, t.neighbours(slices.Collect(maps.Keys(t.built)))...)
+	}
 	if len(t.build.Failures) > 0 {
 		// What a module that failed imports is unknown, so any source may matter.
 		files = append(files, t.neighbours(slices.Concat(t.requested, t.build.Broken))...)

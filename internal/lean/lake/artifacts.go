@@ -36,8 +36,8 @@ func (c ArtifactCache) Contradicts(olean, inputHash string) bool {
 	})
 }
 
-// Discard makes Lake compile the module of an .olean file again. It also takes
-// the module's entry out of the cache, which would hand the same outputs back.
+// Discard makes Lake build the module of an .olean file, or a native output, again. It also takes
+// its entry out of the cache, which would hand the same outputs back.
 func (c ArtifactCache) Discard(olean string) {
 	for _, entry := range c.entries(ReadTrace(olean).InputHash) {
 		_ = os.Remove(entry)
