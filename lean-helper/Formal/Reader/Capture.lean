@@ -8,7 +8,21 @@ private def throwCapture (view : View) (reason : String) : MetaM Unit := do
   view.noteCapture reason
   throwError reason
 
-/-- Refuses a field of the package in the namespace of an imported type, if the imports have one there or in a later namespace. -/
+/-- Whether the arguments of a type decide what it unfolds to, as with `Id`. -/
+private def unfoldsByArguments (name : Name) : MetaM Bool := do
+  let some (.defnInfo { value, .. }) := (← getEnv).find? name | return false
+  lambdaTelescope value fun _ body => do
+    let head := (← whnf body).getAppFn
+    let .const name _ := head | return head.isFVar || head.isProj
+    return isMatcherCore (← getEnv) name || isRecCore (← getEnv) name
+
+private def isImportedField (view : View) (field : String) : Bool := view.env.header.moduleData.any fun data =>
+  data.constNames.any fun name => (name matches .str (.str ..) _) && name.getString! == field && view.isImported name
+
+/--
+Refuses a field of the package in the namespace of an imported type, if the imports have one there or in a later namespace.
+Where arguments decide the later ones, the field itself may have chosen those, so any namespace counts.
+-/
 private def refuseCapturedField (view : View) (scope : Scope) (field : String) (spaces : List Name) : MetaM Unit := do
   let mut captor? := none
   for space in spaces do
@@ -18,7 +32,9 @@ private def refuseCapturedField (view : View) (scope : Scope) (field : String) (
       captor? := found.findSome? fun (name, rest) =>
         if rest.isEmpty && !imported.contains name && (view.declares name || view.ownAliases.contains name) then some name else none
       if captor?.isSome && view.declares space then return
-    if let (some captor, false) := (captor?, imported.isEmpty) then throwCapture view s!"the package's `{captor}` takes the place of an imported field"
+    let some captor := captor? | continue
+    if ← pure !imported.isEmpty <||> unfoldsByArguments space <&&> return isImportedField view field then
+      throwCapture view s!"the package's `{captor}` takes the place of an imported field"
 
 /-- Judges one lookup that the elaborator noted. It may have left nothing in the term. -/
 def refuseCapturedName (view : View) (scope : Scope) (info : Info) : MetaM Unit := do

@@ -38,7 +38,7 @@ def elaborate (view : View) (scope : Scope) (stx : Syntax) : MetaM Elaborated :=
   if hasPatterns (← getEnv) term then notes.forM (refuseConstructorAsVariable view scope stx ·)
   let hidden ← hiddenInstances view trees
   let confirm := do
-    unless hidden.isEmpty do refuseOverridingVariables view (hidden.map (·.2.2)) term
+    unless hidden.isEmpty do refuseOverridingVariables view scope (hidden.map (·.2.2)) term
     refuseChangedCoercions view hidden term trees
     confirmReading view hidden (elabStatement stx) term
   return { term, hasHiddenInstances := !hidden.isEmpty, confirm }

@@ -37,7 +37,7 @@ private def namesClass (view : View) (parts : Array TermInfo) (type : Expr) («c
   unless ← isOwn type <||> parts.anyM fun part => isOwn part.expr <||> withLCtx part.lctx #[] (inferType part.expr >>= isOwn) do return true
   let head@(.const name _) := type.getForallBody.getAppFn | return false
   pure (parts.any fun part => isWritten part && part.stx.isIdent && part.expr.getAppFn.isConstOf name) <&&>
-    forallTelescope type (fun _ problem => whnfR problem >>= isOwnProblem view.declares) <&&> do
+    forallTelescope type (fun _ problem => whnfR problem >>= isOwnProblem view.declares (nested := true)) <&&> do
       pure (name == «class») <||> pure (!view.declares name) <&&>
         forallTelescope (← inferType head) fun parameters _ => return (← isClass? (mkAppN head parameters)) == some «class»
 

@@ -88,12 +88,15 @@ def overridingInstances (view : View) (term : Expr) : MetaM (Array Name) := do
     found.modify (· ++ overriders)
   found.get
 
-/-- Refuses a term in which a variable of one of these classes changes the answer to a problem. -/
-def refuseOverridingVariables (view : View) (classes : Array Name) (term : Expr) : MetaM Unit := forEachInstance term fun inst posed => do
+/-- Refuses a term in which a variable of one of these classes changes the answer to a problem, with the instances that are in force or with all. -/
+def refuseOverridingVariables (view : View) (scope : Scope) (classes : Array Name) (term : Expr) : MetaM Unit := forEachInstance term fun inst posed => do
   let (suspect, others) := (← getLocalInstances).partition (classes.contains ·.className)
   let some used := suspect.find? (inst.containsFVar ·.fvar.fvarId!) | return
   unless ← pure (← isClass? posed).isNone <||> isImmaterialInstance posed do
-    if let .some answer ← withLCtx (← getLCtx) others (withNewMCtxDepth do solve (← withOpenOutParams (← whnfR posed)) #[]) then
+    let all ← inScope scope view (instanceExtension.getState <$> getEnv)
+    let answer := withLCtx (← getLCtx) others (withNewMCtxDepth do solve (← withOpenOutParams (← whnfR posed)) #[])
+    let withAll := withoutModifyingEnv (modifyEnv (instanceExtension.modifyState · fun _ => all) *> resetCache *> answer <* resetCache)
+    if let some answer ← [answer, withAll].findSomeM? (LOption.toOption <$> ·) then
       unless ← sameInstance view inst answer do throwError "`{used.fvar}` is used as an instance, though the text does not name its class"
 
 /-- Puts some of the package's instances behind the imports'. They keep their order, below `low`, which is 100. -/

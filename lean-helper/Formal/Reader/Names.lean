@@ -83,11 +83,17 @@ private def unpiped? (node : Syntax) : Option Syntax := do
 /-- Ties each name of the imports to its meaning there. With `overloads`, a namesake is applied where that fails. -/
 partial def bindImportedNames (view : View) (scope : Scope) (overloads : Bool) (stx : Syntax) : MetaM Syntax := go stx
 where
+  importedName (id : Name) : MetaM (List (Name × List String)) := do
+    let here ← importedMeaning view scope id
+    unless here.isEmpty && scope.namespace != scope.home do return here
+    if (← resolveGlobalName id).isEmpty then return [] else importedMeaning view scope.atHome id
   imported (id : Syntax) : MetaM (List (Name × List String)) := do
     unless id.isIdent do return []
-    let here ← importedMeaning view scope id.getId
-    unless here.isEmpty && scope.namespace != scope.home do return here
-    if (← resolveGlobalName id.getId).isEmpty then return [] else importedMeaning view scope.atHome id.getId
+    let whole ← importedName id.getId
+    unless whole.isEmpty do return whole
+    -- The fields that follow an imported name may be the package's.
+    let (_, fields@(_ :: _)) :: _ ← resolveGlobalName id.getId | return []
+    return (← importedName (fields.foldl (fun name _ => name.getPrefix) id.getId)).map fun (name, first) => (name, first ++ fields)
   namesakes (id : Syntax) : MetaM (List (Name × List String)) := do
     let meanings ← imported id
     if meanings.isEmpty then return [] else return (← resolveGlobalName id.getId).filter (!meanings.contains ·)

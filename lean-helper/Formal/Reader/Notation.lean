@@ -31,9 +31,15 @@ private partial def keywordsOf (node : Syntax) : Array String := node.getArgs.fl
 
 private def isImportedWord (view : View) (scope : Scope) (word : String) : Bool := !(importedConstants view scope (.mkSimple word)).isEmpty
 
-/-- Parses without each of the package's notations that the text can do without, and lists those. -/
+/-- The package's parsers, but for some. One need not make nodes of its own kind. -/
+private def ownParsersBut (view : View) (kept : Array Name) : Array Name := view.ownParsers.filterMap fun entry => match entryValue entry with
+  | .parser _ name .. => if kept.contains name then none else some name
+  | _ => none
+
+/-- Parses with only those of the package's notations that the text cannot do without, and lists the others that it uses. -/
 private partial def dropOverloads (view : View) (scope : Scope) (text : String) (stx : Syntax) (dropped needed : Array Name := #[]) : MetaM (Syntax × Array Name) := do
-  let some node := stx.find? fun node => !(dropped ++ needed).contains node.getKind && (ownCategory? view node.getKind).isSome | return (stx, dropped)
+  let some node := stx.find? fun node => !(dropped ++ needed).contains node.getKind && (ownCategory? view node.getKind).isSome
+    | return (← ofExcept (← parseWithout view scope text (ownParsersBut view needed)), dropped)
   match ← parseWithout view scope text (dropped.push node.getKind) with
   | .ok stx => dropOverloads view scope text stx (dropped.push node.getKind) needed
   | .error _ =>
@@ -68,9 +74,7 @@ def withNeededNamespaces (view : View) (scopes : Array Scope) (text : String) : 
   if dormant.isEmpty then return scopes
   let countOwn (scope : Scope) : MetaM (Except String Nat) := attempt do
     let (stx, _) ← dropOverloads view scope text (← ofExcept (← parseWithout view scope text #[]))
-    return view.ownParsers.countP fun entry => match entryValue entry with
-      | .parser _ kind .. => (stx.find? (·.isOfKind kind)).isSome
-      | _ => false
+    return (ownParsersBut view #[]).countP fun kind => (stx.find? (·.isOfKind kind)).isSome
   let .ok count ← countOwn { home with dormant } | return #[home]
   return if ← pure (count != 0) <&&> return (← countOwn home).toOption.any (· < count) then #[home] else scopes.pop.push { home with dormant }
 

@@ -21,12 +21,17 @@ private def ownType? (declares : Name → Bool) (e : Expr) : MetaM (Option Name)
     | _ => false
   return if ← pure !mayUnfold <&&> isTypeFormer e then head else none
 
-/-- Whether a class or a type of the package decides this problem, so that the imports never met it. An output decides nothing. -/
-def isOwnProblem (declares : Name → Bool) (problem : Expr) : MetaM Bool := do
+/-- Whether `e` is a type of the package, or an inductive type with one among its arguments, as `List Tag` is. -/
+private partial def holdsOwnType (declares : Name → Bool) (e : Expr) : MetaM Bool := do
+  let e ← whnfI e
+  Option.isSome <$> ownType? declares e <||> e.getAppFn.constName?.elim (pure false) isInductive <&&> e.getAppArgs.anyM (holdsOwnType declares)
+
+/-- Whether a class or a type of the package decides this problem, so that the imports never met it. An output decides nothing. With `nested`, `List Tag` counts too. -/
+def isOwnProblem (declares : Name → Bool) (problem : Expr) (nested := false) : MetaM Bool := do
   let outParams ← forallTelescopeReducing (← inferType problem.getAppFn) fun parameters _ => do
     (Array.range parameters.size).filterM fun i => return [``outParam, ``semiOutParam].any (← inferType parameters[i]!).isAppOf
   let isOwn (e : Expr) := Option.isSome <$> ownType? declares e
-  isOwn problem <||> problem.getAppArgs.zipIdx.anyM fun (argument, i) => pure (!outParams.contains i) <&&> isOwn argument
+  isOwn problem <||> problem.getAppArgs.zipIdx.anyM fun (argument, i) => pure (!outParams.contains i) <&&> if nested then holdsOwnType declares argument else isOwn argument
 
 private def isCastClass («class» : Name) : Bool := «class».toString.endsWith "Cast" || [``MonadLift, ``MonadLiftT].contains «class»
 
