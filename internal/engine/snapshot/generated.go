@@ -4,7 +4,6 @@ package snapshot
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -14,7 +13,6 @@ import (
 	"formal/internal/lean/lake"
 	"formal/internal/sys/fileaccess"
 	"formal/internal/sys/git"
-	"formal/internal/sys/lists"
 	"formal/internal/sys/stamp"
 )
 
@@ -32,7 +30,7 @@ func (t *taking) madeBy(ctx context.Context, c *candidate, record *fileaccess.Re
 		if err != nil || path == code || strings.HasPrefix(path, strings.TrimSuffix(c.Olean, "olean")) {
 			continue
 		}
-		if _, wasMade := c.was.Observed.Made[realPath]; replaces && !wasMade && !isDisposable(ctx, realPath) {
+		if _, wasMade := c.was.Observed.Made[realPath]; replaces && !wasMade && !t.isDisposable(ctx, realPath) {
 			continue
 		}
 		if made == nil {
@@ -49,17 +47,23 @@ func (t *taking) madeBy(ctx context.Context, c *candidate, record *fileaccess.Re
 	return made
 }
 
-func isInLakeFolder(path string) bool { return strings.Contains(filepath.ToSlash(path), "/.lake/") }
+// isInBuildFolder reports whether a path lies in .lake, or in a build folder elsewhere that holds no sources.
+func (t *taking) isInBuildFolder(path string) bool {
+	return strings.Contains(filepath.ToSlash(path), "/.lake/") || slices.ContainsFunc(t.LibDirs, func(libDir string) bool {
+		build := t.routes.to(filepath.Join(libDir, "..", "..")).end
+		return lake.Within(build, path) && !slices.ContainsFunc(t.SourceDirs, func(dir string) bool { return lake.Within(build, t.routes.to(dir).end) })
+	})
+}
 
-func isDisposable(ctx context.Context, path string) bool {
-	if isInLakeFolder(path) {
+func (t *taking) isDisposable(ctx context.Context, path string) bool {
+	if t.isInBuildFolder(path) {
 		return true
 	}
 	_, err := git.Run(ctx, filepath.Dir(path), "check-ignore", "--quiet", "--", path)
 	return err == nil
 }
 
-// removeLeftovers removes each file in .lake that a module reads, and that only an earlier compile made. A build from nothing would not find it.
+// removeLeftovers removes each file in a build folder that a module reads, and that only an earlier compile made. A build from nothing would not find it.
 func (t *taking) removeLeftovers(candidates []candidate) {
 	leftovers := map[string]string{}
 	for _, entry := range t.book.entries {
@@ -71,7 +75,7 @@ func (t *taking) removeLeftovers(candidates []candidate) {
 		}
 	}
 	maps.DeleteFunc(leftovers, func(path, digest string) bool {
-		return !isInLakeFolder(path) || t.book.digests.of(path).SHA256 != digest
+		return !t.isInBuildFolder(path) || t.book.digests.of(path).SHA256 != digest
 	})
 	if len(leftovers) == 0 {
 		return
@@ -110,35 +114,19 @@ func (t *taking) doubtWriters(candidates []candidate) {
 	}
 }
 
-// refuseUndeclaredOutputs fails if a compile used a program or a module of the user's that nothing makes Lake bring up to date.
-func (t *taking) refuseUndeclaredOutputs(ctx context.Context, candidates []candidate) error {
+// refuseUndeclaredModules fails if a compile read a module of the user's that was no part of the build.
+func (t *taking) refuseUndeclaredModules(candidates []candidate) error {
 	for _, c := range candidates {
-		files := c.now.Observed.Files
-		for _, path := range slices.Sorted(maps.Keys(files)) {
-			trace := lake.TraceFile(files[path].RealPath)
-			if !files[path].IsRead || !stamp.Of(trace).Exists() || t.origin(t.finder.Layout, trace) > Neighbour {
+		for _, path := range slices.Sorted(maps.Keys(c.now.Observed.Files)) {
+			file := c.now.Observed.Files[path]
+			trace := lake.TraceFile(file.RealPath)
+			if !file.IsRead || !strings.HasSuffix(file.RealPath, ".olean") || !stamp.Of(trace).Exists() || t.origin(t.finder.Layout, trace) > Neighbour {
 				continue
 			}
-			if !t.isKeptCurrent(ctx, files[path].RealPath) {
-				return fmt.Errorf("compiling %s uses %s, which may be out of date\n  name its target in `needs` of the library, so that Lake builds it first", c.Name, files[path].RealPath)
+			if !slices.ContainsFunc(slices.Collect(maps.Values(t.built)), func(m Module) bool { return t.routes.to(m.Olean).end == file.RealPath }) {
+				return undeclared(c.Name.String(), file.RealPath)
 			}
 		}
 	}
 	return nil
-}
-
-// isKeptCurrent takes a file that has a trace. It is false for a module or a program that was no part of the build.
-func (t *taking) isKeptCurrent(ctx context.Context, output string) bool {
-	if strings.HasSuffix(output, ".olean") {
-		return slices.ContainsFunc(slices.Collect(maps.Values(t.built)), func(m Module) bool { return t.routes.to(m.Olean).end == output })
-	}
-	if filepath.Base(filepath.Dir(output)) != "bin" {
-		return true
-	}
-	jobs := lists.Filter(t.build.Jobs, func(job string) bool { return strings.HasSuffix(job, ":exe") })
-	if len(jobs) == 0 || slices.Contains(jobs, filepath.Base(output)+":exe") {
-		return len(jobs) > 0
-	}
-	programs, _ := lake.Query[string](ctx, &t.Workspace, jobs...)
-	return slices.ContainsFunc(programs, func(program string) bool { return t.routes.to(from(t.Root, program)).end == output })
 }

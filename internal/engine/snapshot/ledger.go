@@ -70,11 +70,7 @@ func (p provenance) fileDigests() (digests []string) {
 }
 
 func (p provenance) allFiles() []fileDigest {
-	files := slices.Collect(maps.Values(p.Files))
-	for _, file := range p.Observed.Files {
-		files = append(files, file.Digest)
-	}
-	return files
+	return slices.AppendSeq(p.Observed.digestedFiles(), maps.Values(p.Files))
 }
 
 // key names the fact that these outputs come from these inputs, in whichever folder.

@@ -14,6 +14,7 @@ import (
 	"formal/internal/lean/lake"
 	"formal/internal/lean/leanname"
 	"formal/internal/sys/fileaccess"
+	"formal/internal/sys/lists"
 	"formal/internal/sys/stamp"
 )
 
@@ -48,9 +49,7 @@ func observationOf(record *fileaccess.Record, place string) observation {
 	}
 	o := observation{Place: place, Files: map[string]observedFile{}}
 	for path, input := range record.Inputs {
-		// Any build from nothing would miss the file, and make it.
-		isRemade := isInLakeFolder(path) && !input.Stamp.Exists() && record.Wrote(path)
-		if !record.IsScratch(path) && !isRemade {
+		if !record.IsScratch(path) {
 			o.Files[path] = observedFile{IsRead: input.IsRead, IsWritten: record.Wrote(path)}
 		}
 	}
@@ -87,6 +86,10 @@ func (o observation) today(source, place string, digests digestMemo) observation
 	return now
 }
 
+func (o observation) digestedFiles() []fileDigest {
+	return lists.Map(slices.Sorted(maps.Keys(o.Files)), func(path string) fileDigest { return o.Files[path].Digest })
+}
+
 func (o observation) digests() (digests []string) {
 	for _, path := range slices.Sorted(maps.Keys(o.Files)) {
 		file := o.Files[path]
@@ -95,11 +98,24 @@ func (o observation) digests() (digests []string) {
 	return append(digests, o.Place)
 }
 
-// watched returns the paths whose change would matter. Those above the package or the toolchain change all the time, and cannot go.
+// watched returns the paths whose change would matter. A folder on the way to another changes all the time, and cannot go alone.
 func (o observation) watched(toolchain *lake.Toolchain) (paths []string) {
-	folders := append(filepath.SplitList(o.Place), toolchain.Dir)
+	isPassed := map[string]bool{}
+	pass := func(folder string) {
+		for ; !isPassed[folder]; folder = filepath.Dir(folder) {
+			isPassed[folder] = true
+		}
+	}
+	for _, folder := range append(filepath.SplitList(o.Place), toolchain.Dir) {
+		pass(folder)
+	}
+	for path := range o.Files {
+		if stamp.Of(path).Exists() && path == filepath.Clean(path) {
+			pass(filepath.Dir(path))
+		}
+	}
 	for path, file := range o.Files {
-		if file.IsRead || !slices.ContainsFunc(folders, func(folder string) bool { return lake.Within(filepath.Clean(path), folder) }) {
+		if file.IsRead || !isPassed[filepath.Clean(path)] {
 			paths = append(paths, path)
 		}
 	}
@@ -158,13 +174,17 @@ func (t *taking) markReaders(candidates []candidate) {
 	}
 	for i, c := range candidates {
 		// A plugin need not be among the imports.
-		own, loadsReader := able[t.snapshot.places[c.Name]], c.IsEdited() && len(c.now.Libraries) > 0 && (inWorkspace.NamesReader || inWorkspace.HasNativeCode)
+		own := able[t.snapshot.places[c.Name]]
+		loadsReader := len(c.now.Libraries) > 0 && (own.HasNativeCode || c.IsEdited() && (inWorkspace.NamesReader || inWorkspace.HasNativeCode))
 		candidates[i].now.MayRead = !c.isPrecious && (own.NamesReader && own.RunsCode || loadsReader)
 	}
 }
 
 // expectsReaders guesses whether a build should be observed, which slows it down. If not, a reader is compiled twice.
 func (t *taking) expectsReaders() bool {
+	if len(t.setAside) > 0 && t.packages.giveLinkArguments() {
+		return true
+	}
 	for _, entry := range t.book.entries {
 		if entry.MayRead {
 			return true
@@ -189,10 +209,14 @@ func (t *taking) addObservation(ctx context.Context, c *candidate) {
 	if c.now.Observed = (observation{}); !c.now.MayRead {
 		return
 	}
-	place, record, seen := placeOf(t.Root, c.Source), t.records[c.Name], c.was.Observed
+	place, record, seen := placeOf(t.Root, c.Source), t.recorder.CompileOf(c.Name), c.was.Observed
 	if c.justCompiled {
 		seen = observationOf(record, place)
 		seen.Made = t.madeBy(ctx, c, record)
+		// Any build from nothing would miss such a file, and make it.
+		maps.DeleteFunc(seen.Files, func(path string, file observedFile) bool {
+			return file.IsWritten && !record.Inputs[path].Stamp.Exists() && t.isInBuildFolder(path)
+		})
 	} else if c.isNew() {
 		seen = observation{}
 		t.Store.Get(c.now.observationKey(c.Name, place), &seen)

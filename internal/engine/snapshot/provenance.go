@@ -89,8 +89,7 @@ func (t *taking) candidates(ctx context.Context) ([]candidate, error) {
 	}
 	t.book.opened = time.Now()
 	err := parallel.Each(ctx, t.Jobs, len(all), 16, func(_, i int) error {
-		p := t.packages.around(all[i].Module)
-		all[i].now = t.book.today(all[i].Module, all[i].IsEdited() || p.ignoresLibraries && !isCommon(p.Dependency))
+		all[i].now = t.book.today(all[i].Module, !isCommon(t.packages.around(all[i].Module).Dependency))
 		all[i].now.Settings = t.packages.of(all[i].Module)
 		return nil
 	})
@@ -111,16 +110,19 @@ func (t *taking) candidates(ctx context.Context) ([]candidate, error) {
 	}
 	t.doubtWriters(all)
 	t.removeLeftovers(all)
-	return all, t.refuseUndeclaredOutputs(ctx, all)
+	return all, t.refuseUndeclaredModules(all)
 }
 
-// findStale returns the .olean files that must be compiled again, and brings the ledger up to date.
-func (t *taking) findStale(ctx context.Context) (oleans []string, err error) {
+// findStale returns the .olean files and the products that must be made again, and brings the ledger up to date.
+func (t *taking) findStale(ctx context.Context) (outputs []string, err error) {
 	candidates, err := t.candidates(ctx)
 	if err != nil {
 		return nil, err
 	}
 	t.doubts = false
+	if outputs, err = t.findStaleProducts(candidates); err != nil {
+		return nil, err
+	}
 	histories, commandLines := make([]history, len(t.snapshot.Modules)), sync.OnceValue(proc.CommandLines)
 	for _, c := range candidates {
 		for _, at := range c.Imports {
@@ -141,7 +143,7 @@ func (t *taking) findStale(ctx context.Context) (oleans []string, err error) {
 		now.Doubtful = s != current
 		isDiscarded := now.Doubtful && !t.mayServe(c, s)
 		if isDiscarded {
-			oleans = append(oleans, module.Olean)
+			outputs = append(outputs, module.Olean)
 		}
 		if isDiscarded || !c.isPrecious {
 			forgetStart(module, now.Trace, isDiscarded, commandLines)
@@ -149,7 +151,7 @@ func (t *taking) findStale(ctx context.Context) (oleans []string, err error) {
 		t.doubts = t.doubts || now.Doubtful
 		t.book.put(module.Name, now)
 	}
-	return oleans, t.book.write()
+	return outputs, t.book.write()
 }
 
 // keepsChanging is no ErrMoved, since beginning the audit again would only repeat the compiles.

@@ -4,19 +4,21 @@ import (
 	"bytes"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 
 	"formal/internal/engine/cache"
 	"formal/internal/lean/lake"
 	"formal/internal/lean/leanname"
+	"formal/internal/sys/lists"
 	"formal/internal/sys/stamp"
 )
 
 const weakWord = "weakLeanArgs"
 
 var (
-	libraryKey    = regexp.MustCompile(`plugins|dynlibs|precompile`)
-	weakNativeKey = regexp.MustCompile(`weak(Leanc|Link)Args`)
+	libraryKey      = regexp.MustCompile(`plugins|dynlibs|precompile`)
+	wholeLibraryKey = regexp.MustCompile(`\bneeds["']?\s*:?=|extraDepTargets|moreLink(Libs|Objs)`)
 )
 
 // settings are what a module's outputs may depend on, though Lake's hash leaves them out.
@@ -32,7 +34,10 @@ type configuredPackage struct {
 	config *lake.Config
 	// These say that the lakefile may take shared libraries out of Lake's hash, and that it may have Lean load some.
 	ignoresLibraries, namesLibraries bool
-	hasWeakNativeArguments           bool
+	// These say that it may give the C compiler weak arguments, give the linker any, have globs, and build a library as a whole.
+	hasWeakCompilerArguments, hasLinkArguments, hasGlobs, buildsWholeLibrary bool
+	// inputs covers all that the configuration is made from.
+	inputs string
 }
 
 type packageSettings []configuredPackage
@@ -45,16 +50,31 @@ func settingsOf(packages []lake.Dependency, root *lake.Config, inputsOf func(nam
 		if i > 0 {
 			config, known = p.QuickConfig(weakWord)
 		}
+		inputs := cache.Key(string(text), inputsOf(p.Name))
+		has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
 		// Only Lake can work them out. A digest stands for them, and no other build has used that.
 		if !known {
-			config.WeakLeanArgs = []string{cache.Key(string(text), inputsOf(p.Name))}
+			config.WeakLeanArgs = []string{inputs}
 		}
 		all = append(all, configuredPackage{
-			Dependency: p, config: config, hasWeakNativeArguments: weakNativeKey.Match(text),
-			ignoresLibraries: bytes.Contains(text, []byte("platformIndependent")), namesLibraries: libraryKey.Match(text),
+			Dependency: p, config: config, inputs: inputs,
+			ignoresLibraries: has("platformIndependent"), namesLibraries: libraryKey.Match(text),
+			hasWeakCompilerArguments: has("weakLeancArgs"), hasLinkArguments: has("LinkArgs"),
+			hasGlobs: has("globs"), buildsWholeLibrary: libraryKey.Match(text) || wholeLibraryKey.Match(text),
 		})
 	}
 	return all
+}
+
+func (all packageSettings) giveLinkArguments() bool {
+	return slices.ContainsFunc(all, func(p configuredPackage) bool { return p.hasLinkArguments })
+}
+
+// mayBuildByGlob reports whether a new file of the user's may be built though nothing imports it. Only Lake knows which.
+func (all packageSettings) mayBuildByGlob() bool {
+	edited := lists.Filter(all, func(p configuredPackage) bool { return p.Revision == "" })
+	return slices.ContainsFunc(edited, func(p configuredPackage) bool { return p.hasGlobs }) &&
+		slices.ContainsFunc(edited, func(p configuredPackage) bool { return p.buildsWholeLibrary })
 }
 
 // around returns the package with the deepest folder around a module's source or outputs, or else the root.

@@ -71,7 +71,7 @@ func (t *taking) standingOfNew(c candidate) standing {
 	}
 	isUnobserved := now.MayRead && now.Observed.Place == ""
 	switch {
-	case isUnobserved && t.records == nil:
+	case isUnobserved && !t.wasObserved:
 		return stale
 	case isUnobserved:
 		return max(s, unobserved)

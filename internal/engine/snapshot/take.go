@@ -18,7 +18,6 @@ import (
 	"formal/internal/lean/leanname"
 	"formal/internal/lean/library"
 	oleanfile "formal/internal/lean/olean"
-	"formal/internal/sys/fileaccess"
 	"formal/internal/sys/lists"
 	"formal/internal/sys/stamp"
 	"formal/leanrpc"
@@ -118,8 +117,11 @@ type taking struct {
 	importLines map[leanname.Name][]oleanfile.Import
 	// These are as seen since Lake last ran.
 	routes routes
-	// records is nil unless that build was to be observed.
-	records map[leanname.Name]*fileaccess.Record
+	// The recorder is empty unless that build was to be observed.
+	recorder    *lake.CompileRecorder
+	wasObserved bool
+	// setAside holds the traces that were removed to have products made again.
+	setAside map[string][]byte
 }
 
 func (t *taking) run(ctx context.Context) error {
@@ -127,7 +129,8 @@ func (t *taking) run(ctx context.Context) error {
 		return err
 	}
 	digests := t.knownDigests()
-	t.book = readLedger(t.Root)
+	t.book, t.setAside = readLedger(t.Root), map[string][]byte{}
+	defer t.restoreTraces()
 	if err := t.buildAndPrefetch(ctx); err != nil {
 		return err
 	}
@@ -173,7 +176,7 @@ func (t *taking) hasMoved(was stamp.Stamp) bool {
 	return now != was
 }
 
-// read digests and loads the outputs, unless some are damaged or stale: it returns their .olean files, and the native outputs.
+// read digests and loads the outputs, unless some are damaged or stale: it returns their .olean files, and any such products.
 func (t *taking) read(ctx context.Context, digests digestMemo) (unusable []string, err error) {
 	t.stampOutputs()
 	fresh, unusable, err := t.examineOutputs(ctx, digests)
@@ -188,11 +191,8 @@ func (t *taking) read(ctx context.Context, digests digestMemo) (unusable []strin
 		if err := t.refuseShadows(); err != nil {
 			return nil, err
 		}
-		if unusable, err = t.judgeAllBuilt(ctx); err != nil {
-			return nil, err
-		}
-		if native, err := t.findStaleNative(); err != nil || len(unusable)+len(native) > 0 {
-			return append(unusable, native...), err
+		if unusable, err = t.judgeAllBuilt(ctx); err != nil || len(unusable) > 0 {
+			return unusable, err
 		}
 	}
 	return nil, t.keepDigests(digests, fresh)
@@ -221,9 +221,9 @@ func (t *taking) runLake(ctx context.Context) (err error) {
 	// A folder that was missing may have been made since.
 	clear(t.folders)
 	workspace := &t.Workspace
-	if t.records = nil; t.Confine == nil && t.expectsReaders() {
-		recorder := lake.NewCompileRecorder(t.Toolchain)
-		workspace, t.records = t.Observed(recorder.See), recorder.Records
+	t.recorder, t.wasObserved = lake.NewCompileRecorder(t.Toolchain), t.Confine == nil && t.expectsReaders()
+	if t.wasObserved {
+		workspace = t.Observed(t.recorder.See)
 	}
 	t.buildBegan, t.routes = time.Now(), routes{}
 	failures := map[leanname.Name]lake.Failure{}
@@ -337,16 +337,6 @@ func (t *taking) load(modules []leanname.Name) error {
 	return nil
 }
 
-// buildsWholeLibraries reports whether a library was needed or linked. Its globs may take in a module that nothing imports.
-func (t *taking) buildsWholeLibraries() bool {
-	for name, module := range t.built {
-		if module.IsEdited() && len(t.book.entries[name.String()].NeededNames) > 0 {
-			return true
-		}
-	}
-	return slices.ContainsFunc(t.build.Jobs, func(job string) bool { return strings.HasSuffix(job, ":shared") })
-}
-
 // stampInputs notes every file whose change would give Lake work, those that do not exist included.
 func (t *taking) stampInputs() {
 	s := t.snapshot
@@ -355,16 +345,13 @@ func (t *taking) stampInputs() {
 	}
 	s.AlsoRead = slices.Sorted(maps.Keys(t.alsoRead))
 	files := slices.Concat(t.ConfigFiles(t.finder.Layout), t.consulted(), s.AlsoRead)
-	if t.buildsWholeLibraries() {
-		files = append(files, t.neighbours(slices.Collect(maps.Keys(t.built)))...)
-	}
 	if len(t.build.Failures) > 0 {
 		// What a module that failed imports is unknown, so any source may matter.
 		files = append(files, t.neighbours(slices.Concat(t.requested, t.build.Broken))...)
 		for _, name := range t.build.Broken {
 			for _, source := range t.sources(name) {
 				text, _ := os.ReadFile(source)
-				use, seen := fileUseOf(text), observationOf(t.records[name], placeOf(t.Root, source))
+				use, seen := fileUseOf(text), observationOf(t.recorder.CompileOf(name), placeOf(t.Root, source))
 				files = slices.Concat(files, seen.watched(t.Toolchain), lists.Map(use.Included, func(path string) string { return from(filepath.Dir(source), path) }))
 				t.doubts = t.doubts || use.Abilities.NamesReader && seen.Place == ""
 			}
@@ -377,7 +364,7 @@ func (t *taking) stampInputs() {
 		return m.Source != "" && (!source.Exists() || t.changedSinceBegan(m, source))
 	})
 	switch {
-	case t.hasOwnTargets || t.doubts || lostSource || !stamp.Hold(t.lakefileReads) || !stamp.SettledBy(s.Inputs, t.began):
+	case t.hasOwnTargets || t.packages.mayBuildByGlob() || t.doubts || lostSource || !stamp.Hold(t.lakefileReads) || !stamp.SettledBy(s.Inputs, t.began):
 		s.Expires = t.began
 	case len(s.Failures) > 0:
 		s.Expires = time.Now().Add(failureLife)

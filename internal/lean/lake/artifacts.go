@@ -36,7 +36,7 @@ func (c ArtifactCache) Contradicts(olean, inputHash string) bool {
 	})
 }
 
-// Discard makes Lake build the module of an .olean file, or a native output, again. It also takes
+// Discard makes Lake build the module of an .olean file, or another output, again. It also takes
 // its entry out of the cache, which would hand the same outputs back.
 func (c ArtifactCache) Discard(olean string) {
 	for _, entry := range c.entries(ReadTrace(olean).InputHash) {

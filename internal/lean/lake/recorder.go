@@ -13,11 +13,13 @@ import (
 
 // A CompileRecorder sorts the accesses of a build by module. It leaves out the toolchain, and the compiled files that a module imports.
 type CompileRecorder struct {
-	// Records holds one for each module that Lean was seen to compile.
-	Records   map[leanname.Name]*fileaccess.Record
+	// HasSeen is false if the system let us see nothing.
+	HasSeen   bool
 	toolchain []string
-	// bySetup holds the compiles by their setup files.
-	bySetup map[string]*compile
+	// bySetup holds the compiles by their setup files, and byOutput the links by the name of what they make.
+	bySetup  map[string]*compile
+	byModule map[leanname.Name]*fileaccess.Record
+	byOutput map[string]*fileaccess.Record
 }
 
 type compile struct {
@@ -27,20 +29,27 @@ type compile struct {
 
 // NewCompileRecorder returns a recorder for one build.
 func NewCompileRecorder(toolchain *Toolchain) *CompileRecorder {
-	return &CompileRecorder{map[leanname.Name]*fileaccess.Record{}, toolchain.Folders(), map[string]*compile{}}
+	return &CompileRecorder{
+		byModule: map[leanname.Name]*fileaccess.Record{}, toolchain: toolchain.Folders(),
+		bySetup: map[string]*compile{}, byOutput: map[string]*fileaccess.Record{},
+	}
 }
 
 // See takes in an access.
 func (r *CompileRecorder) See(event fileaccess.Event) {
 	setup := valueOf("--setup", event.Job)
-	if setup == "" || event.Path == setup || withinAny(r.toolchain, event.Path) {
+	if r.HasSeen = true; event.Path == setup && setup != "" || withinAny(r.toolchain, event.Path) {
+		return
+	}
+	if setup == "" {
+		r.seeLink(event)
 		return
 	}
 	c := r.bySetup[setup]
 	if c == nil {
 		module, imports := readSetup(setup)
 		c = &compile{fileaccess.NewRecord(), imports}
-		r.bySetup[setup], r.Records[module] = c, c.Record
+		r.bySetup[setup], r.byModule[module] = c, c.Record
 	}
 	if !c.imports[event.Path] {
 		c.Add(event)
@@ -49,6 +58,32 @@ func (r *CompileRecorder) See(event fileaccess.Event) {
 	if event.Kind == fileaccess.Replaces && event.Path == valueOf("-c", event.Job) {
 		c.imports = nil
 	}
+}
+
+func (r *CompileRecorder) seeLink(event fileaccess.Event) {
+	output := valueOf("-o", event.Job)
+	if output == "" || slices.Contains(event.Job, "-c") || event.Path == output || event.Path == output+".rsp" {
+		return
+	}
+	if r.byOutput[output] == nil {
+		r.byOutput[output] = fileaccess.NewRecord()
+	}
+	r.byOutput[output].Add(event)
+}
+
+// LinkOf returns the record of the link that made a file, or nil.
+func (r *CompileRecorder) LinkOf(output string) *fileaccess.Record {
+	for path, record := range r.byOutput {
+		if isSameEntry(path, output) {
+			return record
+		}
+	}
+	return nil
+}
+
+// CompileOf returns the record of a module's compile, or nil.
+func (r *CompileRecorder) CompileOf(module leanname.Name) *fileaccess.Record {
+	return r.byModule[module]
 }
 
 func valueOf(option string, arguments []string) string {

@@ -57,6 +57,17 @@ func TraceFile(olean string) string { return stem(olean) + ".trace" }
 
 func stem(olean string) string { return strings.TrimSuffix(olean, ".olean") }
 
+// HasTrace reports whether Lake built a file that is no module's.
+func HasTrace(output string) bool { return stem(output) == output && ReadTrace(output).InputHash != "" }
+
+// ObjectFile returns what a job makes of a module's C file. kind is the rest of its caption, after ":c.o".
+func ObjectFile(code, kind string) string {
+	if strings.Contains(kind, "without") {
+		return code + ".o.noexport"
+	}
+	return code + ".o.export"
+}
+
 // ReadTrace reads the trace beside a module's .olean.
 func ReadTrace(olean string) Trace {
 	data, _ := os.ReadFile(TraceFile(olean))
