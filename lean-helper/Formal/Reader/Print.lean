@@ -1,27 +1,9 @@
 import Lean.PrettyPrinter
 import Formal.Reader.Read
+import Formal.Reader.Tokens
 /-! Prints statements, finds what a printing hides, and finds text that reads back. -/
 namespace Formal.Reader
 open Lean Meta PrettyPrinter Delaborator SubExpr
-
-/-- Words, literals and symbols, without the white space between them. -/
-partial def tokens (text : String) : Array String := go text.toList #[]
-where
-  isWordPart (c : Char) := isIdRest c || c == '.' || c == '✝'
-  quoted (close : Char) (token : String) : List Char → String × List Char
-    | '\\' :: c :: rest => quoted close ((token.push '\\').push c) rest
-    | c :: rest => if c == close then (token.push c, rest) else quoted close (token.push c) rest
-    | [] => (token, [])
-  go : List Char → Array String → Array String
-    | [], found => found
-    | c :: rest, found =>
-      if c.isWhitespace then go rest found else
-      let (token, rest) :=
-        if c == '"' || c == '\'' && (rest[1]? == some '\'' || rest[0]? == some '\\') then quoted c c.toString rest
-        else if c == '«' then quoted '»' "«" rest
-        else if isWordPart c then (stringOf (c :: rest.takeWhile isWordPart), rest.dropWhile isWordPart)
-        else (c.toString, rest)
-      go rest (found.push token)
 
 /-- Statements of more subterms than this, counted without sharing, are printed in part and never matched as text. -/
 def printLimit := 50000
@@ -45,7 +27,7 @@ def print (e : Expr) (style : List (Name × Bool) := []) (marks : Array (Pos × 
   let limits (options : Options) := if isPrintable e then (options.set `pp.maxSteps (10 * printLimit)).set `pp.deepTerms true else options
   withOptions (fun options => style.foldl (fun options (name, value) => options.set name value) (limits options)) do
     let stx ← delab e (marks.foldl (fun all (pos, option) => all.insertAt pos option true) {})
-    let format ← ppTerm stx
+    let format ← ppTerm ⟨withSafeNames stx⟩
     let text := format.pretty 100
     -- Indentation grows with the square of the nesting.
     return if text.utf8ByteSize > 100000 then format.pretty (10 * text.utf8ByteSize) else text
@@ -134,8 +116,7 @@ def nextOffer (setting : Setting) (statement : Expr) (plain : String) (first : N
         if marked && marks.isEmpty then continue
         let printing := if number + index == 0 && !marked then pure plain else inScope scope view (print statement style marks)
         let .ok text ← attemptAlone printing | continue
-        -- A private name is printed with a dagger outside its module.
-        let text := text.replace "✝" ""
+        let text := withoutDaggers text
         unless tried.contains text do
           tried := tried.push text
           if let .ok (.ok reading) ← attempt (read setting text) then return some (number, text, reading)

@@ -55,8 +55,9 @@ structure Printing where
   reading : Option Reading := none
 
 /-- Reads the text that `write` makes of the fewest types, and of no `others` if those of `variables` are enough. -/
-private def withNeededTypes {α} (setting : Setting) (write : Array α → MetaM String) (variables others : Array α) : MetaM Printing := do
-  let readWith (types : Array α) := do read setting ((← write types).replace "✝" "")
+private def withNeededTypes {α} (setting : Setting) (write : Array α → MetaM String) (variables others : Array α)
+    (confirm : Array α → Expr → MetaM Unit := fun _ _ => pure ()) : MetaM Printing := do
+  let readWith (types : Array α) := do read setting (withoutDaggers (← write types))
   let reads (types : Array α) := Except.isOk <$> readWith types
   let needsOthers ← pure !others.isEmpty <&&> notM (reads variables)
   let mut needed := if needsOthers then variables ++ others else variables
@@ -65,8 +66,10 @@ private def withNeededTypes {α} (setting : Setting) (write : Array α → MetaM
     let count := needed.size
     needed ← withoutNeedless reads #[] needed
     if needed.size == count then break
-  let typed := (← write needed).replace "✝" ""
-  return { objection := s!"`{typed}` reads as something else", typed, reading := ← ofExcept (← readWith needed) }
+  let typed := withoutDaggers (← write needed)
+  let reading ← ofExcept (← readWith needed)
+  withEnv reading.env (confirm needed reading.term)
+  return { objection := s!"`{typed}` reads as something else", typed, reading }
 
 /-- A variable of a `fun` or an `∃` that has no type in a text. `separator` sets it apart from the one before. -/
 private structure Untyped where
@@ -102,7 +105,10 @@ private def withTypesInserted (setting : Setting) (guarded : View) (scope : Scop
       written := written ++ slice done (start x - x.separator.length.min 1) ++ x.separator ++ type?.elim (slice (start x) stop) (s!"({slice (start x) stop} : {·})")
       done := stop
     return written ++ slice done text.utf8ByteSize
-  withNeededTypes setting write (Array.range ordered.size) #[]
+  -- A type was judged where the statement has it, and may mean a class here.
+  withNeededTypes setting write (Array.range ordered.size) #[] fun typed term => forEachPart (e := term) fun _ e => do
+    let .lam name type .. := e | return
+    if ← pure (typed.any (ordered[·]?.any (·.name.getId == name))) <&&> notM (mayBeFilledIn type) then throwError "its printing hides the class of `{name}`"
 
 /-- The ways in which the statement prints as a text that does not read. -/
 def printingsAs (setting : Setting) (statement : Expr) (text : String) : MetaM (Array Printing) := do
@@ -118,10 +124,11 @@ def printingsAs (setting : Setting) (statement : Expr) (text : String) : MetaM (
     if tokens plain != wanted && tokens plain != tokens text || tried.contains plain then continue
     tried := tried.push plain
     let outcome ← attemptAlone do
-      let parsed (text : String) := return (← parse view scope (text.replace "✝" "")).1
+      if let some name := nameWithTwin? text then throwError "only its dagger tells `{name}` from another name"
+      let parsed (text : String) := return (← parse view scope (withoutDaggers text)).1
       unless (← parsed text).structEq (← parsed plain) do throwError "its white space gives it another meaning"
-      ofExcept (← attemptAlone (refuseOtherTypes view scope (plain.replace "✝" "") statement))
-      if index > 0 then return ← withTypesInserted setting (setting.guarded.getD view) scope statement (plain.replace "✝" "")
+      ofExcept (← attemptAlone (refuseOtherTypes view scope (withoutDaggers plain) statement))
+      if index > 0 then return ← withTypesInserted setting (setting.guarded.getD view) scope statement (withoutDaggers plain)
       let (variables, others) ← inScope scope view (annotationsOf statement)
       withNeededTypes setting (fun shown => inScope scope view (print statement [] shown.flatten)) variables others
     let printing := match outcome with | .ok printing => printing | .error objection => { objection }
