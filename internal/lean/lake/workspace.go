@@ -179,8 +179,10 @@ func (w *Workspace) isOfRepository(p ManifestEntry, checkout string) bool {
 	realCheckout, _ := filepath.EvalSymlinks(checkout)
 	dir, err := filepath.EvalSymlinks(join(checkout, p.SubDir))
 	source := join(w.Root, strings.TrimPrefix(p.URL, "file://"))
+	realSource, _ := filepath.EvalSymlinks(source)
+	realRoot, _ := filepath.EvalSymlinks(w.Root)
 	isCommitted := Within(RepositoryTop(w.Root), source) && exists(source) && !exists(filepath.Join(source, ".git"))
-	return err == nil && !Within(realCheckout, dir) || isCommitted || Within(source, w.Root)
+	return err == nil && !Within(realCheckout, dir) || isCommitted || Within(source, w.Root) || realSource != "" && Within(realSource, realRoot)
 }
 
 // Packages returns the root package, and then its dependencies.

@@ -44,7 +44,7 @@ def refuseCapturedName (view : View) (scope : Scope) (info : Info) : MetaM Unit 
   -- The text's own names are bound beforehand, but not those that a macro writes.
   let judgeName (stx : Syntax) (name : Name) := do
     if stx.isIdent && !stx.getHeadInfo matches .original .. && (view.declares name || view.ownAliases.contains name) then
-      let meant := (← importedMeaning view scope stx.getId).map (·.1)
+      let meant := (← importedName view scope stx.getId).map (·.1)
       unless meant.isEmpty || meant.contains name do throwCapture view s!"the package's `{name}` takes the place of an imported name"
   match info with
   | .ofCompletionInfo (.dot receiver _) => judgeField receiver.lctx receiver.stx.getId (inferType receiver.expr >>= fieldNamespaces false)

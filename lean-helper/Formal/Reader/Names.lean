@@ -42,10 +42,16 @@ private def hasField (view : View) (scope : Scope) (field : String) (name : Name
   return (← fieldNamespaces false type).any fun space => !(importedFields view scope space field).isEmpty
 
 /-- What an identifier would mean if the package declared and exported nothing: constants, each with the fields that follow it. -/
-def importedMeaning (view : View) (scope : Scope) (id : Name) (fields : List String := []) : MetaM (List (Name × List String)) :=
+private def importedMeaning (view : View) (scope : Scope) (id : Name) (fields : List String := []) : MetaM (List (Name × List String)) :=
   match id, importedConstants view scope id with
   | .str parent last, [] => importedMeaning view scope parent (last :: fields)
   | _, found => return (← found.filterM fun name => fields.head?.elim (pure true) (hasField view scope · name)).map (·, fields)
+
+/-- The same, but what the imports have in the constant's namespace also comes before a namesake of the package at the root. -/
+def importedName (view : View) (scope : Scope) (id : Name) : MetaM (List (Name × List String)) := do
+  let here ← importedMeaning view scope id
+  unless here.isEmpty && scope.namespace != scope.home do return here
+  if (← resolveGlobalName id).isEmpty then return [] else importedMeaning view scope.atHome id
 
 private def resolvedAs (meanings : List (Name × List String)) : Syntax → Syntax
   | .ident info raw name _ => .ident info raw name (meanings.map fun (name, fields) => .decl name fields)
@@ -83,17 +89,13 @@ private def unpiped? (node : Syntax) : Option Syntax := do
 /-- Ties each name of the imports to its meaning there. With `overloads`, a namesake is applied where that fails. -/
 partial def bindImportedNames (view : View) (scope : Scope) (overloads : Bool) (stx : Syntax) : MetaM Syntax := go stx
 where
-  importedName (id : Name) : MetaM (List (Name × List String)) := do
-    let here ← importedMeaning view scope id
-    unless here.isEmpty && scope.namespace != scope.home do return here
-    if (← resolveGlobalName id).isEmpty then return [] else importedMeaning view scope.atHome id
   imported (id : Syntax) : MetaM (List (Name × List String)) := do
     unless id.isIdent do return []
-    let whole ← importedName id.getId
+    let whole ← importedName view scope id.getId
     unless whole.isEmpty do return whole
     -- The fields that follow an imported name may be the package's.
     let (_, fields@(_ :: _)) :: _ ← resolveGlobalName id.getId | return []
-    return (← importedName (fields.foldl (fun name _ => name.getPrefix) id.getId)).map fun (name, first) => (name, first ++ fields)
+    return (← importedName view scope (fields.foldl (fun name _ => name.getPrefix) id.getId)).map fun (name, first) => (name, first ++ fields)
   namesakes (id : Syntax) : MetaM (List (Name × List String)) := do
     let meanings ← imported id
     if meanings.isEmpty then return [] else return (← resolveGlobalName id.getId).filter (!meanings.contains ·)

@@ -33,7 +33,7 @@ private partial def readSyntax (view : View) (scope : Scope) (confirms : Bool) (
   let overriding := (← overridingInstances view term).filter (!erased.contains ·)
   if overriding.isEmpty then
     if confirms || hasHiddenInstances then
-      if let .error reason ← attempt confirm then view.noteChange reason *> throwError reason
+      if let .error reason ← attempt (refuseOverridingScoped view scope term *> confirm) then view.noteChange reason *> throwError reason
     return { term, env := ← getEnv }
   setEnv env
   eraseInstances overriding *> eraseDefaultInstances overriding
