@@ -75,7 +75,7 @@ func fileUseOf(text []byte) fileUse {
 	if has(includeWord) {
 		included, arePlain = includesOf(string(text))
 	}
-	if !arePlain || has("bv_check") {
+	if !arePlain || has("bv_check") || has("sat.solver") {
 		able.NamesReader, able.RunsCode = true, true
 	}
 	return fileUse{included, able}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -23,67 +24,80 @@ import (
 // productLedger holds the state of each product that was judged, by its real path.
 const productLedger = ".lake/formal-products"
 
-// A product is to be judged by its own content and trace, and by these.
 type product struct {
-	path string
-	// user is a module whose compile uses it. An object file has the module that it is made of instead, and that one's C file.
-	user, code string
-	source     Module
-	// configuration covers the lakefiles that decide how it is made, and whether a build makes it at all.
+	path  string
+	trace []byte
+	// user is a module whose compile uses it directly. source is the module of an object file.
+	user   string
+	source *Module
+	// inputs holds the files that its trace names. configuration covers the modules that it names, and the lakefiles that count.
+	inputs        []string
 	configuration string
+	isEdited      bool
 }
 
 type productState struct {
-	// Key is empty if it is not believed.
-	Key      string
-	IsObject bool
+	// Key is empty if it is not believed. Trace is the digest of the trace alone.
+	Key, Trace string
+	IsObject   bool
 	// Observed is empty unless a lakefile gives the linker arguments.
 	Observed observation
 	// Settled holds the digests that need not be computed again while their stamps hold.
 	Settled []fileDigest
 }
 
-// objectFiles returns those of the modules in this build. A git dependency's count only if it has weak arguments.
-func (t *taking) objectFiles() (all []product) {
+// products returns the object files of this build, the products that compiles used, and all that those are made from, each after its inputs.
+func (t *taking) products(candidates []candidate, known map[string]productState) (all []product) {
+	outputs, isSeen := map[string]string{}, map[string]bool{}
+	for _, c := range candidates {
+		outputs[c.Name.String()] = c.now.Outputs
+	}
+	// Any lakefile may decide whether a build makes a product at all.
+	allLakefiles := cache.Key(lists.Map(t.packages, func(p configuredPackage) string { return p.compiled })...)
+	var add func(p product)
+	add = func(p product) {
+		if p.path = t.routes.to(p.path).end; isSeen[p.path] {
+			return
+		}
+		isSeen[p.path], p.isEdited = true, t.origin(t.finder.Layout, p.path) <= Neighbour
+		owner := t.packages.around(Module{Olean: p.path})
+		if p.trace = lake.TraceOfProduct(p.path); isCommon(owner.Dependency) || p.trace == nil && (p.user == "" || t.setAside[p.path] == nil) {
+			return
+		}
+		switch {
+		case p.source == nil && p.isEdited:
+			p.configuration = allLakefiles
+		case p.source == nil || owner.hasWeakCompilerArguments:
+			p.configuration = owner.compiled
+		}
+		for _, caption := range lake.InputCaptions(p.trace) {
+			p.configuration += outputs[caption]
+			input := from(t.Root, caption)
+			if info, err := os.Stat(input); filepath.IsAbs(caption) || err == nil && !info.IsDir() {
+				p.inputs = append(p.inputs, input)
+				add(product{path: input})
+			}
+		}
+		all = append(all, p)
+	}
 	for _, job := range t.build.Jobs {
 		caption, kind, isObject := strings.Cut(job, ":c.o")
 		name, _ := leanname.Parse(caption)
 		if module, isBuilt := t.built[name]; isObject && isBuilt {
-			_, code := lake.SideFiles(name, module.Olean)
-			object := product{path: t.routes.to(lake.ObjectFile(code, kind)).end, code: code, source: module}
-			if p := t.packages.around(module); p.hasWeakCompilerArguments && !isCommon(p.Dependency) {
-				object.configuration = p.inputs
-			}
-			if (module.IsEdited() || object.configuration != "") && lake.HasTrace(object.path) {
-				all = append(all, object)
-			}
-		}
-	}
-	return all
-}
-
-// products returns the object files, and then the user's other products that a compile used. What one that failed used is unknown, so then all that are known count.
-func (t *taking) products(candidates []candidate, known map[string]productState) []product {
-	all, users := t.objectFiles(), map[string]string{}
-	for path, state := range known {
-		if !state.IsObject && len(t.build.Failures) > 0 {
-			users[path] = ""
+			add(product{path: lake.ObjectFile(name, module.Olean, kind), source: &module})
 		}
 	}
 	for _, c := range candidates {
 		for _, file := range c.now.allFiles() {
-			if file.Stamp.Exists() && !file.IsFolder {
-				users[t.routes.to(file.Stamp.Path).end] = c.Name.String()
+			if seen, isObserved := c.now.Observed.Files[file.Stamp.Path]; file.Stamp.Exists() && !file.IsFolder && (seen.IsRead || !isObserved) {
+				add(product{path: file.Stamp.Path, user: c.Name.String()})
 			}
 		}
 	}
-	for _, object := range all {
-		delete(users, object.path)
-	}
-	configuration := cache.Key(lists.Map(t.packages, func(p configuredPackage) string { return p.inputs })...)
-	for _, path := range slices.Sorted(maps.Keys(users)) {
-		if (t.setAside[path] != nil && users[path] != "" || lake.HasTrace(path)) && t.origin(t.finder.Layout, path) <= Neighbour {
-			all = append(all, product{path: path, user: users[path], configuration: configuration})
+	// What a compile that failed used is unknown.
+	for _, path := range slices.Sorted(maps.Keys(known)) {
+		if len(t.build.Failures) > 0 && !known[path].IsObject {
+			add(product{path: path})
 		}
 	}
 	return all
@@ -92,31 +106,31 @@ func (t *taking) products(candidates []candidate, known map[string]productState)
 // findStaleProducts returns those that must be made again, and brings their ledger up to date.
 func (t *taking) findStaleProducts(candidates []candidate) (paths []string, err error) {
 	known := readEntries[productState](t.Root, productLedger)
-	states, hasStaleObject := maps.Clone(known), false
+	states, isDiscarded := maps.Clone(known), map[string]bool{}
 	for _, p := range t.products(candidates, known) {
 		// Lake has not made it again, so it is no part of the build.
-		trace, err := os.ReadFile(lake.TraceFile(p.path))
-		if err != nil {
+		if p.trace == nil {
 			return nil, undeclared(p.user, p.path)
 		}
-		isOurs := stamp.Of(lake.TraceFile(p.path)).Changed >= t.buildBegan.UnixNano() && !lake.ParseTrace(trace).Fetched
-		now := t.stateOfProduct(p, known[p.path], trace, isOurs)
-		s := current
+		isOurs := stamp.Of(lake.TraceFile(p.path)).Changed >= t.buildBegan.UnixNano() && !lake.ParseTrace(p.trace).Fetched
+		was, s := known[p.path], current
+		now := t.stateOfProduct(p, was, isOurs)
 		switch {
-		// A link records the hash that an object file should have had.
-		case hasStaleObject && !now.IsObject:
+		// Its trace holds the hash that an input should have had.
+		case slices.ContainsFunc(p.inputs, func(input string) bool { return isDiscarded[t.routes.to(input).end] }):
 			s = stale
 		case isOurs:
 			s = t.standingOfOurs(p, now.Observed)
-		case known[p.path].Key != now.Key:
+		// A git dependency's is believed when it is first seen.
+		case was.Key != now.Key && (p.isEdited || was.Trace == now.Trace):
 			s = doubtful
 		}
 		if states[p.path] = now; s == current {
 			continue
 		}
-		states[p.path], t.doubts = productState{IsObject: now.IsObject}, true
+		states[p.path], t.doubts = productState{Trace: now.Trace, IsObject: now.IsObject}, true
 		if t.attempts[p.path] = t.attempts[p.path].next(s, isOurs, now.Key, false); !t.attempts[p.path].serves {
-			paths, t.setAside[p.path], hasStaleObject = append(paths, p.path), trace, hasStaleObject || now.IsObject
+			paths, t.setAside[p.path], isDiscarded[p.path] = append(paths, p.path), p.trace, true
 		}
 	}
 	if reflect.DeepEqual(known, states) {
@@ -126,8 +140,8 @@ func (t *taking) findStaleProducts(candidates []candidate) (paths []string, err 
 }
 
 // stateOfProduct returns today's. isOurs says that our last build made it.
-func (t *taking) stateOfProduct(p product, was productState, trace []byte, isOurs bool) productState {
-	now, place := productState{IsObject: p.code != ""}, placeOf(t.Root, p.path)
+func (t *taking) stateOfProduct(p product, was productState, isOurs bool) productState {
+	now, place := productState{Trace: cache.Key(string(p.trace)), IsObject: p.source != nil}, placeOf(t.Root, p.path)
 	if isOurs {
 		was.Observed = observationOf(t.recorder.LinkOf(p.path), place)
 	}
@@ -139,8 +153,8 @@ func (t *taking) stateOfProduct(p product, was productState, trace []byte, isOur
 		t.alsoRead[path] = true
 	}
 	// To a linker only content counts.
-	digests := []string{string(trace), p.configuration, was.Observed.Place, now.Observed.Place}
-	for _, file := range append(now.Observed.digestedFiles(), t.book.digests.of(p.path), t.book.digests.of(p.code)) {
+	digests := []string{now.Trace, p.configuration, was.Observed.Place, now.Observed.Place}
+	for _, file := range append(now.Observed.digestedFiles(), lists.Map(append(p.inputs, p.path), t.book.digests.of)...) {
 		if digests = append(digests, file.SHA256); file.Stamp.Exists() && stamp.SettledBy([]stamp.Stamp{file.Stamp}, t.book.opened) {
 			now.Settled = append(now.Settled, file)
 		}
@@ -155,11 +169,15 @@ func (t *taking) standingOfOurs(p product, seen observation) standing {
 	hasChanged := func(file fileDigest) bool {
 		return !file.IsFolder && file.Stamp != record.Inputs[file.Stamp.Path].Stamp
 	}
+	sources := lists.Filter(p.inputs, func(path string) bool { return !t.isInBuildFolder(path) && lake.TraceOfProduct(path) == nil })
+	if p.source != nil {
+		sources = append(sources, p.source.Source)
+	}
 	switch {
-	// Another build may have replaced the C file after Lake hashed it.
-	case p.code != "" && t.changedSinceBegan(p.source, stamp.Of(p.source.Source)):
-		return stale
-	case p.code != "" || !t.packages.giveLinkArguments():
+	// Lake may have hashed another text. But a target may also write a source in every build.
+	case slices.ContainsFunc(sources, func(path string) bool { return t.changedSinceBegan(Module{Olean: p.path}, stamp.Of(path)) }):
+		return unsteady
+	case p.source != nil || !t.packages.giveLinkArguments():
 		return current
 	case !t.wasObserved:
 		return stale

@@ -33,6 +33,8 @@ const (
 	unobserved
 	// An entry came or went, during the compile, in a folder where the module may have looked for a file, or that may have been swapped.
 	folderChanged
+	// An input changed during our build, in a way that it may in any. Two compiles in a row with the same result settle that.
+	unsteady
 	// doubtful outputs may have been compiled from another version of an input.
 	doubtful
 	stale

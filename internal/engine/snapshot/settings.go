@@ -18,6 +18,7 @@ const weakWord = "weakLeanArgs"
 
 var (
 	libraryKey      = regexp.MustCompile(`plugins|dynlibs|precompile`)
+	linkerKey       = regexp.MustCompile(`LinkArgs|(build|compile)\w*(SharedLib|Exe)`)
 	wholeLibraryKey = regexp.MustCompile(`\bneeds["']?\s*:?=|extraDepTargets|moreLink(Libs|Objs)`)
 )
 
@@ -36,30 +37,29 @@ type configuredPackage struct {
 	ignoresLibraries, namesLibraries bool
 	// These say that it may give the C compiler weak arguments, give the linker any, have globs, and build a library as a whole.
 	hasWeakCompilerArguments, hasLinkArguments, hasGlobs, buildsWholeLibrary bool
-	// inputs covers all that the configuration is made from.
-	inputs string
+	// compiled covers the lakefile, and what Lake made of it.
+	compiled string
 }
 
 type packageSettings []configuredPackage
 
-// settingsOf takes the root package first. inputsOf gives a digest of all that a package's lakefile.lean is compiled from.
-func settingsOf(packages []lake.Dependency, root *lake.Config, inputsOf func(name string) string) (all packageSettings) {
+// settingsOf takes the root package first. lakefiles holds the state of each compiled one, by package.
+func settingsOf(packages []lake.Dependency, root *lake.Config, lakefiles map[string]lakefileState) (all packageSettings) {
 	for i, p := range packages {
 		text, _ := os.ReadFile(p.Lakefile())
 		config, known := root, true
 		if i > 0 {
 			config, known = p.QuickConfig(weakWord)
 		}
-		inputs := cache.Key(string(text), inputsOf(p.Name))
 		has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
 		// Only Lake can work them out. A digest stands for them, and no other build has used that.
 		if !known {
-			config.WeakLeanArgs = []string{inputs}
+			config.WeakLeanArgs = []string{cache.Key(string(text), lakefiles[p.Name].Inputs)}
 		}
 		all = append(all, configuredPackage{
-			Dependency: p, config: config, inputs: inputs,
+			Dependency: p, config: config, compiled: cache.Key(string(text), lakefiles[p.Name].Key),
 			ignoresLibraries: has("platformIndependent"), namesLibraries: libraryKey.Match(text),
-			hasWeakCompilerArguments: has("weakLeancArgs"), hasLinkArguments: has("LinkArgs"),
+			hasWeakCompilerArguments: has("weakLeancArgs"), hasLinkArguments: linkerKey.Match(text),
 			hasGlobs: has("globs"), buildsWholeLibrary: libraryKey.Match(text) || wholeLibraryKey.Match(text),
 		})
 	}

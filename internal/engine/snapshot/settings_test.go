@@ -36,7 +36,7 @@ func TestWeakArgumentsOfEachModule(t *testing.T) {
 	config, _ := packages[0].QuickConfig()
 	of := func(source string) string {
 		name := leanname.Of(filepath.Base(source))
-		return settingsOf(packages, config, func(string) string { return "" }).of(Module{Name: name, Source: filepath.Join(root, source+".lean")}).WeakArguments
+		return settingsOf(packages, config, nil).of(Module{Name: name, Source: filepath.Join(root, source+".lean")}).WeakArguments
 	}
 	for source, want := range map[string]string{"P": "-Da=] -Db=1", "Q": "-Da=]", "Main": "-Da=] -Dd=1", "plain/D": ""} {
 		if got := of(source); got != want {

@@ -69,7 +69,7 @@ func (p *Project) Take(ctx context.Context, modules []leanname.Name, reads bool)
 	}
 	t := &taking{Project: p, finder: newFinder(layout), requested: modules, reads: reads, began: began, attempts: map[string]attempt{}, alsoRead: map[string]bool{}}
 	t.snapshot, t.programs = &Snapshot{}, config.Programs(p.Root)
-	t.packages = settingsOf(p.Packages(layout), config, func(name string) string { return readEntries[lakefileState](p.Root, lakefileLedger)[name].Inputs })
+	t.packages = settingsOf(p.Packages(layout), config, readEntries[lakefileState](p.Root, lakefileLedger))
 	// The rest are files that a lakefile names, which its targets may write.
 	t.layoutStamps = p.layout.Stamps[:len(p.ConfigFiles(layout))]
 	t.lakefileReads = p.layout.Stamps[len(t.layoutStamps):]

@@ -54,9 +54,6 @@ func (t *taking) standingByTime(c candidate) standing {
 		return stale
 	case withOutputs >= first || !justCompiled && moved >= first:
 		return doubtful
-	// The outputs are those of today's text, but the trace and the artifact cache may file them under the earlier one.
-	case justCompiled && t.changedSinceBegan(module, now.Source.Stamp):
-		return doubtful
 	}
 	hasFolderChanged := slices.ContainsFunc(c.absent, func(path string) bool { return t.routes.lastChangeAt(path, filepath.Dir(module.Olean)) >= earliest })
 	for _, file := range now.Files {
@@ -68,7 +65,11 @@ func (t *taking) standingByTime(c candidate) standing {
 			hasFolderChanged = hasFolderChanged || t.routes.lastChangeAt(file.Stamp.Path, filepath.Dir(module.Olean)) >= earliest
 		}
 	}
-	if hasFolderChanged || moved >= first {
+	switch {
+	// The outputs are those of today's text, but the trace and the artifact cache may file them under the earlier one.
+	case justCompiled && t.changedSinceBegan(module, now.Source.Stamp):
+		return unsteady
+	case hasFolderChanged || moved >= first:
 		return folderChanged
 	}
 	return current

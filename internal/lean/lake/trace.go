@@ -57,11 +57,27 @@ func TraceFile(olean string) string { return stem(olean) + ".trace" }
 
 func stem(olean string) string { return strings.TrimSuffix(olean, ".olean") }
 
-// HasTrace reports whether Lake built a file that is no module's.
-func HasTrace(output string) bool { return stem(output) == output && ReadTrace(output).InputHash != "" }
+// TraceOfProduct returns the trace of a file that Lake built and that is no module's, or else nil.
+func TraceOfProduct(output string) []byte {
+	data, _ := os.ReadFile(output + ".trace")
+	if !traceInputHash.Match(data) {
+		return nil
+	}
+	return data
+}
+
+// InputCaptions returns what a trace calls its inputs. A file goes by its path, and a module by its name.
+func InputCaptions(trace []byte) (captions []string) {
+	_, inputs, _ := bytes.Cut(trace, []byte(`"inputs":`))
+	for _, match := range traceCaption.FindAllSubmatch(inputs, -1) {
+		captions = append(captions, unquote(match[1]))
+	}
+	return captions
+}
 
 // ObjectFile returns what a job makes of a module's C file. kind is the rest of its caption, after ":c.o".
-func ObjectFile(code, kind string) string {
+func ObjectFile(module leanname.Name, olean, kind string) string {
+	_, code := SideFiles(module, olean)
 	if strings.Contains(kind, "without") {
 		return code + ".o.noexport"
 	}
