@@ -8,10 +8,7 @@ type exposure struct{ plain, meta, all, whole string }
 
 // addImports fills in the digest of each module's imports. Lake's own hash of them comes from before the compile, and from files beside the outputs.
 func (t *taking) addImports(candidates []candidate) {
-	exposed, outputs := make([]exposure, len(t.snapshot.Modules)), map[string]string{}
-	for _, c := range candidates {
-		outputs[c.Name.String()] = c.now.Outputs
-	}
+	exposed, outputs := make([]exposure, len(t.snapshot.Modules)), outputsByName(candidates)
 	for i, module := range candidates {
 		var exported, code, seen, whole []string
 		for j, line := range t.importLines[module.Name] {
@@ -45,4 +42,13 @@ func (t *taking) addImports(candidates []candidate) {
 			all: cache.Key(own.Imports, own.Whole), whole: cache.Key(append(whole, own.Whole)...),
 		}
 	}
+}
+
+// outputsByName returns the hashes of each module's outputs, under the name that traces give it.
+func outputsByName(candidates []candidate) map[string]string {
+	outputs := map[string]string{}
+	for _, c := range candidates {
+		outputs[c.Name.String()] = c.now.Outputs
+	}
+	return outputs
 }

@@ -1,0 +1,129 @@
+package snapshot
+
+// Lake trusts a product by its trace, even if a compiler that outlived its build has replaced it. And it hashes neither a target's code,
+// nor weak arguments, nor a file that only an argument names. So one of the user's is believed only if our own build made it.
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+
+	"formal/internal/engine/cache"
+	"formal/internal/lean/lake"
+	"formal/internal/sys/atomicfile"
+	"formal/internal/sys/lists"
+	"formal/internal/sys/stamp"
+)
+
+// productLedger holds the state of each product that was judged, by its real path.
+const productLedger = ".lake/formal-products"
+
+type productState struct {
+	// Key is empty if it is not believed. Trace is the digest of the trace alone.
+	Key, Trace string
+	IsObject   bool
+	// Observed is empty unless a lakefile gives the linker arguments.
+	Observed observation
+	// Settled holds the digests that need not be computed again while their stamps hold.
+	Settled []fileDigest
+}
+
+// findStaleProducts returns those that must be made again, and brings their ledger up to date.
+func (t *taking) findStaleProducts(candidates []candidate) (paths []string, err error) {
+	known := readEntries[productState](t.Root, productLedger)
+	states, isDiscarded := maps.Clone(known), map[string]bool{}
+	for _, p := range t.products(candidates, known) {
+		// Lake has not made it again, so it is no part of the build.
+		if p.trace == nil {
+			return nil, undeclared(p.user, p.path)
+		}
+		isOurs := stamp.Of(lake.TraceFile(p.path)).Changed >= t.buildBegan.UnixNano() && !lake.ParseTrace(p.trace).Fetched
+		was, s := known[p.path], current
+		now := t.stateOfProduct(p, was, isOurs)
+		switch {
+		// Its trace holds the hash that an input should have had.
+		case slices.ContainsFunc(p.inputs, func(input string) bool { return isDiscarded[t.routes.to(input).end] }):
+			s = stale
+		case isOurs:
+			s = t.standingOfOurs(p, now.Observed)
+		// A git dependency's is believed when it is first seen.
+		case was.Key != now.Key && (p.isEdited || was.Trace == now.Trace):
+			s = doubtful
+		}
+		if states[p.path] = now; s == current {
+			continue
+		}
+		states[p.path], t.doubts = productState{Trace: now.Trace, IsObject: now.IsObject}, true
+		if t.attempts[p.path] = t.attempts[p.path].next(s, isOurs, now.Key, false); !t.attempts[p.path].serves {
+			paths, t.setAside[p.path], isDiscarded[p.path] = append(paths, p.path), p.trace, true
+		}
+	}
+	if reflect.DeepEqual(known, states) {
+		return paths, nil
+	}
+	return paths, writeEntries(t.Root, productLedger, states)
+}
+
+// stateOfProduct returns today's. isOurs says that our last build made it.
+func (t *taking) stateOfProduct(p product, was productState, isOurs bool) productState {
+	now, place := productState{Trace: cache.Key(string(p.trace)), IsObject: p.source != nil}, placeOf(t.Root, p.path)
+	if isOurs {
+		was.Observed = observationOf(t.recorder.LinkOf(p.path), place)
+	}
+	for _, file := range was.Settled {
+		t.book.digests[file.Stamp.Path] = file
+	}
+	now.Observed = was.Observed.today("", place, t.book.digests)
+	for _, path := range now.Observed.watched(t.Toolchain) {
+		t.alsoRead[path] = true
+	}
+	// To a linker only content counts.
+	digests := []string{now.Trace, p.configuration, was.Observed.Place, now.Observed.Place}
+	for _, file := range append(now.Observed.digestedFiles(), lists.Map(append(p.inputs, p.path), t.book.digests.of)...) {
+		if digests = append(digests, file.SHA256); file.Stamp.Exists() && stamp.SettledBy([]stamp.Stamp{file.Stamp}, t.book.opened) {
+			now.Settled = append(now.Settled, file)
+		}
+	}
+	now.Key = cache.Key(digests...)
+	return now
+}
+
+// standingOfOurs judges a product that our last build made.
+func (t *taking) standingOfOurs(p product, seen observation) standing {
+	record := t.recorder.LinkOf(p.path)
+	hasChanged := func(file fileDigest) bool {
+		return !file.IsFolder && file.Stamp != record.Inputs[file.Stamp.Path].Stamp
+	}
+	sources := lists.Filter(p.inputs, func(path string) bool { return !t.isInBuildFolder(path) && lake.TraceOfProduct(path) == nil })
+	if p.source != nil {
+		sources = append(sources, p.source.Source)
+	}
+	switch {
+	// Lake may have hashed another text. But a target may also write a source in every build.
+	case slices.ContainsFunc(sources, func(path string) bool { return t.changedSinceBegan(Module{Olean: p.path}, stamp.Of(path)) }):
+		return unsteady
+	case p.source != nil || !t.packages.giveLinkArguments():
+		return current
+	case !t.wasObserved:
+		return stale
+	case !t.recorder.HasSeen || record != nil && record.IsIncomplete:
+		return unobserved
+	case slices.ContainsFunc(seen.digestedFiles(), hasChanged):
+		return doubtful
+	}
+	return current
+}
+
+// restoreTraces gives back the trace of each product that Lake has not made again, by which a later audit knows it for one.
+func (t *taking) restoreTraces() {
+	for path, trace := range t.setAside {
+		if !stamp.Of(lake.TraceFile(path)).Exists() {
+			_ = atomicfile.Write(lake.TraceFile(path), trace)
+		}
+	}
+}
+
+func undeclared(user, output string) error {
+	return fmt.Errorf("compiling %s uses %s, which may be out of date\n  name its target in `needs` of the library, so that Lake builds it first", user, output)
+}
