@@ -173,7 +173,7 @@ func assertOffersPass(t *testing.T, root string, rows map[string]report.Constant
 	for name, row := range rows {
 		if row.Verdict == report.CodeTheoremStatementDrift {
 			// No text states these, until the package renames something. Lean prints the constant of oneName without its quotes.
-			if regexp.MustCompile("than the one that its module sees|could name a constant of the package|poses as an imported|does not name its class|is a `prelude`").MatchString(row.Findings[0].Detail) || name == "oneName" {
+			if regexp.MustCompile("than the one that its module sees|could name a constant of the package|poses as an imported|does not name its class|is a `prelude`|the repository supplies").MatchString(row.Findings[0].Detail) || name == "oneName" {
 				continue
 			}
 			if row.Findings[0].Offer == "" {

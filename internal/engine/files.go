@@ -158,7 +158,7 @@ func (f *Files) sourceMap(s *facts.Session) rules.SourceMap {
 		if s.Module(m.Name) == nil {
 			continue
 		}
-		module := rules.Module{InRepository: s.InRepository(m.Name), InToolchain: s.InToolchain(m.Name), LacksInit: m.IsEdited() && !m.SeesInit}
+		module := rules.Module{InRepository: s.InRepository(m.Name), InToolchain: s.InToolchain(m.Name), LacksInit: m.IsEdited() && !m.SeesInit, Supplied: m.Supplied}
 		if m.Source != "" {
 			module.File = f.Display(m.Source)
 		}

@@ -32,7 +32,7 @@ func Row(src *SourceMap, inv *Inventory, r *RowFacts) report.Constant {
 	}
 	c.Findings = slices.Concat(c.Findings, footprintFindings(src, inv, r), negativeFindings(inv, r))
 	if len(c.Findings) == 0 {
-		c.Findings = preludeFindings(src, inv, r)
+		c.Findings = importFindings(src, inv, r)
 	}
 	for i := range c.Findings {
 		f := &c.Findings[i]
@@ -86,16 +86,21 @@ func unsafeFindings(r *RowFacts) []report.Finding {
 	}}
 }
 
-// preludeFindings keeps a row from passing where the package could have declared `False` itself. A seal holds the meaning instead.
-func preludeFindings(src *SourceMap, inv *Inventory, r *RowFacts) []report.Finding {
-	lock := Inventory{Lock: cmp.Or(inv.Lock, inv.droppedLock)}
-	if _, isSealed := lock.SealedRow(r.Row); isSealed || r.Row.Statement == "" || !src.Modules[r.Row.Module].LacksInit {
+// importFindings keeps a row from passing where the package could have written its imports, and so `False`, itself. A seal holds the meaning instead.
+func importFindings(src *SourceMap, inv *Inventory, r *RowFacts) []report.Finding {
+	lock, module := Inventory{Lock: cmp.Or(inv.Lock, inv.droppedLock)}, src.Modules[r.Row.Module]
+	if _, isSealed := lock.SealedRow(r.Row); isSealed || r.Row.Statement == "" || !module.LacksInit && module.Supplied == "" {
 		return nil
 	}
-	return []report.Finding{{
+	f := report.Finding{
 		Code: report.CodeTheoremStatementDrift, Message: fmt.Sprintf("the text of `%s` need not mean what it does in Lean", r.Row.Key),
 		Detail: fmt.Sprintf("module %s is a `prelude` that leaves out Lean's `Init`", r.Row.Module), Hint: "add `import Init` to the module",
-	}}
+	}
+	if !module.LacksInit {
+		f.Detail = fmt.Sprintf("the repository supplies module %s, in the place of Lean's own or to a git dependency", module.Supplied)
+		f.Hint = "rename that module, or require its package from git"
+	}
+	return []report.Finding{f}
 }
 
 // matches compares what the reader says the text means with the type in the compiled file.

@@ -31,6 +31,8 @@ type Module struct {
 	InRepository, InToolchain bool
 	// LacksInit marks a module of the user's that, by `prelude`, does not import the toolchain's Init.
 	LacksInit bool
+	// Supplied names an import that the repository supplies in the toolchain's place, or to a git dependency.
+	Supplied string
 }
 
 // A BuildFailure says why a module cannot be used. Reason completes "module M …".

@@ -26,7 +26,7 @@ type Meaning map[decl.Ref]*Definition
 // InRepository reports whether a module's definitions are sealed one by one.
 func (s *Session) InRepository(module leanname.Name) bool {
 	m := s.Module(module)
-	return m != nil && m.InRepository()
+	return m != nil && m.Origin <= snapshot.Repository
 }
 
 // InToolchain reports whether a module is of Lean's own library.

@@ -35,8 +35,8 @@ type Module struct {
 	IsModule      bool
 	// SeesInit is false only under a `prelude`. ExportsInit says the same for a `module` that imports this one.
 	SeesInit, ExportsInit bool
-	// ImportsRepository says that the repository could change what the module's text means, though it may be a git dependency's.
-	ImportsRepository bool
+	// Supplied names a module of the repository, this or an import, that takes the place of one of the toolchain's, or that a git dependency imports.
+	Supplied string
 	// Untrusted marks a module of a solution that is being judged.
 	Untrusted bool
 	// Imports are places in Snapshot.Modules, before the module's own.
@@ -49,9 +49,6 @@ type Module struct {
 
 // IsEdited reports whether the module is one that users edit: not the toolchain's, nor a git dependency's.
 func (m *Module) IsEdited() bool { return m.Origin <= Neighbour }
-
-// InRepository reports whether the repository decides what the module declares.
-func (m *Module) InRepository() bool { return m.Origin <= Repository || m.ImportsRepository }
 
 // OutlineKey is like Key, but an edit of a proof in the user's modules mostly leaves it alone. It covers what a text reads as.
 func (m *Module) OutlineKey() string { return cmp.Or(m.Outline, m.Key) }
@@ -101,7 +98,9 @@ func (s *Snapshot) addImport(module *Module, line olean.Import) {
 	if module.Imports = append(module.Imports, at); isLoaded {
 		imported := &s.Modules[at]
 		module.SeesInit = module.SeesInit || imported.ExportsInit || imported.SeesInit && (line.All || !module.IsModule)
-		module.ImportsRepository = module.ImportsRepository || imported.InRepository()
+		if module.Supplied = cmp.Or(module.Supplied, imported.Supplied); !module.IsEdited() && imported.Origin <= Repository {
+			module.Supplied = imported.Name.String()
+		}
 		module.ExportsInit = module.ExportsInit || imported.ExportsInit && line.Exported
 	}
 }
@@ -156,7 +155,7 @@ func (s *Snapshot) Imported(roots []leanname.Name) []leanrpc.Imported {
 	modules := []leanrpc.Imported{}
 	for _, m := range s.Closure(roots...) {
 		if m.Origin != Toolchain {
-			modules = append(modules, leanrpc.Imported{Name: m.Name, Path: m.Olean, IsModule: m.IsModule, Own: m.IsEdited() || m.InRepository()})
+			modules = append(modules, leanrpc.Imported{Name: m.Name, Path: m.Olean, IsModule: m.IsModule, Own: m.IsEdited()})
 		}
 	}
 	return modules

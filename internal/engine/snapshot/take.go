@@ -325,6 +325,9 @@ func (t *taking) load(modules []leanname.Name) error {
 			module.IsModule, t.importLines[module.Name] = opened.IsModule, opened.Imports
 			module.ExportsInit = module.Origin == Toolchain && module.Name == leanname.Of("Init")
 			module.SeesInit = module.ExportsInit
+			if module.Origin <= Repository && stamp.Of(t.inToolchain(module.Name).Olean).Exists() {
+				module.Supplied = module.Name.String()
+			}
 			for _, line := range opened.Imports {
 				if failure, failed := s.Failures[line.Module]; failed {
 					s.Failures[module.Name] = failure

@@ -88,15 +88,6 @@ def overridingInstances (view : View) (term : Expr) : MetaM (Array Name) := do
     found.modify (· ++ overriders)
   found.get
 
-/-- Refuses a term in which the package answers a problem that an imported scoped instance answers in the constant's namespace. -/
-def refuseOverridingScoped (view : View) (scope : Scope) (term : Expr) : MetaM Unit := withoutModifyingEnv do
-  let all := (instanceExtension.ext.getState view.imported).scopedEntries.map
-  let dormant := (scope.atHome.enclosing.filter (!scope.activated.contains ·)).flatMap fun name => (all.find? name).elim #[] (·.toArray)
-  if dormant.isEmpty then return
-  modifyEnv (dormant.foldl instanceExtension.addLocalEntry) *> resetCache
-  if let some (name : Name) := (← overridingInstances view term).back? then
-    throwError "the package's `{name}` takes the place of an imported instance that is scoped to `{scope.home}`"
-
 /-- Refuses a term in which a variable of one of these classes changes the answer to a problem, with the instances that are in force or with all. -/
 def refuseOverridingVariables (view : View) (scope : Scope) (classes : Array Name) (term : Expr) : MetaM Unit := forEachInstance term fun inst posed => do
   let (suspect, others) := (← getLocalInstances).partition (classes.contains ·.className)

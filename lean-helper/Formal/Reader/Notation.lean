@@ -68,9 +68,8 @@ or would need the package's in its place. Then the text is not read at the root.
 -/
 def withNeededNamespaces (view : View) (scopes : Array Scope) (text : String) : MetaM (Array Scope) := do
   let some home := scopes.back? | return scopes
-  let has {α β σ} (extension : ScopedEnvExtension α β σ) (name : Name) := (extension.ext.getState view.imported).scopedEntries.map.contains name
   let dormant := home.enclosing.filter fun name => !home.activated.contains name &&
-    (has parserExtension name || has macroAttribute.ext name || has termElabAttribute.ext name || has unificationHintExtension name)
+    (view.hasScoped parserExtension name || view.hasScoped macroAttribute.ext name || view.hasScoped termElabAttribute.ext name || view.hasScoped unificationHintExtension name)
   if dormant.isEmpty then return scopes
   let countOwn (scope : Scope) : MetaM (Except String Nat) := attempt do
     let (stx, _) ← dropOverloads view scope text (← ofExcept (← parseWithout view scope text #[]))

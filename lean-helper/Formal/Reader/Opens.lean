@@ -14,7 +14,7 @@ def wordsOf (text : String) : List String :=
 def partsOf := runsOf (· != '.')
 
 private def isImportedNamespace (view : View) (space : Name) : Bool :=
-  view.scopedExtensions.any (fun extension => (extension.ext.getState view.imported).scopedEntries.map.contains space) ||
+  view.scopedExtensions.any (view.hasScoped · space) ||
     (view.env.header.moduleData.zip view.sees).any fun (data, isSeen) => isSeen && data.constNames.any fun name => space.isPrefixOf name.getPrefix && !view.declares name
 
 /-- Like a name, an `open` means what the imports have at the root, or else in the constant's namespace. What else it could mean there only adds names. -/

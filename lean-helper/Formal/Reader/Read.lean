@@ -33,7 +33,7 @@ private partial def readSyntax (view : View) (scope : Scope) (confirms : Bool) (
   let overriding := (← overridingInstances view term).filter (!erased.contains ·)
   if overriding.isEmpty then
     if confirms || hasHiddenInstances then
-      if let .error reason ← attempt (refuseOverridingScoped view scope term *> confirm) then view.noteChange reason *> throwError reason
+      if let .error reason ← attempt confirm then view.noteChange reason *> throwError reason
     return { term, env := ← getEnv }
   setEnv env
   eraseInstances overriding *> eraseDefaultInstances overriding
@@ -69,8 +69,9 @@ private partial def readOverloaded (view : View) (scope : Scope) (stages : List 
     if ← pure (!fewer.structEq stx) <&&> reads fewer then return ← readOverloaded view scope stages fewer
   return outcome
 
-private def declarationsOnly (view : View) : MetaM Unit :=
-  makePlain view *> modifyEnv (Lean.aliasExtension.setState · (Lean.aliasExtension.getState view.imported))
+def withoutAliases (view : View) : MetaM Unit := modifyEnv (Lean.aliasExtension.setState · (Lean.aliasExtension.getState view.imported))
+
+private def declarationsOnly (view : View) : MetaM Unit := makePlain view *> withoutAliases view
 
 private def prepare (view : View) (scope : Scope) (overloads : Bool) (stx : Syntax) : MetaM Syntax := do
   bindImportedNames view scope overloads (← disarm (fun node => (ownCategory? view node.getKind).isSome || !node.getHeadInfo matches .original ..) stx)
@@ -89,6 +90,25 @@ private def readIn (view : View) (scope : Scope) (text : String) : MetaM (Except
     if let .ok reading := outcome then return reading
     let overloaded := withoutOverloadedPatterns (← prepare view scope true (← (withOverloads overloads parsed).run'))
     if (overloaded.find? (·.isOfKind overloadKind)).isNone then ofExcept outcome else ofExcept (← readOverloaded view scope stages overloaded)
+
+/-- The term, with the value of each matcher that reading it declared. -/
+private partial def Reading.closed (view : View) (reading : Reading) : Expr := reading.term.replace fun
+  | .const name levels => do
+    guard (!view.env.contains name)
+    let declared@(.defnInfo _) ← reading.env.find? name | none
+    return closed view { reading with term := declared.instantiateValueLevelParams! levels }
+  | _ => none
+
+/-- Lean opens the constant's namespace, and a reading does not. A text may not read as something else with the imports' scoped instances and notation there. -/
+private def refuseOtherReadingAtHome (view : View) (scope : Scope) (text : String) (reading : Reading) : MetaM Unit := do
+  let closed := scope.atHome.enclosing.filter (!scope.activated.contains ·)
+  let opened := { scope with activated := closed ++ scope.activated, dormant := #[] }
+  let parsed (scope : Scope) := return (← attempt (parse view scope text)).toOption.map (·.1)
+  unless ← pure (closed.any (view.hasScoped instanceExtension)) <||>
+    pure (closed.any (view.hasScoped parserExtension)) <&&> return (← parsed opened) != (← parsed scope) do return
+  let .ok other ← readIn view opened text | return
+  unless ← inScope scope view (sameMeaning view (other.closed view) (reading.closed view)) do
+    throwError "it means something else with the scoped instances and notation of `{scope.home}`; open that namespace, or say which is meant"
 
 /-- What a text that does not read determines by itself. -/
 def readInPart (view : View) (scope : Scope) (text : String) : MetaM (List Expr) := do
@@ -115,6 +135,8 @@ def read (setting : Setting) (text : String) : MetaM (Except String Reading) := 
     for scope in ← withNeededNamespaces view scopes text do
       let view := { view with noteCapture := captured.set ∘ some, noteChange := changed.set ∘ some, noteAmbiguity := ambiguous.set ∘ some }
       let outcome ← readIn view scope text
+      if let .ok reading := outcome then
+        refuseOtherReadingAtHome { view with noteChange := view.noteCapture } scope text reading
       Core.checkMaxHeartbeats "reading"
       if let some (reason : String) ← captured.get then throwError reason
       match outcome with

@@ -90,7 +90,8 @@ private def answerRow (layer : Layer) (guarded : Option View) (view : View) (row
   let home := (privateToUserName info.name).getPrefix
   let shared : Setting := { guarded, view, root := opens.foldl (Scope.withOpen view false) { home } }
   let text : String ← field row "text"
-  let printed ← attemptAlone (inScope shared.root view (print statement))
+  -- An alias can show any constant under any name.
+  let printed ← attemptAlone (inScope shared.root view (withoutAliases view *> print statement))
   let plain := printed.toOption.getD ""
   answer := ("printed", toJson plain) :: answer
   if let .error reason := printed then answer := ("unprintable", toJson s!"Lean cannot print it: {reason}") :: answer

@@ -93,6 +93,10 @@ private def View.envIn (view : View) (scope : Scope) : Environment :=
   let enclosed := (scope.enclosing.filter (!scope.dormant.contains ·)).foldl (activate false) view.env
   scope.activated.foldl (activate true) (around.foldl instanceExtension.addLocalEntry enclosed)
 
+/-- Whether the imports have entries of this kind that are scoped to a namespace. -/
+def View.hasScoped {α β σ} (view : View) (extension : ScopedEnvExtension α β σ) (space : Name) : Bool :=
+  (extension.ext.getState view.imported).scopedEntries.map.contains space
+
 def withNamesOf {α} (scope : Scope) (action : MetaM α) : MetaM α :=
   withTheReader Core.Context ({ · with currNamespace := scope.namespace, openDecls := scope.openDecls }) action
 
