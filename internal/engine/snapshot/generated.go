@@ -47,9 +47,11 @@ func (t *taking) madeBy(ctx context.Context, c *candidate, record *fileaccess.Re
 	return made
 }
 
+func isInLakeFolder(path string) bool { return strings.Contains(filepath.ToSlash(path), "/.lake/") }
+
 // isInBuildFolder reports whether a path lies in .lake, or in a build folder elsewhere that holds no sources.
 func (t *taking) isInBuildFolder(path string) bool {
-	return strings.Contains(filepath.ToSlash(path), "/.lake/") || slices.ContainsFunc(t.LibDirs, func(libDir string) bool {
+	return isInLakeFolder(path) || slices.ContainsFunc(t.LibDirs, func(libDir string) bool {
 		build := t.routes.to(filepath.Join(libDir, "..", "..")).end
 		return lake.Within(build, path) && !slices.ContainsFunc(t.SourceDirs, func(dir string) bool { return lake.Within(build, t.routes.to(dir).end) })
 	})
@@ -63,7 +65,8 @@ func (t *taking) isDisposable(ctx context.Context, path string) bool {
 	return err == nil
 }
 
-// removeLeftovers removes each file in a build folder that a module reads, and that only an earlier compile made. A build from nothing would not find it.
+// removeLeftovers removes each file in a build folder that only an earlier compile made, since a build from nothing would not find it.
+// If the module that made it is no part of this build, the file stays unless another reads it.
 func (t *taking) removeLeftovers(candidates []candidate) {
 	leftovers := map[string]string{}
 	for _, entry := range t.book.entries {
@@ -81,6 +84,11 @@ func (t *taking) removeLeftovers(candidates []candidate) {
 		return
 	}
 	for i, c := range candidates {
+		for path := range c.was.Observed.Made {
+			if leftovers[path] != "" {
+				_ = os.Remove(path)
+			}
+		}
 		for _, file := range c.now.allFiles() {
 			if path := t.routes.to(file.Stamp.Path).end; leftovers[path] != "" {
 				_ = os.Remove(path)

@@ -6,6 +6,7 @@ package snapshot
 import (
 	"bytes"
 	"context"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -95,6 +96,8 @@ func (p *Project) standingOfLakefile(before, now lakefileState, record *fileacce
 func (p *Project) configured(ctx context.Context, load func(*lake.Workspace) (*lake.Layout, error)) ([]string, error) {
 	return locked(ctx, p.Root, func() ([]string, error) {
 		states, attempts := readEntries[lakefileState](p.Root, lakefileLedger), map[string]attempt{}
+		// What a compile wrote in .lake goes before the next.
+		earlier := maps.Clone(states)
 		// The root's lakefile is known before any load, which saves compiling it twice.
 		layout, discarded, records := &lake.Layout{}, map[string]bool{}, map[string]*fileaccess.Record{}
 		for loaded, hasCompiled := false, false; ; loaded = true {
@@ -136,6 +139,11 @@ func (p *Project) configured(ctx context.Context, load func(*lake.Workspace) (*l
 			for _, lakefile := range unusable {
 				if attempts[lakefile.Package].compiles >= maxRebuilds {
 					return nil, keepsChanging(lakefile.Source, "its text or a file that it reads")
+				}
+				for path, file := range earlier[lakefile.Package].Observed.Files {
+					if file.IsWritten && isInLakeFolder(path) {
+						_ = os.Remove(path)
+					}
 				}
 				if err := lakefile.Discard(); err != nil {
 					return nil, err

@@ -137,7 +137,7 @@ func (l *ledger) today(module Module, needsLibraries bool) provenance {
 	return now
 }
 
-// of reads a file, unless its stamp is known. The digest of a folder covers the names and links in it, and what is neither has an empty one.
+// of reads a file, unless its stamp is known. The digest of a folder covers the names, types and links in it, and what is neither has an empty one.
 func (m digestMemo) of(path string) fileDigest {
 	if known := m[path]; known.Stamp == stamp.Of(path) {
 		return known
@@ -156,7 +156,7 @@ func (m digestMemo) of(path string) fileDigest {
 		entries, _ := os.ReadDir(path)
 		digest = []byte(cache.Key(lists.Map(entries, func(entry fs.DirEntry) string {
 			if entry.Type()&fs.ModeSymlink == 0 {
-				return entry.Name()
+				return entry.Type().String() + entry.Name()
 			}
 			target, _ := os.Readlink(from(path, entry.Name()))
 			return entry.Name() + "/" + target

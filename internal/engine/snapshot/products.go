@@ -38,7 +38,14 @@ func (t *taking) products(candidates []candidate, known map[string]productState)
 		}
 		isSeen[p.path], p.isEdited = true, t.origin(t.finder.Layout, p.path) <= Neighbour
 		owner := t.packages.around(Module{Olean: p.path})
-		if p.trace = lake.TraceOfProduct(p.path); isCommon(owner.Dependency) || p.trace == nil && (p.user == "" || t.setAside[p.path] == nil) {
+		if isCommon(owner.Dependency) {
+			return
+		}
+		if p.trace = lake.TraceOfProduct(p.path); p.trace == nil && (p.user == "" || t.setAside[p.path] == nil) {
+			// A target may make a whole folder.
+			if folder := filepath.Dir(p.path); p.user != "" && lake.Within(t.routes.to(owner.Dir).end, folder) {
+				add(product{path: folder, user: p.user})
+			}
 			return
 		}
 		switch {
@@ -65,6 +72,9 @@ func (t *taking) products(candidates []candidate, known map[string]productState)
 		}
 	}
 	for _, c := range candidates {
+		if t.packages.around(c.Module).hasTargets {
+			add(product{path: c.Source, user: c.Name.String()})
+		}
 		for _, file := range c.now.allFiles() {
 			if seen, isObserved := c.now.Observed.Files[file.Stamp.Path]; file.Stamp.Exists() && !file.IsFolder && (seen.IsRead || !isObserved) {
 				add(product{path: file.Stamp.Path, user: c.Name.String()})

@@ -37,6 +37,8 @@ type configuredPackage struct {
 	ignoresLibraries, namesLibraries bool
 	// These say that it may give the C compiler weak arguments, give the linker any, have globs, and build a library as a whole.
 	hasWeakCompilerArguments, hasLinkArguments, hasGlobs, buildsWholeLibrary bool
+	// These say that it may define targets, and that it may read a file whenever it is loaded.
+	hasTargets, isUnsafe bool
 	// compiled covers the lakefile, and what Lake made of it.
 	compiled string
 }
@@ -60,6 +62,7 @@ func settingsOf(packages []lake.Dependency, root *lake.Config, lakefiles map[str
 			Dependency: p, config: config, compiled: cache.Key(string(text), lakefiles[p.Name].Key),
 			ignoresLibraries: has("platformIndependent"), namesLibraries: libraryKey.Match(text),
 			hasWeakCompilerArguments: has("weakLeancArgs"), hasLinkArguments: linkerKey.Match(text),
+			hasTargets: strings.HasSuffix(p.Lakefile(), ".lean") && !isCommon(p), isUnsafe: has("unsafe") && !isCommon(p),
 			hasGlobs: has("globs"), buildsWholeLibrary: libraryKey.Match(text) || wholeLibraryKey.Match(text),
 		})
 	}
@@ -70,8 +73,11 @@ func (all packageSettings) giveLinkArguments() bool {
 	return slices.ContainsFunc(all, func(p configuredPackage) bool { return p.hasLinkArguments })
 }
 
-// mayBuildByGlob reports whether a new file of the user's may be built though nothing imports it. Only Lake knows which.
-func (all packageSettings) mayBuildByGlob() bool {
+// hideInputs reports whether only Lake knows some inputs: what a lakefile reads when it is loaded, or a new file that a glob takes in though nothing imports it.
+func (all packageSettings) hideInputs() bool {
+	if slices.ContainsFunc(all, func(p configuredPackage) bool { return p.isUnsafe }) {
+		return true
+	}
 	edited := lists.Filter(all, func(p configuredPackage) bool { return p.Revision == "" })
 	return slices.ContainsFunc(edited, func(p configuredPackage) bool { return p.hasGlobs }) &&
 		slices.ContainsFunc(edited, func(p configuredPackage) bool { return p.buildsWholeLibrary })

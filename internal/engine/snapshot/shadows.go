@@ -20,3 +20,17 @@ func (t *taking) refuseShadows() error {
 	}
 	return nil
 }
+
+// leftBehind returns the outputs of moved modules that Lean could find on its search path, and those that may have been compiled against them.
+func (t *taking) leftBehind() (oleans []string) {
+	for name, copies := range t.otherCopies {
+		oleans = append(oleans, copies...)
+		for _, m := range t.snapshot.Modules {
+			// Lake tells Lean where each import is, but misses some under the module system.
+			if len(copies) > 0 && m.IsEdited() && m.IsModule && m.Name != name && t.snapshot.Imports(m.Name, name) {
+				oleans = append(oleans, m.Olean)
+			}
+		}
+	}
+	return oleans
+}

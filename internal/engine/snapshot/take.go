@@ -97,6 +97,8 @@ type taking struct {
 	build     *lake.Build
 	// built holds the workspace's modules that Lake vouches for.
 	built map[leanname.Name]Module
+	// otherCopies holds the .olean files that those have left in other packages, before they moved.
+	otherCopies map[leanname.Name][]string
 	// hasOwnTargets says that the build has inputs that only Lake knows.
 	hasOwnTargets bool
 	// These are from before the build.
@@ -191,8 +193,11 @@ func (t *taking) read(ctx context.Context, digests digestMemo) (unusable []strin
 		if err := t.refuseShadows(); err != nil {
 			return nil, err
 		}
-		if unusable, err = t.judgeAllBuilt(ctx); err != nil || len(unusable) > 0 {
-			return unusable, err
+		if unusable, err = t.judgeAllBuilt(ctx); err != nil {
+			return nil, err
+		}
+		if unusable = append(unusable, t.leftBehind()...); len(unusable) > 0 {
+			return unusable, nil
 		}
 	}
 	return nil, t.keepDigests(digests, fresh)
@@ -246,7 +251,7 @@ func (t *taking) runLake(ctx context.Context) (err error) {
 		return err
 	}
 	maps.Copy(failures, t.build.Failures)
-	t.snapshot.Failures, t.built = failures, map[leanname.Name]Module{}
+	t.snapshot.Failures, t.built, t.otherCopies = failures, map[leanname.Name]Module{}, map[leanname.Name][]string{}
 	if err := t.restoreOutputs(); err != nil {
 		return err
 	}
@@ -297,7 +302,9 @@ func (t *taking) locate(ctx context.Context, job string) (module Module, ok bool
 		module.Source, module.Olean, ok = sources[0], oleans[0], true
 	default:
 		// A leftover output may shadow the real one.
-		module.Source, module.Olean, ok = t.Locate(ctx, name)
+		if module.Source, module.Olean, ok = t.Locate(ctx, name); ok && len(sources) == 1 {
+			t.otherCopies[name] = lists.Filter(oleans, func(path string) bool { return stamp.Of(path).Inode != stamp.Of(module.Olean).Inode })
+		}
 	}
 	module.Origin = t.origin(t.finder.Layout, module.Source)
 	return module, ok
@@ -367,7 +374,7 @@ func (t *taking) stampInputs() {
 		return m.Source != "" && (!source.Exists() || t.changedSinceBegan(m, source))
 	})
 	switch {
-	case t.hasOwnTargets || t.packages.mayBuildByGlob() || t.doubts || lostSource || !stamp.Hold(t.lakefileReads) || !stamp.SettledBy(s.Inputs, t.began):
+	case t.hasOwnTargets || t.packages.hideInputs() || t.doubts || lostSource || !stamp.Hold(t.lakefileReads) || !stamp.SettledBy(s.Inputs, t.began):
 		s.Expires = t.began
 	case len(s.Failures) > 0:
 		s.Expires = time.Now().Add(failureLife)

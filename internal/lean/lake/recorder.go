@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"formal/internal/lean/leanname"
 	"formal/internal/sys/fileaccess"
@@ -148,7 +149,8 @@ func (r *LakefileRecorder) See(event fileaccess.Event) {
 	switch name, compiled := filepath.Base(event.Path), filepath.Base(r.current.Compiled[0]); {
 	case name == compiled && event.Kind == fileaccess.Replaces:
 		r.Records[r.current.Package], r.record = r.record, nil
-	case name != compiled+".trace":
+	// Lake's own files, and the folders that it makes for them, are no inputs.
+	case !strings.HasPrefix(name, compiled) && (event.Kind == fileaccess.Reads || !Within(filepath.Clean(event.Path), r.current.Compiled[0])):
 		r.record.Add(event)
 	}
 }

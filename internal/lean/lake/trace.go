@@ -57,10 +57,10 @@ func TraceFile(olean string) string { return stem(olean) + ".trace" }
 
 func stem(olean string) string { return strings.TrimSuffix(olean, ".olean") }
 
-// TraceOfProduct returns the trace of a file that Lake built and that is no module's, or else nil.
+// TraceOfProduct returns the trace of a file or folder that Lake built and that is no module's, or else nil.
 func TraceOfProduct(output string) []byte {
 	data, _ := os.ReadFile(output + ".trace")
-	if !traceInputHash.Match(data) {
+	if !traceInputHash.Match(data) || exists(output+".olean") {
 		return nil
 	}
 	return data
