@@ -47,7 +47,11 @@ func (t *taking) madeBy(ctx context.Context, c *candidate, record *fileaccess.Re
 	return made
 }
 
-func isInLakeFolder(path string) bool { return strings.Contains(filepath.ToSlash(path), "/.lake/") }
+// isInLakeFolder is false for the files of a dependency's checkout.
+func isInLakeFolder(path string) bool {
+	parts := strings.Split(filepath.ToSlash(filepath.Clean(path)), "/.lake/")
+	return len(parts) > 1 && !strings.HasPrefix(parts[len(parts)-1], "packages/")
+}
 
 // isInBuildFolder reports whether a path lies in .lake, or in a build folder elsewhere that holds no sources.
 func (t *taking) isInBuildFolder(path string) bool {

@@ -1,6 +1,9 @@
 package snapshot
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // refuseShadows fails if a deleted module has left an output under the name of one of the toolchain's, since Lean reads that in its place.
 // It discards what may have been compiled against it.
@@ -23,13 +26,14 @@ func (t *taking) refuseShadows() error {
 
 // leftBehind returns the outputs of moved modules that Lean could find on its search path, and those that may have been compiled against them.
 func (t *taking) leftBehind() (oleans []string) {
-	for name, copies := range t.otherCopies {
-		oleans = append(oleans, copies...)
-		for _, m := range t.snapshot.Modules {
-			// Lake tells Lean where each import is, but misses some under the module system.
-			if len(copies) > 0 && m.IsEdited() && m.IsModule && m.Name != name && t.snapshot.Imports(m.Name, name) {
-				oleans = append(oleans, m.Olean)
-			}
+	importsMoved := make([]bool, len(t.snapshot.Modules))
+	for i, m := range t.snapshot.Modules {
+		importsMoved[i] = slices.ContainsFunc(m.Imports, func(at int) bool {
+			return importsMoved[at] || len(t.otherCopies[t.snapshot.Modules[at].Name]) > 0
+		})
+		// Lake tells Lean where each import is, but misses some under the module system.
+		if oleans = append(oleans, t.otherCopies[m.Name]...); importsMoved[i] && m.IsEdited() && m.IsModule {
+			oleans = append(oleans, m.Olean)
 		}
 	}
 	return oleans

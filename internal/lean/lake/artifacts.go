@@ -42,7 +42,10 @@ func (c ArtifactCache) Discard(olean string) {
 	for _, entry := range c.entries(ReadTrace(olean).InputHash) {
 		_ = os.Remove(entry)
 	}
-	for _, extension := range append([]string{".trace"}, CompiledExtensions...) {
+	if _ = os.Remove(TraceFile(olean)); stem(olean) == olean {
+		return
+	}
+	for _, extension := range CompiledExtensions {
 		_ = os.Remove(stem(olean) + extension)
 		_ = os.Remove(stem(olean) + extension + ".hash")
 	}
