@@ -35,7 +35,9 @@ type Module struct {
 	IsModule      bool
 	// SeesInit is false only under a `prelude`. ExportsInit says the same for a `module` that imports this one.
 	SeesInit, ExportsInit bool
-	// Supplied names a module of the repository, this or an import, that takes the place of one of the toolchain's, or that a git dependency imports.
+	// IsUsers is IsEdited, but for a path dependency that a git dependency brings along.
+	IsUsers bool
+	// Supplied names such a module, this or an import, that takes the place of one of the toolchain's, or that a git dependency imports.
 	Supplied string
 	// Untrusted marks a module of a solution that is being judged.
 	Untrusted bool
@@ -98,7 +100,7 @@ func (s *Snapshot) addImport(module *Module, line olean.Import) {
 	if module.Imports = append(module.Imports, at); isLoaded {
 		imported := &s.Modules[at]
 		module.SeesInit = module.SeesInit || imported.ExportsInit || imported.SeesInit && (line.All || !module.IsModule)
-		if module.Supplied = cmp.Or(module.Supplied, imported.Supplied); !module.IsEdited() && imported.Origin <= Repository {
+		if module.Supplied = cmp.Or(module.Supplied, imported.Supplied); !module.IsUsers && imported.IsUsers {
 			module.Supplied = imported.Name.String()
 		}
 		module.ExportsInit = module.ExportsInit || imported.ExportsInit && line.Exported

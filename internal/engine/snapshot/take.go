@@ -97,7 +97,7 @@ type taking struct {
 	build     *lake.Build
 	// built holds the workspace's modules that Lake vouches for.
 	built map[leanname.Name]Module
-	// otherCopies holds the .olean files that those have left in other packages, before they moved.
+	// otherCopies holds the .olean files of the same names in other packages.
 	otherCopies map[leanname.Name][]string
 	// hasOwnTargets says that the build has inputs that only Lake knows.
 	hasOwnTargets bool
@@ -302,7 +302,7 @@ func (t *taking) locate(ctx context.Context, job string) (module Module, ok bool
 		module.Source, module.Olean, ok = sources[0], oleans[0], true
 	default:
 		// A leftover output may shadow the real one.
-		if module.Source, module.Olean, ok = t.Locate(ctx, name); ok && len(sources) == 1 {
+		if module.Source, module.Olean, ok = t.Locate(ctx, name); ok {
 			t.otherCopies[name] = lists.Filter(oleans, func(path string) bool { return stamp.Of(path).Inode != stamp.Of(module.Olean).Inode })
 		}
 	}
@@ -332,7 +332,10 @@ func (t *taking) load(modules []leanname.Name) error {
 			module.IsModule, t.importLines[module.Name] = opened.IsModule, opened.Imports
 			module.ExportsInit = module.Origin == Toolchain && module.Name == leanname.Of("Init")
 			module.SeesInit = module.ExportsInit
-			if module.Origin <= Repository && stamp.Of(t.inToolchain(module.Name).Olean).Exists() {
+			module.IsUsers = module.IsEdited() && !slices.ContainsFunc(t.Dependencies, func(d lake.Dependency) bool {
+				return !d.ByPath && lake.Within(filepath.Dir(filepath.Dir(d.Head)), module.Source)
+			})
+			if module.IsUsers && stamp.Of(t.inToolchain(module.Name).Olean).Exists() {
 				module.Supplied = module.Name.String()
 			}
 			for _, line := range opened.Imports {

@@ -77,6 +77,13 @@ def withNeededNamespaces (view : View) (scopes : Array Scope) (text : String) : 
   let .ok count ← countOwn { home with dormant } | return #[home]
   return if ← pure (count != 0) <&&> return (← countOwn home).toOption.any (· < count) then #[home] else scopes.pop.push { home with dormant }
 
+/-- Whether opening a namespace of the imports can change what a text means that uses none of its notation. -/
+def changesOtherSyntax (view : View) (space : Name) : Bool :=
+  let entries {α β σ} (extension : ScopedEnvExtension α β σ) := ((extension.ext.getState view.imported).scopedEntries.map.find? space).elim #[] (·.toArray)
+  let notations := (entries parserExtension).filterMap fun | .parser _ kind .. => some kind | _ => none
+  view.hasScoped unificationHintExtension space ||
+    ((entries macroAttribute.ext).map (·.key) ++ (entries termElabAttribute.ext).map (·.key)).any (!notations.contains ·)
+
 def usesOwnNotation (view : View) (scope : Scope) (text : String) : MetaM Bool :=
   return (← parseWithout view scope text #[]).toOption.any fun stx => (stx.find? fun node => (ownCategory? view node.getKind).isSome).isSome
 

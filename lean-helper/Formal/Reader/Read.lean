@@ -104,9 +104,10 @@ private def refuseOtherReadingAtHome (view : View) (scope : Scope) (text : Strin
   let closed := scope.atHome.enclosing.filter (!scope.activated.contains ·)
   let opened := { scope with activated := closed ++ scope.activated, dormant := #[] }
   let parsed (scope : Scope) := return (← attempt (parse view scope text)).toOption.map (·.1)
-  unless ← pure (closed.any (view.hasScoped instanceExtension)) <||>
+  unless ← pure (closed.any (view.hasScoped instanceExtension)) <||> pure (closed.any (changesOtherSyntax view)) <||>
     pure (closed.any (view.hasScoped parserExtension)) <&&> return (← parsed opened) != (← parsed scope) do return
-  let .ok other ← readIn view opened text | return
+  if (← parsed opened).isNone then return
+  let other ← ofExcept ((← readIn view opened text).mapError (s!"it does not read with the scoped instances and notation of `{scope.home}`: {·}"))
   unless ← inScope scope view (sameMeaning view (other.closed view) (reading.closed view)) do
     throwError "it means something else with the scoped instances and notation of `{scope.home}`; open that namespace, or say which is meant"
 
