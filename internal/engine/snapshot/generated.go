@@ -55,7 +55,11 @@ func isInLakeFolder(path string) bool {
 
 // isInBuildFolder reports whether a path lies in .lake, or in a build folder elsewhere that holds no sources.
 func (t *taking) isInBuildFolder(path string) bool {
-	return isInLakeFolder(path) || slices.ContainsFunc(t.LibDirs, func(libDir string) bool {
+	isBehindLink := func(p configuredPackage) bool {
+		folder := t.routes.to(filepath.Join(p.Dir, ".lake")).end
+		return filepath.Base(folder) != ".lake" && lake.Within(folder, path) && isInLakeFolder("/.lake"+path[len(folder):])
+	}
+	return isInLakeFolder(path) || slices.ContainsFunc(t.packages, isBehindLink) || slices.ContainsFunc(t.LibDirs, func(libDir string) bool {
 		build := t.routes.to(filepath.Join(libDir, "..", "..")).end
 		return lake.Within(build, path) && !slices.ContainsFunc(t.SourceDirs, func(dir string) bool { return lake.Within(build, t.routes.to(dir).end) })
 	})

@@ -43,7 +43,7 @@ func (t *taking) products(candidates []candidate, known map[string]productState)
 		}
 		if p.trace = lake.TraceOfProduct(p.path); p.trace == nil && (p.user == "" || t.setAside[p.path] == nil) {
 			// A target may make a whole folder.
-			if folder := filepath.Dir(p.path); p.user != "" && lake.Within(t.routes.to(owner.Dir).end, folder) {
+			if folder := filepath.Dir(p.path); p.user != "" && (lake.Within(t.routes.to(owner.Dir).end, folder) || t.isInBuildFolder(folder)) {
 				add(product{path: folder, user: p.user})
 			}
 			return

@@ -1,9 +1,6 @@
 package snapshot
 
-import (
-	"fmt"
-	"slices"
-)
+import "fmt"
 
 // refuseShadows fails if a deleted module has left an output under the name of one of the toolchain's, since Lean reads that in its place.
 // It discards what may have been compiled against it.
@@ -28,11 +25,13 @@ func (t *taking) refuseShadows() error {
 func (t *taking) leftBehind() (oleans []string) {
 	importsMoved := make([]bool, len(t.snapshot.Modules))
 	for i, m := range t.snapshot.Modules {
-		importsMoved[i] = slices.ContainsFunc(m.Imports, func(at int) bool {
-			return importsMoved[at] || len(t.otherCopies[t.snapshot.Modules[at].Name]) > 0
-		})
+		for _, at := range m.Imports {
+			// The root of a program has no importer, and may well have a namesake.
+			copies := t.otherCopies[t.snapshot.Modules[at].Name]
+			oleans, importsMoved[i] = append(oleans, copies...), importsMoved[i] || importsMoved[at] || len(copies) > 0
+		}
 		// Lake tells Lean where each import is, but misses some under the module system.
-		if oleans = append(oleans, t.otherCopies[m.Name]...); importsMoved[i] && m.IsEdited() && m.IsModule {
+		if importsMoved[i] && m.IsEdited() && m.IsModule {
 			oleans = append(oleans, m.Olean)
 		}
 	}
