@@ -8,6 +8,7 @@ import (
 	"formal/allowlist"
 	"formal/internal/engine/snapshot"
 	"formal/internal/lean/decl"
+	"formal/internal/lean/lake"
 	"formal/internal/lean/leanname"
 	"formal/internal/lean/plain"
 	"formal/internal/report"
@@ -32,8 +33,16 @@ func (e *Engine) Why(ctx context.Context, name, module string) (*report.Explanat
 			return nil, err
 		}
 		traced, err := s.assumptions(ctx, constants[0].Causes, strict)
+		if err != nil {
+			return nil, err
+		}
 		s.files.LoadDefinitions(s.Sources, r)
-		return rules.Explain(s.Sources, inv, r, traced), err
+		written := lists.Filter(lists.Map(r.Beneath, func(d *rules.Reached) leanname.Name { return d.Module }), s.InRepository)
+		macros, err := s.Macros(ctx, lake.SortedSet(written))
+		for _, macro := range macros {
+			s.files.loadText(s.Sources, macro.Module)
+		}
+		return rules.Explain(s.Sources, inv, r, traced, macros), err
 	})
 }
 

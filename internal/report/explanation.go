@@ -37,7 +37,9 @@ type Explanation struct {
 	Routes []Route `json:"routes"`
 	// ReadingList holds the package's definitions that give the statement its
 	// meaning, each after those that it uses.
-	ReadingList []Reading     `json:"reading_list"`
+	ReadingList []Reading `json:"reading_list"`
+	// Macros holds the package's macros and elaborators that can change what the source of those definitions means.
+	Macros      []Reading     `json:"macros,omitempty"`
 	TrustedBase []TrustedCode `json:"trusted_base"`
 	Notes       []Note        `json:"notes,omitempty"`
 }

@@ -38,8 +38,10 @@ func Provisional(src *SourceMap, inv *Inventory, c decl.Constant) report.Footpri
 }
 
 // Explain is FootprintOf with its reasons. traced holds the constant's assumptions, each with its path.
-func Explain(src *SourceMap, inv *Inventory, r *RowFacts, traced []Assumption) *report.Explanation {
+// macros are the repository's that the source of the definitions under it may use.
+func Explain(src *SourceMap, inv *Inventory, r *RowFacts, traced []Assumption, macros []decl.Decl) *report.Explanation {
 	x := &report.Explanation{Footprint: FootprintOf(src, inv, r), ReadingList: readingList(src, r), TrustedBase: lists.OrEmpty(trustedBase(src, r)), Routes: []report.Route{}}
+	x.Macros = lists.Map(macros, func(d decl.Decl) report.Reading { return report.Reading{Step: src.Step(d), Source: src.Source(d)} })
 	x.Notes = (&report.Constant{Name: x.Name, Location: x.Location, Hollow: hollowReason(r.Hollow)}).HollowNotes()
 	for _, a := range withoutBareHole(traced) {
 		if a.Kind == decl.CauseHole {

@@ -139,7 +139,7 @@ func (s *Session) among(ctx context.Context, modules []leanname.Name, question s
 	}
 	for i := range groups {
 		groups[i] = slices.DeleteFunc(groups[i], func(d decl.Decl) bool { return !imported[d.Module] })
-		slices.SortFunc(groups[i], func(a, b decl.Decl) int { return leanname.Compare(a.Module, b.Module) })
+		slices.SortStableFunc(groups[i], func(a, b decl.Decl) int { return leanname.Compare(a.Module, b.Module) })
 	}
 	s.groups.put(key, question, groups)
 	return groups, nil
@@ -148,6 +148,19 @@ func (s *Session) among(ctx context.Context, modules []leanname.Name, question s
 // Twins returns the groups of same-named theorems and axioms that have a member in modules.
 func (s *Session) Twins(ctx context.Context, modules []leanname.Name) ([][]decl.Decl, error) {
 	return s.among(ctx, modules, "twins", func(c *inspect.Catalog) [][]decl.Decl { return c.Twins(modules) })
+}
+
+// Macros returns the repository's macros and elaborators in modules and their imports.
+func (s *Session) Macros(ctx context.Context, modules []leanname.Name) ([]decl.Decl, error) {
+	groups, err := s.among(ctx, modules, "macros", func(c *inspect.Catalog) (groups [][]decl.Decl) {
+		for _, module := range s.Closure(modules...) {
+			if s.InRepository(module.Name) {
+				groups = append(groups, c.Macros(module.Name))
+			}
+		}
+		return groups
+	})
+	return slices.Concat(groups...), err
 }
 
 // Locate returns the declarations of each user-facing name in modules and their imports.

@@ -9,6 +9,7 @@ import (
 
 	"formal/internal/report"
 	"formal/internal/sys/lists"
+	"formal/internal/text/textfile"
 )
 
 // Why writes the explanation of one constant.
@@ -62,6 +63,7 @@ func (p *printer) explanation(e *report.Explanation) {
 		p.block("", reading.Source)
 	}
 	p.gap()
+	p.macros(e.Macros)
 	p.trustedBase(lists.Map(e.TrustedBase, func(code report.TrustedCode) trusted { return trusted{TrustedCode: code} }))
 	p.items(itemsOf(e.Findings))
 	p.notes(e.Notes)
@@ -73,6 +75,24 @@ func (p *printer) explanation(e *report.Explanation) {
 		held += "; its evidence is " + string(e.Evidence)
 	}
 	p.line("verdict: ", p.outcome(e.Verdict == report.OK, string(e.Verdict)), " (", held, ")")
+}
+
+// Only the start of each macro is shown, since a package may have hundreds.
+const macroWidth = 100
+
+func (p *printer) macros(macros []report.Reading) {
+	if len(macros) == 0 {
+		return
+	}
+	p.line(p.paint(bold, "macros:"), " that source may use the package's own, which can change what it means")
+	p.table(lists.Map(macros, func(macro report.Reading) []string {
+		text := []rune(textfile.OneLine(cmp.Or(macro.Source, macro.Name)))
+		if len(text) > macroWidth {
+			text = append(text[:macroWidth], '…')
+		}
+		return []string{whereIs(macro.Step), string(text)}
+	}))
+	p.gap()
 }
 
 func whereIs(step report.Step) string { return cmp.Or(step.Location.String(), step.Module) }
