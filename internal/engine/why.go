@@ -36,14 +36,24 @@ func (e *Engine) Why(ctx context.Context, name, module string) (*report.Explanat
 		if err != nil {
 			return nil, err
 		}
-		s.files.LoadDefinitions(s.Sources, r)
-		written := lists.Filter(lists.Map(r.Beneath, func(d *rules.Reached) leanname.Name { return d.Module }), s.InRepository)
-		macros, err := s.Macros(ctx, lake.SortedSet(written))
-		for _, macro := range macros {
-			s.files.loadText(s.Sources, macro.Module)
-		}
-		return rules.Explain(s.Sources, inv, r, traced, macros), err
+		behind, err := s.behindSource(ctx, r)
+		return rules.Explain(s.Sources, inv, r, traced, behind), err
 	})
+}
+
+// behindSource loads the text of the definitions under a statement, and finds what that does not show.
+func (s *Session) behindSource(ctx context.Context, r *rules.RowFacts) (behind rules.BehindSource, err error) {
+	own := lists.Filter(lists.Map(r.Beneath, func(d *rules.Reached) decl.Decl { return d.Decl }), func(d decl.Decl) bool { return s.InRepository(d.Module) })
+	if behind.Auxiliaries, err = s.Auxiliaries(ctx, append(lists.Map(own, func(d decl.Decl) decl.Ref { return d.Ref }), r.Ref())); err != nil {
+		return behind, err
+	}
+	own = append(own, behind.Auxiliaries...)
+	behind.Macros, err = s.Macros(ctx, lake.SortedSet(lists.Map(own, func(d decl.Decl) leanname.Name { return d.Module })))
+	s.files.LoadDefinitions(s.Sources, r)
+	for _, d := range slices.Concat(behind.Auxiliaries, behind.Macros) {
+		s.files.loadText(s.Sources, d.Module)
+	}
+	return behind, err
 }
 
 // about finds a constant, gathers its facts, and describes them.

@@ -182,7 +182,7 @@ func TestExplainListsDefinitionsAfterThoseThatTheyUse(t *testing.T) {
 	outer.Uses, r.Uses, r.Beneath = []decl.Ref{inner.Ref}, []decl.Ref{outer.Ref}, []*Reached{outer, inner}
 	hole := cause(decl.CauseHole, "gap")
 	hole.Path = []decl.Decl{*r.Decl, hole.Decl}
-	x := Explain(f.Sources, f.Inventory, r, []Assumption{hole}, nil)
+	x := Explain(f.Sources, f.Inventory, r, []Assumption{hole}, BehindSource{})
 	names := lists.Map(x.ReadingList, func(r report.Reading) string { return r.Name })
 	if !slices.Equal(names, []string{"inner", "outer"}) || report.Chain(x.Routes[0].Path) != "top → gap → sorryAx" {
 		t.Errorf("got %+v", x)

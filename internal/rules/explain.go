@@ -37,11 +37,16 @@ func Provisional(src *SourceMap, inv *Inventory, c decl.Constant) report.Footpri
 	return f
 }
 
+// BehindSource is what the source of the definitions under a statement does not show.
+type BehindSource struct {
+	// Auxiliaries are sealed as parts of those, or of the statement. Macros are the repository's that their source may use.
+	Auxiliaries, Macros []decl.Decl
+}
+
 // Explain is FootprintOf with its reasons. traced holds the constant's assumptions, each with its path.
-// macros are the repository's that the source of the definitions under it may use.
-func Explain(src *SourceMap, inv *Inventory, r *RowFacts, traced []Assumption, macros []decl.Decl) *report.Explanation {
-	x := &report.Explanation{Footprint: FootprintOf(src, inv, r), ReadingList: readingList(src, r), TrustedBase: lists.OrEmpty(trustedBase(src, r)), Routes: []report.Route{}}
-	x.Macros = lists.Map(macros, func(d decl.Decl) report.Reading { return report.Reading{Step: src.Step(d), Source: src.Source(d)} })
+func Explain(src *SourceMap, inv *Inventory, r *RowFacts, traced []Assumption, behind BehindSource) *report.Explanation {
+	x := &report.Explanation{Footprint: FootprintOf(src, inv, r), ReadingList: readingList(src, r, behind.Auxiliaries), TrustedBase: lists.OrEmpty(trustedBase(src, r)), Routes: []report.Route{}}
+	x.Macros = lists.Map(behind.Macros, src.reading)
 	x.Notes = (&report.Constant{Name: x.Name, Location: x.Location, Hollow: hollowReason(r.Hollow)}).HollowNotes()
 	for _, a := range withoutBareHole(traced) {
 		if a.Kind == decl.CauseHole {
@@ -53,8 +58,14 @@ func Explain(src *SourceMap, inv *Inventory, r *RowFacts, traced []Assumption, m
 	return x
 }
 
+// reading quotes a declaration, or the one from whose source it was generated.
+func (src *SourceMap) reading(d decl.Decl) report.Reading {
+	return report.Reading{Step: src.Step(d), Source: src.text(d.Module, d.Range)}
+}
+
 // readingList returns the repository's written definitions under a statement, each after those that it uses.
-func readingList(src *SourceMap, r *RowFacts) []report.Reading {
+// Before them come the auxiliaries that stem from none of those, such as an instance that a macro declares.
+func readingList(src *SourceMap, r *RowFacts, auxiliaries []decl.Decl) []report.Reading {
 	list, unseen := []report.Reading{}, map[decl.Ref]*Reached{}
 	for _, d := range r.Beneath {
 		unseen[d.Ref] = d
@@ -69,12 +80,17 @@ func readingList(src *SourceMap, r *RowFacts) []report.Reading {
 			delete(unseen, ref)
 			visit(d.Uses)
 			// A field is read with its structure.
-			if source := src.Source(d.Decl); source != "" && !d.Projection {
-				list = append(list, report.Reading{Step: src.Step(d.Decl), Source: source})
+			if src.Source(d.Decl) != "" && !d.Projection {
+				list = append(list, src.reading(d.Decl))
 			}
 			visit(d.Family)
 		}
 	}
 	visit(r.Roots())
+	for _, d := range lists.Map(auxiliaries, src.reading) {
+		if !slices.ContainsFunc(list, func(shown report.Reading) bool { return shown.Location == d.Location && (d.Source != "" || shown.Name == d.Name) }) {
+			list = slices.Insert(list, 0, d)
+		}
+	}
 	return list
 }

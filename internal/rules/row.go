@@ -86,13 +86,13 @@ func unsafeFindings(r *RowFacts) []report.Finding {
 	}}
 }
 
-// importFindings keeps a row from passing where the package could have written its imports, and so `False`, itself. A seal holds the meaning instead.
+// importFindings keeps a row from passing where the package could have written its imports, and so `False`, itself. An earlier seal of the same row vouches for it.
 func importFindings(src *SourceMap, inv *Inventory, r *RowFacts) []report.Finding {
 	lock, module := Inventory{Lock: cmp.Or(inv.Lock, inv.droppedLock)}, src.Modules[r.Row.Module]
 	if r.Row.Statement == "" || !module.LacksInit && module.Supplied == "" {
 		return nil
 	}
-	if sealed, isSealed := lock.SealedRow(r.Row); isSealed && sealed.Meaning == r.Seal(lock.Lock.IsV1).Meaning {
+	if sealed, isSealed := lock.SealedRow(r.Row); isSealed && sealed.Row == r.Row.Digest() && sealed.Meaning == r.Seal(lock.Lock.IsV1).Meaning {
 		return nil
 	}
 	f := report.Finding{

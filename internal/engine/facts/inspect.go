@@ -103,6 +103,12 @@ func (s *Session) Hypotheses(ctx context.Context, refs []decl.Ref) ([][]decl.Hyp
 	})
 }
 
+// Auxiliaries returns the repository's generated definitions that are sealed as parts of some declarations.
+func (s *Session) Auxiliaries(ctx context.Context, refs []decl.Ref) ([]decl.Decl, error) {
+	found, err := describe(ctx, s, refs, (*inspect.Former).Auxiliaries)
+	return lists.Filter(slices.Concat(found...), func(d decl.Decl) bool { return s.InRepository(d.Module) }), err
+}
+
 // Code returns what can run when a module evaluates some declarations.
 func (s *Session) Code(ctx context.Context, query decl.CodeQuery) (decl.Code, error) {
 	key := func(q decl.CodeQuery) (string, string) { return s.contentKey(q.Module), cache.Key(fmt.Sprint(q)) }

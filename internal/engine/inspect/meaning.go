@@ -177,6 +177,25 @@ func (f *Former) Definition(id term.Const) decl.Definition {
 	return result
 }
 
+// Auxiliaries returns the definitions that are sealed as parts of a declaration. Matchers, which conclude their own motive, are left out.
+func (f *Former) Auxiliaries(id term.Const) (found []decl.Decl) {
+	noting := *f
+	noting.Unfolds = func(auxiliary term.Const) {
+		n := f.Store.Nodes[f.Query.Term(auxiliary, 0)]
+		for n.Kind == term.Pi {
+			n = f.Store.Nodes[n.B]
+		}
+		for n.Kind == term.App {
+			n = f.Store.Nodes[n.A]
+		}
+		if n.Kind != term.Var {
+			found = append(found, f.Describe(auxiliary))
+		}
+	}
+	noting.Definition(id)
+	return found
+}
+
 // The search for hypotheses is bounded in the conjuncts that it splits, and in the depth and number of types that it opens.
 const (
 	conjunctDepth   = 16

@@ -141,7 +141,7 @@ func (t *taking) keyModules(ctx context.Context, known digestMemo) {
 	modules := t.snapshot.Modules
 	contents := make([]string, len(modules))
 	for i, module := range modules {
-		parts := []string{module.Name.String(), strconv.Itoa(int(module.Origin)), t.Toolchain.Version, t.Toolchain.Commit}
+		parts := []string{module.Name.String(), strconv.Itoa(int(module.Origin)), strconv.FormatBool(module.InCheckout), t.Toolchain.Version, t.Toolchain.Commit}
 		if module.Origin != Toolchain {
 			var files []string
 			for _, path := range outputsOf(module.Olean) {

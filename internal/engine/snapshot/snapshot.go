@@ -35,9 +35,9 @@ type Module struct {
 	IsModule      bool
 	// SeesInit is false only under a `prelude`. ExportsInit says the same for a `module` that imports this one.
 	SeesInit, ExportsInit bool
-	// IsUsers is IsEdited, but for a path dependency that a git dependency brings along.
-	IsUsers bool
-	// Supplied names such a module, this or an import, that takes the place of one of the toolchain's, or that a git dependency imports.
+	// InCheckout says that the source lies in a git dependency's checkout, as that of a path dependency of theirs does.
+	InCheckout bool
+	// Supplied names a module of the user's, this or an import, that takes the place of one of the toolchain's, or that a git dependency imports.
 	Supplied string
 	// Untrusted marks a module of a solution that is being judged.
 	Untrusted bool
@@ -51,6 +51,9 @@ type Module struct {
 
 // IsEdited reports whether the module is one that users edit: not the toolchain's, nor a git dependency's.
 func (m *Module) IsEdited() bool { return m.Origin <= Neighbour }
+
+// isUsers is IsEdited, but for a path dependency that a git dependency brings along.
+func (m *Module) isUsers() bool { return m.IsEdited() && !m.InCheckout }
 
 // OutlineKey is like Key, but an edit of a proof in the user's modules mostly leaves it alone. It covers what a text reads as.
 func (m *Module) OutlineKey() string { return cmp.Or(m.Outline, m.Key) }
@@ -100,7 +103,7 @@ func (s *Snapshot) addImport(module *Module, line olean.Import) {
 	if module.Imports = append(module.Imports, at); isLoaded {
 		imported := &s.Modules[at]
 		module.SeesInit = module.SeesInit || imported.ExportsInit || imported.SeesInit && (line.All || !module.IsModule)
-		if module.Supplied = cmp.Or(module.Supplied, imported.Supplied); !module.IsUsers && imported.IsUsers {
+		if module.Supplied = cmp.Or(module.Supplied, imported.Supplied); !module.isUsers() && imported.isUsers() {
 			module.Supplied = imported.Name.String()
 		}
 		module.ExportsInit = module.ExportsInit || imported.ExportsInit && line.Exported
@@ -157,7 +160,7 @@ func (s *Snapshot) Imported(roots []leanname.Name) []leanrpc.Imported {
 	modules := []leanrpc.Imported{}
 	for _, m := range s.Closure(roots...) {
 		if m.Origin != Toolchain {
-			modules = append(modules, leanrpc.Imported{Name: m.Name, Path: m.Olean, IsModule: m.IsModule, Own: m.IsEdited()})
+			modules = append(modules, leanrpc.Imported{Name: m.Name, Path: m.Olean, IsModule: m.IsModule, Own: m.isUsers()})
 		}
 	}
 	return modules

@@ -307,6 +307,9 @@ func (t *taking) locate(ctx context.Context, job string) (module Module, ok bool
 		}
 	}
 	module.Origin = t.origin(t.finder.Layout, module.Source)
+	module.InCheckout = slices.ContainsFunc(t.Dependencies, func(d lake.Dependency) bool {
+		return !d.ByPath && d.Checkout != "" && lake.Within(d.Checkout, module.Source)
+	})
 	return module, ok
 }
 
@@ -332,10 +335,7 @@ func (t *taking) load(modules []leanname.Name) error {
 			module.IsModule, t.importLines[module.Name] = opened.IsModule, opened.Imports
 			module.ExportsInit = module.Origin == Toolchain && module.Name == leanname.Of("Init")
 			module.SeesInit = module.ExportsInit
-			module.IsUsers = module.IsEdited() && !slices.ContainsFunc(t.Dependencies, func(d lake.Dependency) bool {
-				return !d.ByPath && lake.Within(filepath.Dir(filepath.Dir(d.Head)), module.Source)
-			})
-			if module.IsUsers && stamp.Of(t.inToolchain(module.Name).Olean).Exists() {
+			if module.isUsers() && stamp.Of(t.inToolchain(module.Name).Olean).Exists() {
 				module.Supplied = module.Name.String()
 			}
 			for _, line := range opened.Imports {

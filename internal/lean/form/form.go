@@ -37,6 +37,9 @@ type Context struct {
 	// fixes it, unless that type is a hole that someone else fills.
 	NamesStructures bool
 
+	// Unfolds, if set, is told of each auxiliary whose value takes its place.
+	Unfolds func(term.Const)
+
 	// ordering holds the declarations whose order is being worked out.
 	ordering []term.Const
 }
@@ -235,6 +238,9 @@ func (w *writer) auxiliary(c term.Const, d *term.Declaration, levels []term.Leve
 		own := &scope{values: w.Query.At(c, at.levels), levels: map[term.Level]term.Level{}}
 		for i, name := range d.LevelParams {
 			own.levels[w.Store.Param(name)] = levels[i]
+		}
+		if w.Unfolds != nil {
+			w.Unfolds(c)
 		}
 		w.unfolding[c] = true
 		w.auxiliaries[at] = w.node(w.Query.Term(c, 1), own, true)

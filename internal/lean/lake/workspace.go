@@ -65,8 +65,8 @@ type Dependency struct {
 	Dir  string
 	// ByPath says that it is a folder of the user's, and not a checkout of another repository.
 	ByPath bool
-	// Revision is the commit of a checkout, and Head the file in which git notes it.
-	Revision, Head string
+	// Checkout is the top of a git dependency's files, with links resolved. Revision is its commit, and Head the file in which git notes that.
+	Checkout, Revision, Head string
 	// Lakefiles are where its configuration is looked for: after any override, and through any link.
 	Lakefiles []string
 	// Link is the path that Lake was given, if a link on it leads to another folder.
@@ -160,7 +160,9 @@ func (w *Workspace) dependencies() ([]Dependency, error) {
 		}
 		if d.Dir, d.ByPath = join(w.Root, p.Dir), p.Type == "path"; !d.ByPath {
 			d.Dir, d.Revision, d.Head = join(checkout, p.SubDir), p.Rev, filepath.Join(checkout, ".git", "HEAD")
-			d.ByPath = w.isOfRepository(p, checkout)
+			d.Checkout, _ = filepath.EvalSymlinks(checkout)
+			// Lake ignores an entry that no lakefile requires, so that may name any folder.
+			d.ByPath = w.isOfRepository(p, d) || !d.Overridden && !exists(filepath.Join(checkout, ".git"))
 		}
 		if d.Lakefiles = lakefilesIn(d.Dir); p.ConfigFile != "" {
 			d.Lakefiles = slices.Insert(d.Lakefiles, 0, join(d.Dir, p.ConfigFile))
@@ -174,15 +176,15 @@ func (w *Workspace) dependencies() ([]Dependency, error) {
 	return all, nil
 }
 
-// isOfRepository reports whether a git dependency only leads back to the user's files: by its address, or by a folder outside its checkout.
-func (w *Workspace) isOfRepository(p ManifestEntry, checkout string) bool {
-	realCheckout, _ := filepath.EvalSymlinks(checkout)
-	dir, err := filepath.EvalSymlinks(join(checkout, p.SubDir))
+// isOfRepository reports whether a git dependency only leads back to the user's files: by its address, or by a folder that is no part of a checkout of its own.
+func (w *Workspace) isOfRepository(p ManifestEntry, d Dependency) bool {
+	dir, err := filepath.EvalSymlinks(d.Dir)
 	source := join(w.Root, strings.TrimPrefix(p.URL, "file://"))
 	realSource, _ := filepath.EvalSymlinks(source)
 	realRoot, _ := filepath.EvalSymlinks(w.Root)
 	isCommitted := Within(RepositoryTop(w.Root), source) && exists(source) && !exists(filepath.Join(source, ".git"))
-	return err == nil && !Within(realCheckout, dir) || isCommitted || Within(source, w.Root) || realSource != "" && Within(realSource, realRoot)
+	holdsRoot := func(folder string) bool { return folder != "" && Within(folder, realRoot) }
+	return err == nil && !Within(d.Checkout, dir) || isCommitted || Within(source, w.Root) || holdsRoot(realSource) || holdsRoot(d.Checkout)
 }
 
 // Packages returns the root package, and then its dependencies.

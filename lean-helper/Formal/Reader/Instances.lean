@@ -3,8 +3,12 @@ import Formal.Reader.Names
 namespace Formal.Reader
 open Lean Meta
 
+/-- Leaves the imports' unification hints, those of the open namespaces included. -/
 def withoutHints (view : View) : MetaM Unit := do
-  if view.hasOwnHints then modifyEnv fun env => unificationHintExtension.modifyState env fun _ => unificationHintExtension.getState view.imported
+  unless view.hasOwnHints do return
+  let top :: _ := (unificationHintExtension.ext.getState (← getEnv)).stateStack | return
+  let imported := top.activeScopes.toList.foldl unificationHintExtension.activateScoped view.imported
+  modifyEnv (unificationHintExtension.modifyState · fun _ => unificationHintExtension.getState imported)
 
 /-- Equality by the definitions themselves. A hint or a `_sunfold` is only the package's word for what they come to. -/
 def sameMeaning (view : View) (a b : Expr) : MetaM Bool := pure (a == b) <||> withoutModifyingEnv do

@@ -194,17 +194,11 @@ private unsafe def load {α β σ} (viewer : Viewer) (ids : Array Nat) (extensio
     viewer.entries.modify (·.insert (name, id) (unsafeCast entries))
   return env
 
-/--
-Whether the imports lack this instance, in every scope. The package may not give one of theirs another priority, or have it erased with its own.
-Nor does one count whose name looks generated, since no reading list would show it. Lean itself makes those of `SizeOf`.
--/
+/-- Whether the imports lack this instance, in every scope. The package may not give one of theirs another priority, or have it erased with its own. -/
 private def isNewInstance (viewer : Viewer) (imported : Environment) (entry : InstanceEntry) : Bool :=
   let isSame (other : InstanceEntry) := other.globalName? == entry.globalName?
   let isScoped (_ : Unit) := (instanceExtension.ext.getState imported).scopedEntries.map.fold (fun found _ entries => found || entries.any isSame) false
-  let looksGenerated (name : Name) := viewer.declares name && !(entry.keys.toList matches .const ``SizeOf _ :: _) && (privateToUserName name.eraseMacroScopes).components.any fun
-    | .str _ part => part.startsWith "_" || ["match_", "proof_"].any (part.startsWith ·) && !(part.toList.drop 6).any Char.isAlpha
-    | _ => false
-  entry.val.constName?.any fun (name : Name) => entry.globalName? == some name && !looksGenerated name && (viewer.declares name ||
+  entry.val.constName?.any fun (name : Name) => entry.globalName? == some name && (viewer.declares name ||
     !(instanceExtension.getState imported).instanceNames.contains name && (name == ``Classical.propDecidable || !isScoped ()))
 
 /-- Adds the entries of some modules to `env`. What the package says of the declarations of `imported` is left out, or put last. -/
