@@ -88,7 +88,9 @@ func readingList(src *SourceMap, r *RowFacts, auxiliaries []decl.Decl) []report.
 	}
 	visit(r.Roots())
 	for _, d := range lists.Map(auxiliaries, src.reading) {
-		if !slices.ContainsFunc(list, func(shown report.Reading) bool { return shown.Location == d.Location && (d.Source != "" || shown.Name == d.Name) }) {
+		if !slices.ContainsFunc(list, func(shown report.Reading) bool {
+			return shown.Location == d.Location && (d.Source != "" || shown.Name == d.Name)
+		}) {
 			list = slices.Insert(list, 0, d)
 		}
 	}

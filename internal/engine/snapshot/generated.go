@@ -5,7 +5,6 @@ package snapshot
 import (
 	"context"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -47,23 +46,7 @@ func (t *taking) madeBy(ctx context.Context, c *candidate, record *fileaccess.Re
 	return made
 }
 
-// isInLakeFolder is false for the files of a dependency's checkout.
-func isInLakeFolder(path string) bool {
-	parts := strings.Split(filepath.ToSlash(filepath.Clean(path)), "/.lake/")
-	return len(parts) > 1 && !strings.HasPrefix(parts[len(parts)-1], "packages/")
-}
-
-// isInBuildFolder reports whether a path lies in .lake, or in a build folder elsewhere that holds no sources.
-func (t *taking) isInBuildFolder(path string) bool {
-	isBehindLink := func(p configuredPackage) bool {
-		folder := t.routes.to(filepath.Join(p.Dir, ".lake")).end
-		return filepath.Base(folder) != ".lake" && lake.Within(folder, path) && isInLakeFolder("/.lake"+path[len(folder):])
-	}
-	return isInLakeFolder(path) || slices.ContainsFunc(t.packages, isBehindLink) || slices.ContainsFunc(t.LibDirs, func(libDir string) bool {
-		build := t.routes.to(filepath.Join(libDir, "..", "..")).end
-		return lake.Within(build, path) && !slices.ContainsFunc(t.SourceDirs, func(dir string) bool { return lake.Within(build, t.routes.to(dir).end) })
-	})
-}
+func (t *taking) isInBuildFolder(path string) bool { return t.buildFolders.hold(t.routes.to(path).end) }
 
 func (t *taking) isDisposable(ctx context.Context, path string) bool {
 	if t.isInBuildFolder(path) {
@@ -75,7 +58,7 @@ func (t *taking) isDisposable(ctx context.Context, path string) bool {
 
 // removeLeftovers removes each file in a build folder that only an earlier compile made, since a build from nothing would not find it.
 // If the module that made it is no part of this build, the file stays unless another reads it.
-func (t *taking) removeLeftovers(candidates []candidate) {
+func (t *taking) removeLeftovers(ctx context.Context, candidates []candidate) {
 	leftovers := map[string]string{}
 	for _, entry := range t.book.entries {
 		maps.Copy(leftovers, entry.Observed.Made)
@@ -94,12 +77,11 @@ func (t *taking) removeLeftovers(candidates []candidate) {
 	for i, c := range candidates {
 		for path := range c.was.Observed.Made {
 			if leftovers[path] != "" {
-				_ = os.Remove(path)
+				removeUntracked(ctx, path)
 			}
 		}
 		for _, file := range c.now.allFiles() {
-			if path := t.routes.to(file.Stamp.Path).end; leftovers[path] != "" {
-				_ = os.Remove(path)
+			if path := t.routes.to(file.Stamp.Path).end; leftovers[path] != "" && removeUntracked(ctx, path) {
 				candidates[i].interference = interference{standing: stale, path: path}
 			}
 		}

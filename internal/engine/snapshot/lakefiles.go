@@ -63,14 +63,19 @@ func (p *Project) stateOf(lakefile lake.Lakefile, seen observation) (state lakef
 }
 
 // observationOfLakefile also counts the files that the compile made, so that it makes them again if they change.
-func observationOfLakefile(record *fileaccess.Record, place string) observation {
+func observationOfLakefile(record *fileaccess.Record, place string, folders buildFolders) observation {
 	seen := observationOf(record, place)
 	if seen.Place == "" {
 		return seen
 	}
+	seen.Made = map[string]string{}
 	for path := range record.Made() {
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-			seen.Files[path] = observedFile{IsRead: true, IsWritten: true}
+		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		seen.Files[path] = observedFile{IsRead: true, IsWritten: true}
+		if realPath := (routes{}).to(path).end; folders.hold(realPath) {
+			seen.Made[realPath] = digestMemo{}.of(realPath).SHA256
 		}
 	}
 	return seen
@@ -96,7 +101,7 @@ func (p *Project) standingOfLakefile(before, now lakefileState, record *fileacce
 func (p *Project) configured(ctx context.Context, load func(*lake.Workspace) (*lake.Layout, error)) ([]string, error) {
 	return locked(ctx, p.Root, func() ([]string, error) {
 		states, attempts := readEntries[lakefileState](p.Root, lakefileLedger), map[string]attempt{}
-		// What a compile wrote in .lake goes before the next.
+		// What a compile wrote in a build folder goes before the next.
 		earlier := maps.Clone(states)
 		// The root's lakefile is known before any load, which saves compiling it twice.
 		layout, discarded, records := &lake.Layout{}, map[string]bool{}, map[string]*fileaccess.Record{}
@@ -106,7 +111,7 @@ func (p *Project) configured(ctx context.Context, load func(*lake.Workspace) (*l
 				name := lakefile.Package
 				was, justCompiled := states[name], discarded[name]
 				if justCompiled {
-					was.Observed = observationOfLakefile(records[name], placeOf(p.Root, lakefile.Source))
+					was.Observed = observationOfLakefile(records[name], placeOf(p.Root, lakefile.Source), buildFoldersOf(p.Packages(layout), layout))
 				}
 				now, watched := p.stateOf(lakefile, was.Observed)
 				if !watched || p.Confine != nil {
@@ -140,9 +145,9 @@ func (p *Project) configured(ctx context.Context, load func(*lake.Workspace) (*l
 				if attempts[lakefile.Package].compiles >= maxRebuilds {
 					return nil, keepsChanging(lakefile.Source, "its text or a file that it reads")
 				}
-				for path, file := range earlier[lakefile.Package].Observed.Files {
-					if file.IsWritten && isInLakeFolder(path) {
-						_ = os.Remove(path)
+				for path, digest := range earlier[lakefile.Package].Observed.Made {
+					if (digestMemo{}).of(path).SHA256 == digest {
+						removeUntracked(ctx, path)
 					}
 				}
 				if err := lakefile.Discard(); err != nil {

@@ -209,7 +209,7 @@ func (t *taking) addObservation(ctx context.Context, c *candidate) {
 	if c.now.Observed = (observation{}); !c.now.MayRead {
 		return
 	}
-	place, record, seen := placeOf(t.Root, c.Source), t.recorder.CompileOf(c.Name), c.was.Observed
+	place, record, seen := placeOf(t.Root, c.Source), t.recorder.CompileOf(c.Name, c.Source), c.was.Observed
 	if c.justCompiled {
 		seen = observationOf(record, place)
 		seen.Made = t.madeBy(ctx, c, record)

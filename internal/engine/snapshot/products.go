@@ -27,10 +27,12 @@ type product struct {
 }
 
 // products returns the object files of this build, the products that compiles used, and all that those are made from, each after its inputs.
+// It notes the unjudged roots among those.
 func (t *taking) products(candidates []candidate, known map[string]productState) (all []product) {
 	outputs, isSeen := outputsByName(candidates), map[string]bool{}
 	// Any lakefile may decide whether a build makes a product at all.
 	allLakefiles := cache.Key(lists.Map(t.packages, func(p configuredPackage) string { return p.compiled })...)
+	t.roots = map[string]bool{}
 	var add func(p product)
 	add = func(p product) {
 		if p.path = t.routes.to(p.path).end; isSeen[p.path] {
@@ -40,6 +42,13 @@ func (t *taking) products(candidates []candidate, known map[string]productState)
 		owner := t.packages.around(Module{Olean: p.path})
 		if isCommon(owner.Dependency) {
 			return
+		}
+		if root := t.unjudgedRoot(p.path); root != "" {
+			t.roots[root] = true
+			trace := lake.ReadTrace(root)
+			for _, needed := range trace.Needs {
+				add(product{path: filepath.Join(filepath.Dir(trace.Source), needed)})
+			}
 		}
 		if p.trace = lake.TraceOfProduct(p.path); p.trace == nil && (p.user == "" || t.setAside[p.path] == nil) {
 			// A target may make a whole folder.

@@ -111,7 +111,7 @@ func (t *taking) candidates(ctx context.Context) ([]candidate, error) {
 		t.addObservation(ctx, c)
 	}
 	t.doubtWriters(all)
-	t.removeLeftovers(all)
+	t.removeLeftovers(ctx, all)
 	return all, t.refuseUndeclaredModules(all)
 }
 

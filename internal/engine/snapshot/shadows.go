@@ -1,6 +1,10 @@
 package snapshot
 
-import "fmt"
+import (
+	"fmt"
+
+	"formal/internal/sys/lists"
+)
 
 // refuseShadows fails if a deleted module has left an output under the name of one of the toolchain's, since Lean reads that in its place.
 // It discards what may have been compiled against it.
@@ -27,7 +31,7 @@ func (t *taking) leftBehind() (oleans []string) {
 	for i, m := range t.snapshot.Modules {
 		for _, at := range m.Imports {
 			// The root of a program has no importer, and may well have a namesake.
-			copies := t.otherCopies[t.snapshot.Modules[at].Name]
+			copies := lists.Filter(t.otherCopies[t.snapshot.Modules[at].Name], func(olean string) bool { return !t.roots[olean] })
 			oleans, importsMoved[i] = append(oleans, copies...), importsMoved[i] || importsMoved[at] || len(copies) > 0
 		}
 		// Lake tells Lean where each import is, but misses some under the module system.

@@ -34,13 +34,13 @@ func (t *taking) findStaleProducts(candidates []candidate) (paths []string, err 
 	known := readEntries[productState](t.Root, productLedger)
 	states, isDiscarded := maps.Clone(known), map[string]bool{}
 	products := t.products(candidates, known)
-	paths = t.unjudgedRoots(candidates, products)
+	paths = t.rootsToCompile()
 	for _, p := range products {
 		// Lake has not made it again, so it is no part of the build.
 		if p.trace == nil {
 			return nil, undeclared(p.user, p.path)
 		}
-		isOurs := stamp.Of(lake.TraceFile(p.path)).Changed >= t.buildBegan.UnixNano() && !lake.ParseTrace(p.trace).Fetched
+		isOurs := t.wasJustCompiled(p.path)
 		was, s := known[p.path], current
 		now := t.stateOfProduct(p, was, isOurs)
 		switch {
@@ -65,31 +65,6 @@ func (t *taking) findStaleProducts(candidates []candidate) (paths []string, err 
 		return paths, nil
 	}
 	return paths, writeEntries(t.Root, productLedger, states)
-}
-
-// unjudgedRoots has each module compiled once in this run that a product is made from, and that is no candidate. Modules go by
-// their names, but the roots of two programs may share one, and a dependency's may lie in a folder that only Lake knows.
-func (t *taking) unjudgedRoots(candidates []candidate, products []product) (oleans []string) {
-	if len(products) == 0 {
-		return nil
-	}
-	isJudged := map[uint64]bool{}
-	for _, c := range candidates {
-		isJudged[c.now.Trace.Inode] = true
-	}
-	for _, p := range products {
-		for _, olean := range lists.Map(p.inputs, lake.OleanOfCode) {
-			trace := stamp.Of(lake.TraceFile(olean))
-			if olean == "" || !trace.Exists() || isJudged[trace.Inode] {
-				continue
-			}
-			if t.doubts = true; t.attempts[olean].compiles == 0 && trace.Changed < t.buildBegan.UnixNano() {
-				oleans = append(oleans, olean)
-			}
-			t.attempts[olean] = attempt{compiles: 1}
-		}
-	}
-	return oleans
 }
 
 // stateOfProduct returns today's. isOurs says that our last build made it.

@@ -118,7 +118,10 @@ type taking struct {
 	// importLines holds those of each module that is loaded.
 	importLines map[leanname.Name][]oleanfile.Import
 	// These are as seen since Lake last ran.
-	routes routes
+	routes       routes
+	buildFolders buildFolders
+	// roots holds the .olean files of the programs' roots that cannot be judged.
+	roots map[string]bool
 	// The recorder is empty unless that build was to be observed.
 	recorder    *lake.CompileRecorder
 	wasObserved bool
@@ -251,13 +254,16 @@ func (t *taking) runLake(ctx context.Context) (err error) {
 		return err
 	}
 	maps.Copy(failures, t.build.Failures)
+	t.buildFolders = buildFoldersOf(t.Packages(t.finder.Layout), t.finder.Layout)
 	t.snapshot.Failures, t.built, t.otherCopies = failures, map[leanname.Name]Module{}, map[leanname.Name][]string{}
 	if err := t.restoreOutputs(); err != nil {
 		return err
 	}
 	for _, job := range t.build.Jobs {
 		if module, ok := t.locate(ctx, job); ok {
-			t.built[module.Name] = module
+			if t.built[module.Name] = module; len(t.otherCopies[module.Name]) > 0 {
+				t.build.Compiled[job] = t.build.Compiled[job] && t.wasJustCompiled(module.Olean)
+			}
 		} else if !nativeJob.MatchString(job) && !t.IsTargetOf(t.finder.Layout, isCommon, job) {
 			t.hasOwnTargets = true
 		}
@@ -364,7 +370,7 @@ func (t *taking) stampInputs() {
 		for _, name := range t.build.Broken {
 			for _, source := range t.sources(name) {
 				text, _ := os.ReadFile(source)
-				use, seen := fileUseOf(text), observationOf(t.recorder.CompileOf(name), placeOf(t.Root, source))
+				use, seen := fileUseOf(text), observationOf(t.recorder.CompileOf(name, source), placeOf(t.Root, source))
 				files = slices.Concat(files, seen.watched(t.Toolchain), lists.Map(use.Included, func(path string) string { return from(filepath.Dir(source), path) }))
 				t.doubts = t.doubts || use.Abilities.NamesReader && seen.Place == ""
 			}

@@ -71,7 +71,8 @@ func (log *buildLog) addJob(mark, verb, caption string) (failing string) {
 	case caption == "job computation" || strings.HasSuffix(caption, ":extraDep"):
 	default:
 		log.jobs = append(log.jobs, caption)
-		log.fresh[caption], log.compiled[caption] = verb != "Ran", verb == "Built"
+		// The roots of two programs may share a caption.
+		log.fresh[caption], log.compiled[caption] = log.fresh[caption] || verb != "Ran", log.compiled[caption] || verb == "Built"
 	}
 	return ""
 }

@@ -19,19 +19,20 @@ type CompileRecorder struct {
 	toolchain []string
 	// bySetup holds the compiles by their setup files, and byOutput the links by the name of what they make.
 	bySetup  map[string]*compile
-	byModule map[leanname.Name]*fileaccess.Record
+	byModule map[leanname.Name][]*compile
 	byOutput map[string]*fileaccess.Record
 }
 
 type compile struct {
 	*fileaccess.Record
-	imports map[string]bool
+	imports   map[string]bool
+	arguments []string
 }
 
 // NewCompileRecorder returns a recorder for one build.
 func NewCompileRecorder(toolchain *Toolchain) *CompileRecorder {
 	return &CompileRecorder{
-		byModule: map[leanname.Name]*fileaccess.Record{}, toolchain: toolchain.Folders(),
+		byModule: map[leanname.Name][]*compile{}, toolchain: toolchain.Folders(),
 		bySetup: map[string]*compile{}, byOutput: map[string]*fileaccess.Record{},
 	}
 }
@@ -49,8 +50,8 @@ func (r *CompileRecorder) See(event fileaccess.Event) {
 	c := r.bySetup[setup]
 	if c == nil {
 		module, imports := readSetup(setup)
-		c = &compile{fileaccess.NewRecord(), imports}
-		r.bySetup[setup], r.byModule[module] = c, c.Record
+		c = &compile{fileaccess.NewRecord(), imports, event.Job}
+		r.bySetup[setup], r.byModule[module] = c, append(r.byModule[module], c)
 	}
 	if !c.imports[event.Path] {
 		c.Add(event)
@@ -82,9 +83,15 @@ func (r *CompileRecorder) LinkOf(output string) *fileaccess.Record {
 	return nil
 }
 
-// CompileOf returns the record of a module's compile, or nil.
-func (r *CompileRecorder) CompileOf(module leanname.Name) *fileaccess.Record {
-	return r.byModule[module]
+// CompileOf returns the record of a module's compile, or nil. The source tells namesakes apart.
+func (r *CompileRecorder) CompileOf(module leanname.Name, source string) *fileaccess.Record {
+	all := r.byModule[module]
+	for _, c := range all {
+		if len(all) == 1 || slices.ContainsFunc(c.arguments, func(argument string) bool { return isSameEntry(argument, source) }) {
+			return c.Record
+		}
+	}
+	return nil
 }
 
 func valueOf(option string, arguments []string) string {

@@ -84,17 +84,6 @@ func ObjectFile(module leanname.Name, olean, kind string) string {
 	return code + ".o.export"
 }
 
-// OleanOfCode returns where the .olean would be if a path is that of a module's C file, and else "".
-func OleanOfCode(path string) string {
-	const irDir = string(filepath.Separator) + "ir" + string(filepath.Separator)
-	name, isCode := strings.CutSuffix(path, ".c")
-	at := strings.LastIndex(name, irDir)
-	if !isCode || at < 0 {
-		return ""
-	}
-	return filepath.Join(name[:at], "lib", "lean", name[at+len(irDir):]+".olean")
-}
-
 // ReadTrace reads the trace beside a module's .olean.
 func ReadTrace(olean string) Trace {
 	data, _ := os.ReadFile(TraceFile(olean))

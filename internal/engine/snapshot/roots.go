@@ -1,0 +1,71 @@
+package snapshot
+
+// Modules go by their names. But the roots of two programs may share one, and a dependency's may lie in a folder that only Lake knows.
+// Such a root cannot be judged, so it is compiled once in each run.
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"formal/internal/lean/lake"
+	"formal/internal/lean/leanname"
+	"formal/internal/sys/stamp"
+)
+
+// unjudgedRoot returns the .olean of the module whose C file is at a real path, unless that module is a candidate.
+func (t *taking) unjudgedRoot(path string) string {
+	stem, isCode := strings.CutSuffix(path, ".c")
+	if !isCode {
+		return ""
+	}
+	parts := strings.Split(stem, string(filepath.Separator))
+	for first := 1; first < len(parts); first++ {
+		name := leanname.Of(parts[first:]...)
+		if _, isJob := t.build.Fresh[name.String()]; !isJob {
+			continue
+		}
+		oleans := t.oleans(name)
+		if len(oleans) == 0 {
+			continue
+		}
+		olean := slices.MaxFunc(oleans, func(a, b string) int { return t.nearness(path, a) - t.nearness(path, b) })
+		if t.isJudged(t.built[name], olean) {
+			return ""
+		}
+		return olean
+	}
+	return ""
+}
+
+// nearness is the length of the deepest real folder around two files. The outputs of one package share theirs.
+func (t *taking) nearness(path, other string) int {
+	folder := t.routes.to(other).end
+	for !lake.Within(folder, path) && folder != filepath.Dir(folder) {
+		folder = filepath.Dir(folder)
+	}
+	return len(folder)
+}
+
+// isJudged reports whether a module has this output, and was not paired with a namesake's source.
+func (t *taking) isJudged(module Module, olean string) bool {
+	return stamp.Of(module.Olean).Inode == stamp.Of(olean).Inode &&
+		(t.packages.around(Module{Source: module.Source}).Name == t.packages.around(Module{Olean: olean}).Name ||
+			stamp.Of(from(t.Root, lake.ReadTrace(olean).Source)).Inode == stamp.Of(module.Source).Inode)
+}
+
+// wasJustCompiled goes by an output's own trace, since the log of the build does not tell namesakes apart.
+func (t *taking) wasJustCompiled(output string) bool {
+	return stamp.Of(lake.TraceFile(output)).Changed >= t.buildBegan.UnixNano() && !lake.ReadTrace(output).Fetched
+}
+
+// rootsToCompile returns the unjudged roots that this run has not compiled.
+func (t *taking) rootsToCompile() (oleans []string) {
+	for olean := range t.roots {
+		if t.doubts = true; t.attempts[olean].compiles == 0 && !t.wasJustCompiled(olean) {
+			oleans = append(oleans, olean)
+		}
+		t.attempts[olean] = attempt{compiles: 1}
+	}
+	return oleans
+}
