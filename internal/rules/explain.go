@@ -60,7 +60,9 @@ func Explain(src *SourceMap, inv *Inventory, r *RowFacts, traced []Assumption, b
 
 // reading quotes a declaration, or the one from whose source it was generated.
 func (src *SourceMap) reading(d decl.Decl) report.Reading {
-	return report.Reading{Step: src.Step(d), Source: src.text(d.Module, d.Range)}
+	reading := report.Reading{Step: src.Step(d), Source: src.text(d.Module, d.Range)}
+	reading.Name = authorOf(d)
+	return reading
 }
 
 // readingList returns the repository's written definitions under a statement, each after those that it uses.

@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"regexp"
 	"slices"
 
 	"formal/internal/lean/decl"
@@ -9,19 +10,19 @@ import (
 	"formal/internal/lean/term"
 )
 
-// macroTypes are the types of the code that gives source text its meaning.
-var macroTypes = []string{"Lean.Macro", "Lean.Elab.Term.TermElab", "Lean.Elab.Command.CommandElab", "Lean.Elab.Tactic.Tactic"}
+// macroType matches the types of the code that gives source text its meaning.
+var macroType = regexp.MustCompile(`^Lean\..*(Macro|Elab|Tactic|Parser|ParserDescr)$`)
 
-// Macros returns the macros and elaborators that a module declares. It goes by their types, since a local one leaves no other trace.
+// Macros returns the parsers, macros and elaborators that a module declares. It goes by their types, since a local one leaves no other trace.
 func (c *Catalog) Macros(module leanname.Name) (macros []decl.Decl) {
 	m := c.Module(module)
 	for id := m.First; id < m.End(); id++ {
-		if c.declaration(id).Kind != term.Theorem && slices.Contains(macroTypes, c.typeName(id).String()) {
+		if c.declaration(id).Kind != term.Theorem && macroType.MatchString(c.typeName(id).String()) {
 			macros = append(macros, c.Describe(id))
 		}
 	}
 	slices.SortFunc(macros, func(a, b decl.Decl) int { return slices.Compare(a.Range[:], b.Range[:]) })
-	// One `macro_rules` may declare several.
+	// One command may declare several.
 	return slices.CompactFunc(macros, func(a, b decl.Decl) bool { return a.Range == b.Range && a.Range != decl.Range{} })
 }
 

@@ -188,7 +188,7 @@ func (f *Former) Auxiliaries(id term.Const) (found []decl.Decl) {
 		for n.Kind == term.App {
 			n = f.Store.Nodes[n.A]
 		}
-		if n.Kind != term.Var {
+		if n.Kind != term.Var || f.Name(auxiliary).HasMacroScopes() {
 			found = append(found, f.Describe(auxiliary))
 		}
 	}

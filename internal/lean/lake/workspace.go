@@ -161,8 +161,8 @@ func (w *Workspace) dependencies() ([]Dependency, error) {
 		if d.Dir, d.ByPath = join(w.Root, p.Dir), p.Type == "path"; !d.ByPath {
 			d.Dir, d.Revision, d.Head = join(checkout, p.SubDir), p.Rev, filepath.Join(checkout, ".git", "HEAD")
 			d.Checkout, _ = filepath.EvalSymlinks(checkout)
-			// Lake ignores an entry that no lakefile requires, so that may name any folder.
-			d.ByPath = w.isOfRepository(p, d) || !d.Overridden && !exists(filepath.Join(checkout, ".git"))
+			// Lake ignores an entry that no lakefile requires, so that may name any folder. Only a recheck exports checkouts without git's files.
+			d.ByPath = w.isOfRepository(p, d) || w.Confine == nil && !exists(filepath.Join(checkout, ".git"))
 		}
 		if d.Lakefiles = lakefilesIn(d.Dir); p.ConfigFile != "" {
 			d.Lakefiles = slices.Insert(d.Lakefiles, 0, join(d.Dir, p.ConfigFile))
@@ -182,7 +182,10 @@ func (w *Workspace) isOfRepository(p ManifestEntry, d Dependency) bool {
 	source := join(w.Root, strings.TrimPrefix(p.URL, "file://"))
 	realSource, _ := filepath.EvalSymlinks(source)
 	realRoot, _ := filepath.EvalSymlinks(w.Root)
-	isCommitted := Within(RepositoryTop(w.Root), source) && exists(source) && !exists(filepath.Join(source, ".git"))
+	// Git adds ".git" or ".bundle" to a path, so it need not exist.
+	host, _, _ := strings.Cut(p.URL, "/")
+	isLocal := host == "file:" || !strings.Contains(host, ":") || exists(source)
+	isCommitted := isLocal && Within(RepositoryTop(w.Root), source) && !exists(filepath.Join(source, ".git"))
 	holdsRoot := func(folder string) bool { return folder != "" && Within(folder, realRoot) }
 	return err == nil && !Within(d.Checkout, dir) || isCommitted || Within(source, w.Root) || holdsRoot(realSource) || holdsRoot(d.Checkout)
 }

@@ -6,9 +6,10 @@ open Lean Meta
 /-- Leaves the imports' unification hints, those of the open namespaces included. -/
 def withoutHints (view : View) : MetaM Unit := do
   unless view.hasOwnHints do return
-  let top :: _ := (unificationHintExtension.ext.getState (← getEnv)).stateStack | return
-  let imported := top.activeScopes.toList.foldl unificationHintExtension.activateScoped view.imported
-  modifyEnv (unificationHintExtension.modifyState · fun _ => unificationHintExtension.getState imported)
+  let imported := match (unificationHintExtension.ext.getState (← getEnv)).stateStack with
+    | [_, below] => below.state
+    | _ => unificationHintExtension.getState view.imported
+  modifyEnv (unificationHintExtension.modifyState · fun _ => imported)
 
 /-- Equality by the definitions themselves. A hint or a `_sunfold` is only the package's word for what they come to. -/
 def sameMeaning (view : View) (a b : Expr) : MetaM Bool := pure (a == b) <||> withoutModifyingEnv do

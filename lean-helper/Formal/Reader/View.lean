@@ -100,7 +100,15 @@ def View.hasScoped {α β σ} (view : View) (extension : ScopedEnvExtension α �
 def withNamesOf {α} (scope : Scope) (action : MetaM α) : MetaM α :=
   withTheReader Core.Context ({ · with currNamespace := scope.namespace, openDecls := scope.openDecls }) action
 
-def inScope {α} (scope : Scope) (view : View) (action : MetaM α) : MetaM α := withEnv (view.envIn scope) (withNamesOf scope action)
+/-- Puts the imports' own unification hints under those in force, as an outer section has them. Their order is that of the `open`s. -/
+private def View.withImportedHints (view : View) (scope : Scope) (env : Environment) : Environment :=
+  if !view.hasOwnHints then env else
+  let imported := (scope.enclosing.filter (!scope.dormant.contains ·) ++ scope.activated).foldl unificationHintExtension.activateScoped view.imported
+  unificationHintExtension.ext.modifyState env fun hints =>
+    { hints with stateStack := hints.stateStack.take 1 ++ (unificationHintExtension.ext.getState imported).stateStack.take 1 }
+
+def inScope {α} (scope : Scope) (view : View) (action : MetaM α) : MetaM α :=
+  withEnv (view.withImportedHints scope (view.envIn scope)) (withNamesOf scope action)
 
 /-- Whether the constant is from a module that is only imported for other rows. -/
 def View.isUnimported (view : View) (name : Name) : Bool := (view.env.getModuleIdxFor? name).any (!view.sees[·.toNat]!)
