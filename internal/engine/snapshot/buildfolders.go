@@ -2,17 +2,20 @@ package snapshot
 
 import (
 	"context"
+	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 
 	"formal/internal/lean/lake"
 	"formal/internal/sys/git"
+	"formal/internal/sys/stamp"
 )
 
 // buildFolders says which files belong to builds, and so are nobody's work. All its paths are real.
 type buildFolders struct {
-	// folders holds each package's .lake and build folder. homes holds the packages, their checkouts and their sources.
+	// folders holds each package's .lake and build folder. homes holds the packages and their checkouts, the root first.
 	folders, homes []string
 }
 
@@ -25,23 +28,14 @@ func buildFoldersOf(packages []lake.Dependency, layout *lake.Layout) (b buildFol
 			add(&b.homes, p.Checkout)
 		}
 	}
-	for _, dir := range layout.SourceDirs {
-		// A target may generate sources there.
-		if !slices.ContainsFunc(packages, func(p lake.Dependency) bool { return lake.Within(filepath.Join(p.Dir, ".lake", "build"), dir) }) {
-			add(&b.homes, dir)
-		}
-	}
 	for _, dir := range layout.LibDirs {
-		if build := known.to(filepath.Join(dir, "..", "..")).end; !b.holdsHome(build) {
-			b.folders = append(b.folders, build)
+		build := filepath.Join(dir, "..", "..")
+		if !slices.Contains(layout.SourceDirs, build) {
+			add(&b.folders, build)
 		}
 	}
 	b.folders = slices.DeleteFunc(b.folders, func(folder string) bool { return lake.Within(folder, b.homes[0]) })
 	return b
-}
-
-func (b buildFolders) holdsHome(folder string) bool {
-	return slices.ContainsFunc(b.homes, func(home string) bool { return lake.Within(folder, home) })
 }
 
 // hold reports whether a real path lies in a build folder, and in no package inside that.
@@ -51,10 +45,11 @@ func (b buildFolders) hold(path string) bool {
 	})
 }
 
-// removeUntracked removes a file that a compile made in a build folder, unless git tracks it.
+// removeUntracked removes a file that a compile made in a build folder, unless git may track it.
 func removeUntracked(ctx context.Context, path string) bool {
 	_, err := git.Run(ctx, filepath.Dir(path), "--literal-pathspecs", "ls-files", "--error-unmatch", "--", filepath.Base(path))
-	if err == nil || ctx.Err() != nil {
+	exit, _ := errors.AsType[*exec.ExitError](err)
+	if isUntracked := exit != nil && exit.ExitCode() == 1; !isUntracked && stamp.Of(filepath.Join(lake.RepositoryTop(filepath.Dir(path)), ".git")).Exists() {
 		return false
 	}
 	_ = os.Remove(path)

@@ -76,9 +76,20 @@ func observationOfLakefile(record *fileaccess.Record, place string, folders buil
 		seen.Files[path] = observedFile{IsRead: true, IsWritten: true}
 		if realPath := (routes{}).to(path).end; folders.hold(realPath) {
 			seen.Made[realPath] = digestMemo{}.of(realPath).SHA256
+			// Any compile from nothing would miss the file, and make it.
+			delete(record.Inputs, path)
 		}
 	}
 	return seen
+}
+
+// removeMade removes what the compile left in build folders, since the next might not make it.
+func (state lakefileState) removeMade(ctx context.Context) {
+	for path, digest := range state.Observed.Made {
+		if (digestMemo{}).of(path).SHA256 == digest {
+			removeUntracked(ctx, path)
+		}
+	}
 }
 
 // standingOfLakefile judges a lakefile that we have just had compiled.
@@ -101,11 +112,17 @@ func (p *Project) standingOfLakefile(before, now lakefileState, record *fileacce
 func (p *Project) configured(ctx context.Context, load func(*lake.Workspace) (*lake.Layout, error)) ([]string, error) {
 	return locked(ctx, p.Root, func() ([]string, error) {
 		states, attempts := readEntries[lakefileState](p.Root, lakefileLedger), map[string]attempt{}
-		// What a compile wrote in a build folder goes before the next.
 		earlier := maps.Clone(states)
 		// The root's lakefile is known before any load, which saves compiling it twice.
 		layout, discarded, records := &lake.Layout{}, map[string]bool{}, map[string]*fileaccess.Record{}
-		for loaded, hasCompiled := false, false; ; loaded = true {
+		for loaded, hasChanged := false, false; ; loaded = true {
+			for _, owner := range p.Packages(layout) {
+				if _, hadOne := states[owner.Name]; hadOne && p.Confine == nil && filepath.Ext(owner.Lakefile()) != ".lean" {
+					states[owner.Name].removeMade(ctx)
+					delete(states, owner.Name)
+					hasChanged = true
+				}
+			}
 			files, unusable, readers := p.ConfigFiles(layout), []lake.Lakefile(nil), []lake.Lakefile(nil)
 			for _, lakefile := range p.LeanLakefiles(layout) {
 				name := lakefile.Package
@@ -135,21 +152,18 @@ func (p *Project) configured(ctx context.Context, load func(*lake.Workspace) (*l
 			}
 			switch {
 			case !loaded || len(unusable) > 0:
-			case hasCompiled:
+			case hasChanged:
 				return files, writeEntries(p.Root, lakefileLedger, states)
 			default:
 				return files, nil
 			}
-			hasCompiled = hasCompiled || len(unusable) > 0
+			hasChanged = hasChanged || len(unusable) > 0
 			for _, lakefile := range unusable {
 				if attempts[lakefile.Package].compiles >= maxRebuilds {
 					return nil, keepsChanging(lakefile.Source, "its text or a file that it reads")
 				}
-				for path, digest := range earlier[lakefile.Package].Observed.Made {
-					if (digestMemo{}).of(path).SHA256 == digest {
-						removeUntracked(ctx, path)
-					}
-				}
+				earlier[lakefile.Package].removeMade(ctx)
+				states[lakefile.Package].removeMade(ctx)
 				if err := lakefile.Discard(); err != nil {
 					return nil, err
 				}

@@ -153,6 +153,9 @@ func (t *taking) findStale(ctx context.Context) (outputs []string, err error) {
 		t.doubts = t.doubts || now.Doubtful
 		t.book.put(module.Name, now)
 	}
+	if len(outputs) == 0 {
+		outputs = t.rootsToCompile()
+	}
 	return outputs, t.book.write()
 }
 

@@ -49,9 +49,13 @@ func (t *taking) nearness(path, other string) int {
 
 // isJudged reports whether a module has this output, and was not paired with a namesake's source.
 func (t *taking) isJudged(module Module, olean string) bool {
-	return stamp.Of(module.Olean).Inode == stamp.Of(olean).Inode &&
-		(t.packages.around(Module{Source: module.Source}).Name == t.packages.around(Module{Olean: olean}).Name ||
-			stamp.Of(from(t.Root, lake.ReadTrace(olean).Source)).Inode == stamp.Of(module.Source).Inode)
+	if stamp.Of(module.Olean).Inode != stamp.Of(olean).Inode {
+		return false
+	}
+	// The package may have been moved since, and fetched outputs name no source.
+	source, folderName := lake.ReadTrace(olean).Source, func(path string) string { return filepath.Base(filepath.Dir(path)) }
+	return stamp.Of(from(t.Root, source)).Inode == stamp.Of(module.Source).Inode ||
+		t.packages.around(Module{Source: module.Source}).Name == t.packages.around(Module{Olean: olean}).Name && (source == "" || folderName(source) == folderName(module.Source))
 }
 
 // wasJustCompiled goes by an output's own trace, since the log of the build does not tell namesakes apart.
@@ -59,7 +63,7 @@ func (t *taking) wasJustCompiled(output string) bool {
 	return stamp.Of(lake.TraceFile(output)).Changed >= t.buildBegan.UnixNano() && !lake.ReadTrace(output).Fetched
 }
 
-// rootsToCompile returns the unjudged roots that this run has not compiled.
+// rootsToCompile returns the unjudged roots that this run has not compiled. Ask only once all else is current, since they may read that.
 func (t *taking) rootsToCompile() (oleans []string) {
 	for olean := range t.roots {
 		if t.doubts = true; t.attempts[olean].compiles == 0 && !t.wasJustCompiled(olean) {

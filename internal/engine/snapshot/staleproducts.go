@@ -33,9 +33,7 @@ type productState struct {
 func (t *taking) findStaleProducts(candidates []candidate) (paths []string, err error) {
 	known := readEntries[productState](t.Root, productLedger)
 	states, isDiscarded := maps.Clone(known), map[string]bool{}
-	products := t.products(candidates, known)
-	paths = t.rootsToCompile()
-	for _, p := range products {
+	for _, p := range t.products(candidates, known) {
 		// Lake has not made it again, so it is no part of the build.
 		if p.trace == nil {
 			return nil, undeclared(p.user, p.path)

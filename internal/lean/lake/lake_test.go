@@ -67,6 +67,18 @@ func TestOverrides(t *testing.T) {
 	printsAs(t, all[0].Lakefiles[0], filepath.Join(w.Root, "mine", "lakefile.lean"))
 }
 
+func TestAnAddressInTheRepositoryIsTheUsers(t *testing.T) {
+	for url, want := range map[string]bool{"bundled": true, "nested": false, "https://example.invalid/d": false, "git@example.invalid:d": false} {
+		w := &Workspace{Root: folderOf(t, map[string]string{
+			ManifestFile:     `{"packages": [{"name": "d", "type": "git", "url": "` + url + `"}]}`,
+			"bundled.bundle": "", "nested/.git/HEAD": "", ".lake/packages/d/.git/HEAD": "",
+		})}
+		if got := must(w.dependencies())[0].ByPath; got != want {
+			t.Errorf("%s: %v, not %v", url, got, want)
+		}
+	}
+}
+
 func TestOnlyTheManifestIsMendedByLakeUpdate(t *testing.T) {
 	for file, want := range map[string]bool{ManifestFile: true, OverridesFile: false} {
 		_, err := (&Workspace{Root: folderOf(t, map[string]string{file: "{"})}).dependencies()
