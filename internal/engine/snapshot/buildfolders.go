@@ -1,19 +1,13 @@
 package snapshot
 
 import (
-	"context"
-	"errors"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 
 	"formal/internal/lean/lake"
-	"formal/internal/sys/git"
-	"formal/internal/sys/stamp"
 )
 
-// buildFolders says which files belong to builds, and so are nobody's work. All its paths are real.
+// buildFolders says which files belong to builds. All its paths are real.
 type buildFolders struct {
 	// folders holds each package's .lake and build folder. homes holds the packages and their checkouts, the root first.
 	folders, homes []string
@@ -43,15 +37,4 @@ func (b buildFolders) hold(path string) bool {
 	return slices.ContainsFunc(b.folders, func(folder string) bool {
 		return lake.Within(folder, path) && !slices.ContainsFunc(b.homes, func(home string) bool { return lake.Within(folder, home) && lake.Within(home, path) })
 	})
-}
-
-// removeUntracked removes a file that a compile made in a build folder, unless git may track it.
-func removeUntracked(ctx context.Context, path string) bool {
-	_, err := git.Run(ctx, filepath.Dir(path), "--literal-pathspecs", "ls-files", "--error-unmatch", "--", filepath.Base(path))
-	exit, _ := errors.AsType[*exec.ExitError](err)
-	if isUntracked := exit != nil && exit.ExitCode() == 1; !isUntracked && stamp.Of(filepath.Join(lake.RepositoryTop(filepath.Dir(path)), ".git")).Exists() {
-		return false
-	}
-	_ = os.Remove(path)
-	return true
 }

@@ -8,7 +8,7 @@ import (
 	"formal/internal/lean/lake"
 )
 
-func TestOnlyBuildFoldersHoldNobodysWork(t *testing.T) {
+func TestAPackageIsNoPartOfABuildFolder(t *testing.T) {
 	top, _ := filepath.EvalSymlinks(t.TempDir())
 	root := filepath.Join(top, ".lake", "p")
 	checkout := filepath.Join(root, ".lake", "deps", "d")

@@ -56,38 +56,6 @@ func (t *taking) isDisposable(ctx context.Context, path string) bool {
 	return err == nil
 }
 
-// removeLeftovers removes each file in a build folder that only an earlier compile made, since a build from nothing would not find it.
-// If the module that made it is no part of this build, the file stays unless another reads it.
-func (t *taking) removeLeftovers(ctx context.Context, candidates []candidate) {
-	leftovers := map[string]string{}
-	for _, entry := range t.book.entries {
-		maps.Copy(leftovers, entry.Observed.Made)
-	}
-	for _, c := range candidates {
-		for path := range c.now.Observed.Made {
-			delete(leftovers, path)
-		}
-	}
-	maps.DeleteFunc(leftovers, func(path, digest string) bool {
-		return !t.isInBuildFolder(path) || t.book.digests.of(path).SHA256 != digest
-	})
-	if len(leftovers) == 0 {
-		return
-	}
-	for i, c := range candidates {
-		for path := range c.was.Observed.Made {
-			if leftovers[path] != "" {
-				removeUntracked(ctx, path)
-			}
-		}
-		for _, file := range c.now.allFiles() {
-			if path := t.routes.to(file.Stamp.Path).end; leftovers[path] != "" && removeUntracked(ctx, path) {
-				candidates[i].interference = interference{standing: stale, path: path}
-			}
-		}
-	}
-}
-
 // doubtWriters finds the modules whose compile made a file that a module reads, and which is now another.
 func (t *taking) doubtWriters(candidates []candidate) {
 	if !slices.ContainsFunc(candidates, func(c candidate) bool { return len(c.now.Observed.Made) > 0 }) {

@@ -6,7 +6,6 @@ package snapshot
 import (
 	"bytes"
 	"context"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -30,9 +29,9 @@ var (
 
 // A lakefileState says what a compiled lakefile.lean is made from, at one moment.
 type lakefileState struct {
-	// Inputs covers all that, and Key also the result and the folder.
-	Inputs, Key string
-	Observed    observation
+	// Text covers the source, Inputs all that, and Key also the result and the folder.
+	Text, Inputs, Key string
+	Observed          observation
 	// Doubtful says that it is not believed in a later run.
 	Doubtful bool
 
@@ -58,38 +57,28 @@ func (p *Project) stateOf(lakefile lake.Lakefile, seen observation) (state lakef
 	}
 	state.Inputs = cache.Key(slices.Concat([]string{string(text)}, state.Observed.digests(), digests.ofAll(requirers))...)
 	state.Key = cache.Key(append(digests.ofAll(lakefile.Compiled), state.Inputs, place)...)
-	state.source, state.seen = stamp.Of(lakefile.Source), time.Now()
+	state.Text, state.source, state.seen = cache.Key(string(text)), stamp.Of(lakefile.Source), time.Now()
 	return state, true
 }
 
 // observationOfLakefile also counts the files that the compile made, so that it makes them again if they change.
-func observationOfLakefile(record *fileaccess.Record, place string, folders buildFolders) observation {
+func observationOfLakefile(record *fileaccess.Record, place string) observation {
 	seen := observationOf(record, place)
 	if seen.Place == "" {
 		return seen
 	}
 	seen.Made = map[string]string{}
-	for path := range record.Made() {
+	for path, replaces := range record.Made() {
 		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 			continue
 		}
-		seen.Files[path] = observedFile{IsRead: true, IsWritten: true}
-		if realPath := (routes{}).to(path).end; folders.hold(realPath) {
-			seen.Made[realPath] = digestMemo{}.of(realPath).SHA256
-			// Any compile from nothing would miss the file, and make it.
+		seen.Files[path], seen.Made[(routes{}).to(path).end] = observedFile{IsRead: true, IsWritten: true}, ""
+		// To miss a file and then make it is no interference.
+		if !replaces {
 			delete(record.Inputs, path)
 		}
 	}
 	return seen
-}
-
-// removeMade removes what the compile left in build folders, since the next might not make it.
-func (state lakefileState) removeMade(ctx context.Context) {
-	for path, digest := range state.Observed.Made {
-		if (digestMemo{}).of(path).SHA256 == digest {
-			removeUntracked(ctx, path)
-		}
-	}
 }
 
 // standingOfLakefile judges a lakefile that we have just had compiled.
@@ -112,23 +101,15 @@ func (p *Project) standingOfLakefile(before, now lakefileState, record *fileacce
 func (p *Project) configured(ctx context.Context, load func(*lake.Workspace) (*lake.Layout, error)) ([]string, error) {
 	return locked(ctx, p.Root, func() ([]string, error) {
 		states, attempts := readEntries[lakefileState](p.Root, lakefileLedger), map[string]attempt{}
-		earlier := maps.Clone(states)
 		// The root's lakefile is known before any load, which saves compiling it twice.
 		layout, discarded, records := &lake.Layout{}, map[string]bool{}, map[string]*fileaccess.Record{}
-		for loaded, hasChanged := false, false; ; loaded = true {
-			for _, owner := range p.Packages(layout) {
-				if _, hadOne := states[owner.Name]; hadOne && p.Confine == nil && filepath.Ext(owner.Lakefile()) != ".lean" {
-					states[owner.Name].removeMade(ctx)
-					delete(states, owner.Name)
-					hasChanged = true
-				}
-			}
+		for loaded, hasCompiled := false, false; ; loaded = true {
 			files, unusable, readers := p.ConfigFiles(layout), []lake.Lakefile(nil), []lake.Lakefile(nil)
 			for _, lakefile := range p.LeanLakefiles(layout) {
 				name := lakefile.Package
 				was, justCompiled := states[name], discarded[name]
 				if justCompiled {
-					was.Observed = observationOfLakefile(records[name], placeOf(p.Root, lakefile.Source), buildFoldersOf(p.Packages(layout), layout))
+					was.Observed = observationOfLakefile(records[name], placeOf(p.Root, lakefile.Source))
 				}
 				now, watched := p.stateOf(lakefile, was.Observed)
 				if !watched || p.Confine != nil {
@@ -152,18 +133,16 @@ func (p *Project) configured(ctx context.Context, load func(*lake.Workspace) (*l
 			}
 			switch {
 			case !loaded || len(unusable) > 0:
-			case hasChanged:
+			case hasCompiled:
 				return files, writeEntries(p.Root, lakefileLedger, states)
 			default:
 				return files, nil
 			}
-			hasChanged = hasChanged || len(unusable) > 0
+			hasCompiled = hasCompiled || len(unusable) > 0
 			for _, lakefile := range unusable {
 				if attempts[lakefile.Package].compiles >= maxRebuilds {
 					return nil, keepsChanging(lakefile.Source, "its text or a file that it reads")
 				}
-				earlier[lakefile.Package].removeMade(ctx)
-				states[lakefile.Package].removeMade(ctx)
 				if err := lakefile.Discard(); err != nil {
 					return nil, err
 				}

@@ -78,10 +78,8 @@ func (p *Project) Config(ctx context.Context) (*lake.Config, error) {
 	return getStored(&p.config, p.Store, p.key("config"), func() (*lake.Config, []string, error) {
 		var config *lake.Config
 		files, err := p.configured(ctx, func(w *lake.Workspace) (_ *lake.Layout, err error) {
-			if config, err = w.Config(ctx); err != nil {
-				return nil, err
-			}
-			return config.OwnLayout(p.Root), nil
+			config, err = w.Config(ctx)
+			return &lake.Layout{}, err
 		})
 		return config, files, err
 	})

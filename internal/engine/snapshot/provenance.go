@@ -111,13 +111,16 @@ func (t *taking) candidates(ctx context.Context) ([]candidate, error) {
 		t.addObservation(ctx, c)
 	}
 	t.doubtWriters(all)
-	t.removeLeftovers(ctx, all)
 	return all, t.refuseUndeclaredModules(all)
 }
 
 // findStale returns the .olean files and the products that must be made again, and brings the ledger up to date.
 func (t *taking) findStale(ctx context.Context) (outputs []string, err error) {
 	candidates, err := t.candidates(ctx)
+	if err != nil {
+		return nil, err
+	}
+	leftovers, err := t.findLeftovers(candidates)
 	if err != nil {
 		return nil, err
 	}
@@ -156,7 +159,10 @@ func (t *taking) findStale(ctx context.Context) (outputs []string, err error) {
 	if len(outputs) == 0 {
 		outputs = t.rootsToCompile()
 	}
-	return outputs, t.book.write()
+	if err := t.book.write(); err != nil || len(outputs) > 0 {
+		return outputs, err
+	}
+	return nil, t.refuseLeftovers(ctx, candidates, leftovers)
 }
 
 // keepsChanging is no ErrMoved, since beginning the audit again would only repeat the compiles.

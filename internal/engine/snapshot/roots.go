@@ -30,7 +30,7 @@ func (t *taking) unjudgedRoot(path string) string {
 			continue
 		}
 		olean := slices.MaxFunc(oleans, func(a, b string) int { return t.nearness(path, a) - t.nearness(path, b) })
-		if t.isJudged(t.built[name], olean) {
+		if stamp.Of(t.built[name].Olean).Inode == stamp.Of(olean).Inode {
 			return ""
 		}
 		return olean
@@ -47,15 +47,19 @@ func (t *taking) nearness(path, other string) int {
 	return len(folder)
 }
 
-// isJudged reports whether a module has this output, and was not paired with a namesake's source.
-func (t *taking) isJudged(module Module, olean string) bool {
-	if stamp.Of(module.Olean).Inode != stamp.Of(olean).Inode {
-		return false
+// isPair reports whether an output plainly comes from a source, and not from a program's root of the same name.
+func (t *taking) isPair(source, olean string) bool {
+	owner := t.packages.around(Module{Olean: olean})
+	inOnePackage := t.packages.around(Module{Source: source}).Name == owner.Name
+	if inOnePackage && !owner.hasPrograms {
+		return true
+	}
+	compiled, folderName := lake.ReadTrace(olean).Source, func(path string) string { return filepath.Base(filepath.Dir(path)) }
+	if found := stamp.Of(from(t.Root, compiled)); found.Inode == stamp.Of(source).Inode || found.Exists() && lake.Within(owner.Dir, compiled) {
+		return found.Inode == stamp.Of(source).Inode
 	}
 	// The package may have been moved since, and fetched outputs name no source.
-	source, folderName := lake.ReadTrace(olean).Source, func(path string) string { return filepath.Base(filepath.Dir(path)) }
-	return stamp.Of(from(t.Root, source)).Inode == stamp.Of(module.Source).Inode ||
-		t.packages.around(Module{Source: module.Source}).Name == t.packages.around(Module{Olean: olean}).Name && (source == "" || folderName(source) == folderName(module.Source))
+	return inOnePackage && (compiled == "" || folderName(compiled) == folderName(source))
 }
 
 // wasJustCompiled goes by an output's own trace, since the log of the build does not tell namesakes apart.

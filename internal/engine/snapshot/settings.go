@@ -37,10 +37,12 @@ type configuredPackage struct {
 	ignoresLibraries, namesLibraries bool
 	// These say that it may give the C compiler weak arguments, give the linker any, have globs, and build a library as a whole.
 	hasWeakCompilerArguments, hasLinkArguments, hasGlobs, buildsWholeLibrary bool
-	// These say that it may define targets, and that it may read a file whenever it is loaded.
-	hasTargets, isUnsafe bool
+	// These say that it may define targets or programs, and that it may read a file whenever it is loaded.
+	hasTargets, hasPrograms, isUnsafe bool
 	// compiled covers the lakefile, and what Lake made of it.
 	compiled string
+	// made has the files that compiling today's lakefile made.
+	made map[string]string
 }
 
 type packageSettings []configuredPackage
@@ -63,8 +65,11 @@ func settingsOf(packages []lake.Dependency, root *lake.Config, lakefiles map[str
 			ignoresLibraries: has("platformIndependent"), namesLibraries: libraryKey.Match(text),
 			hasWeakCompilerArguments: has("weakLeancArgs"), hasLinkArguments: linkerKey.Match(text),
 			hasTargets: strings.HasSuffix(p.Lakefile(), ".lean") && !isCommon(p), isUnsafe: has("unsafe") && !isCommon(p),
-			hasGlobs: has("globs"), buildsWholeLibrary: libraryKey.Match(text) || wholeLibraryKey.Match(text),
+			hasPrograms: has("lean_exe") && !isCommon(p), hasGlobs: has("globs"), buildsWholeLibrary: libraryKey.Match(text) || wholeLibraryKey.Match(text),
 		})
+		if state := lakefiles[p.Name]; state.Text == cache.Key(string(text)) {
+			all[i].made = state.Observed.Made
+		}
 	}
 	return all
 }

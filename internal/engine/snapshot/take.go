@@ -106,6 +106,9 @@ type taking struct {
 	packages                    packageSettings
 	book                        *ledger
 
+	// makers is as in madeLedger.
+	makers map[string]string
+
 	// buildBegan is when Lake was last started.
 	buildBegan time.Time
 	// attempts holds, by .olean file, the outputs that were not current in some round.
@@ -134,7 +137,7 @@ func (t *taking) run(ctx context.Context) error {
 		return err
 	}
 	digests := t.knownDigests()
-	t.book, t.setAside = readLedger(t.Root), map[string][]byte{}
+	t.book, t.makers, t.setAside = readLedger(t.Root), readMakers(t.Root), map[string][]byte{}
 	defer t.restoreTraces()
 	if err := t.buildAndPrefetch(ctx); err != nil {
 		return err
@@ -304,11 +307,12 @@ func (t *taking) locate(ctx context.Context, job string) (module Module, ok bool
 	switch sources, oleans := t.sources(name), t.oleans(name); {
 	case len(sources) == 0 || len(oleans) == 0:
 		return module, false
-	case len(sources) == 1 && len(oleans) == 1:
+	case len(sources) == 1 && len(oleans) == 1 && t.isPair(sources[0], oleans[0]):
 		module.Source, module.Olean, ok = sources[0], oleans[0], true
 	default:
 		// A leftover output may shadow the real one.
 		if module.Source, module.Olean, ok = t.Locate(ctx, name); ok {
+			t.looked[module.Source] = true
 			t.otherCopies[name] = lists.Filter(oleans, func(path string) bool { return stamp.Of(path).Inode != stamp.Of(module.Olean).Inode })
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"maps"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -136,7 +137,11 @@ func (w *Workspace) Locate(ctx context.Context, module leanname.Name) (source, o
 	if err1 != nil || err2 != nil {
 		return "", "", false
 	}
-	return join(w.Root, sources[0]), join(w.Root, oleans[0]), true
+	// After a link, `..` does not lead back.
+	if source = sources[0]; slices.Contains(strings.Split(filepath.ToSlash(source), "/"), "..") && filepath.IsAbs(source) {
+		source, err1 = filepath.EvalSymlinks(source)
+	}
+	return join(w.Root, source), join(w.Root, oleans[0]), err1 == nil
 }
 
 func query[T any](ctx context.Context, w *Workspace, modules []leanname.Name, facet string) ([]T, error) {

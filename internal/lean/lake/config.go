@@ -21,7 +21,6 @@ import (
 type Config struct {
 	LeanSettings
 	SrcDir         string       `toml:"srcDir"`
-	BuildDir       string       `toml:"buildDir"`
 	DefaultTargets []string     `toml:"defaultTargets"`
 	Libraries      []Library    `toml:"lean_lib"`
 	Executables    []Executable `toml:"lean_exe"`
@@ -104,11 +103,6 @@ func (d Dependency) QuickConfig(words ...string) (config *Config, ok bool) {
 		return config, !slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(text, []byte(word)) })
 	}
 	return config, err == nil && toml.Unmarshal(text, config) == nil
-}
-
-// OwnLayout returns as much of the layout as the package's own configuration gives.
-func (c *Config) OwnLayout(root string) *Layout {
-	return &Layout{SourceDirs: []string{join(root, c.SrcDir)}, LibDirs: []string{join(root, cmp.Or(c.BuildDir, ".lake/build"), "lib", "lean")}}
 }
 
 // SourceDir returns the folder of a library's sources.

@@ -115,14 +115,10 @@ func (r *Record) Wrote(path string) bool {
 }
 
 // Made returns the paths at which the program put something new, which may be gone again. Each says whether it replaced what was there.
-// A file that it had read is left out, since the new one may hold someone's work.
 func (r *Record) Made() map[string]bool {
-	made, wasRead := map[string]bool{}, map[uint64]bool{}
-	for _, input := range r.Inputs {
-		wasRead[input.Stamp.Inode] = wasRead[input.Stamp.Inode] || input.IsRead && input.Stamp.Exists()
-	}
+	made := map[string]bool{}
 	for path, w := range r.written {
-		if w.isNew && r.Wrote(path) && !wasRead[w.before.Inode] {
+		if w.isNew && r.Wrote(path) {
 			made[path] = w.before.Exists()
 		}
 	}

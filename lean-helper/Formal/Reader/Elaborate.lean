@@ -19,6 +19,12 @@ private def elabStatement (stx : Syntax) : TermElabM Expr := do
   setLevelNames names.toList
   elabType stx
 
+/-- An `open` that a macro of the imports writes would bring back what a reading leaves out of the package. -/
+private def refuseOpen (view : View) : TermElab := fun _ _ => do
+  unless view.ownParsers.isEmpty do throwUnsupportedSyntax
+  let reason := "a notation in the text expands to an `open`; write what it stands for"
+  view.noteCapture reason *> throwError reason
+
 /-- A term, and the checks that it needs if more of the package was in force than its declarations. They cost more than the reading. -/
 structure Elaborated where
   term : Expr
@@ -28,6 +34,7 @@ structure Elaborated where
 def elaborate (view : View) (scope : Scope) (stx : Syntax) : MetaM Elaborated := TermElabM.run' (ctx := termContext) do
   let patterns := refuseCapturedPattern view scope
   modifyEnv (prepend termElabAttribute ``Term.explicit patterns ∘ prepend termElabAttribute ``Term.app patterns ∘ withOverloadRules view scope)
+  modifyEnv (prepend termElabAttribute ``Term.open (refuseOpen view))
   enableInfoTree
   let term ← try instantiateMVars (← levelMVarToParam (← complete (← elabStatement stx))) catch failure => noteCapturesOfFailure view scope *> throw failure
   let trees ← getResetInfoTrees

@@ -143,10 +143,11 @@ structure Viewer where
 def entryValue {α} : ScopedEnvExtension.Entry α → α
   | .global value | .scoped _ value => value
 
-/-- The declaration that Lean looks this name up for: to unfold it, or to fill in a field of it. Neither leaves a mark in a term. -/
-private def hostOf? : Name → Option Name
-  | .str host "_sunfold" | .str (.str host _) "_default" | .str (.str host _) "_inherited_default" => host
-  | _ => none
+/-- The declarations that Lean looks this name up for: to unfold one, or to fill in a field. Neither leaves a mark in a term. -/
+private def hostsOf : Name → List Name
+  | .str host "_sunfold" => [host]
+  | .str field "_default" | .str field "_inherited_default" => [field, field.getPrefix]
+  | _ => []
 
 def Viewer.new (base : Environment) (own : NameSet) (guarded : Bool) (progress : IO Unit) : IO Viewer :=
   let moduleIds : Std.HashMap Name Nat := .ofList base.header.moduleNames.toList.zipIdx
@@ -160,7 +161,7 @@ def Viewer.new (base : Environment) (own : NameSet) (guarded : Bool) (progress :
     own.zipIdx.flatMap fun (own, id) => if own then ((extension.ext.toEnvExtension.getState base).importedEntries[id]!).map entryValue else #[]
   return { ownInstances := (ownEntries instanceExtension).filterMap (·.val.constName?), retagged := (ownEntries reducibilityExtraExt).map (·.1)
            repeated := repeated.foldl (·.insert ·) {}
-           base, guarded, progress, moduleIds, own, impostors := ownNames.filter (hostOf? · |>.any isImported) ++ claimed, roles := ← IO.mkRef {}
+           base, guarded, progress, moduleIds, own, impostors := ownNames.filter (hostsOf · |>.any isImported) ++ claimed, roles := ← IO.mkRef {}
            imports := base.header.moduleData.map (·.imports.filterMap fun line => moduleIds[line.module]?.map (·, line))
            hasOwnNotation := (own.zip base.header.moduleData).map fun (own, data) =>
              own && data.entries.any fun (extension, entries) => !entries.isEmpty && notationViews.contains extension
