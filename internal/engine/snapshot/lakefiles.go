@@ -62,19 +62,21 @@ func (p *Project) stateOf(lakefile lake.Lakefile, seen observation) (state lakef
 }
 
 // observationOfLakefile also counts the files that the compile made, so that it makes them again if they change.
-func observationOfLakefile(record *fileaccess.Record, place string) observation {
+func (p *Project) observationOfLakefile(record *fileaccess.Record, place string) observation {
 	seen := observationOf(record, place)
 	if seen.Place == "" {
 		return seen
 	}
+	known := routes{}
 	seen.Made = map[string]string{}
 	for path, replaces := range record.Made() {
 		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 			continue
 		}
-		seen.Files[path], seen.Made[(routes{}).to(path).end] = observedFile{IsRead: true, IsWritten: true}, ""
-		// To miss a file and then make it is no interference.
-		if !replaces {
+		realPath := known.to(path).end
+		seen.Files[path], seen.Made[realPath] = observedFile{IsRead: true, IsWritten: true}, ""
+		// Any build from nothing would miss such a file, and make it.
+		if !replaces && lake.Within(known.to(filepath.Join(p.Root, ".lake")).end, realPath) {
 			delete(record.Inputs, path)
 		}
 	}
@@ -109,7 +111,7 @@ func (p *Project) configured(ctx context.Context, load func(*lake.Workspace) (*l
 				name := lakefile.Package
 				was, justCompiled := states[name], discarded[name]
 				if justCompiled {
-					was.Observed = observationOfLakefile(records[name], placeOf(p.Root, lakefile.Source))
+					was.Observed = p.observationOfLakefile(records[name], placeOf(p.Root, lakefile.Source))
 				}
 				now, watched := p.stateOf(lakefile, was.Observed)
 				if !watched || p.Confine != nil {
