@@ -105,7 +105,9 @@ func (s *Session) Hypotheses(ctx context.Context, refs []decl.Ref) ([][]decl.Hyp
 
 // Auxiliaries returns the repository's generated definitions that are sealed as parts of some declarations.
 func (s *Session) Auxiliaries(ctx context.Context, refs []decl.Ref) ([]decl.Decl, error) {
-	found, err := describe(ctx, s, refs, (*inspect.Former).Auxiliaries)
+	found, err := recall(&s.auxiliaries, refs, s.refKey, func(open []decl.Ref) ([][]decl.Decl, error) {
+		return describe(ctx, s, open, (*inspect.Former).Auxiliaries)
+	})
 	return lists.Filter(slices.Concat(found...), func(d decl.Decl) bool { return s.InRepository(d.Module) }), err
 }
 

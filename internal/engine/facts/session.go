@@ -54,6 +54,7 @@ type Session struct {
 	scans        memo[decl.ModuleScan]
 	definitions  memo[*Definition]
 	declarations memo[[]decl.Decl]
+	auxiliaries  memo[[]decl.Decl]
 	hypotheses   memo[[]decl.Hypothesis]
 	code         memo[decl.Code]
 	groups       memo[[][]decl.Decl]
@@ -90,7 +91,7 @@ func NewSession(project *snapshot.Project, snap *snapshot.Snapshot, r Replay) *S
 func (s *Session) memos() map[string]table {
 	return map[string]table{
 		"constants": &s.constants, "types": &s.types, "scans": &s.scans, "definitions": &s.definitions,
-		"declarations": &s.declarations, "hypotheses": &s.hypotheses, "code": &s.code, "groups": &s.groups,
+		"declarations": &s.declarations, "auxiliaries": &s.auxiliaries, "hypotheses": &s.hypotheses, "code": &s.code, "groups": &s.groups,
 		"statements": &s.statements, "evaluations": &s.evaluations, "landmarks": &s.landmarks, "confirmed": &s.confirmed,
 	}
 }

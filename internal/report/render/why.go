@@ -77,7 +77,7 @@ func (p *printer) explanation(e *report.Explanation) {
 	p.line("verdict: ", p.outcome(e.Verdict == report.OK, string(e.Verdict)), " (", held, ")")
 }
 
-// Only the start of each macro is shown, since a package may have hundreds.
+// Only the start of each macro is shown, after its docstring, since a package may have hundreds.
 const macroWidth = 100
 
 func (p *printer) macros(macros []report.Reading) {
@@ -86,7 +86,11 @@ func (p *printer) macros(macros []report.Reading) {
 	}
 	p.line(p.paint(bold, "macros:"), " that source may use the package's own, which can change what it means")
 	p.table(lists.Map(macros, func(macro report.Reading) []string {
-		text := []rune(textfile.OneLine(cmp.Or(macro.Source, macro.Name)))
+		source := macro.Source
+		if _, code, _ := strings.Cut(source, "-/"); strings.HasPrefix(source, "/--") {
+			source = code
+		}
+		text := []rune(textfile.OneLine(cmp.Or(source, macro.Name)))
 		if len(text) > macroWidth {
 			text = append(text[:macroWidth], '…')
 		}
