@@ -8,7 +8,6 @@ import (
 	"formal/allowlist"
 	"formal/internal/engine/snapshot"
 	"formal/internal/lean/decl"
-	"formal/internal/lean/lake"
 	"formal/internal/lean/leanname"
 	"formal/internal/lean/plain"
 	"formal/internal/report"
@@ -43,12 +42,12 @@ func (e *Engine) Why(ctx context.Context, name, module string) (*report.Explanat
 
 // behindSource loads the text of the definitions under a statement, and finds what that does not show.
 func (s *Session) behindSource(ctx context.Context, r *rules.RowFacts) (behind rules.BehindSource, err error) {
-	own := lists.Filter(lists.Map(r.Beneath, func(d *rules.Reached) decl.Decl { return d.Decl }), func(d decl.Decl) bool { return s.InRepository(d.Module) })
+	own := s.inRepository(lists.Map(r.Beneath, func(d *rules.Reached) decl.Decl { return d.Decl }))
 	if behind.Auxiliaries, err = s.Auxiliaries(ctx, append(lists.Map(own, func(d decl.Decl) decl.Ref { return d.Ref }), r.Ref())); err != nil {
 		return behind, err
 	}
-	own = append(own, behind.Auxiliaries...)
-	behind.Macros, err = s.Macros(ctx, lake.SortedSet(lists.Map(own, func(d decl.Decl) leanname.Name { return d.Module })))
+	behind.Auxiliaries = s.inRepository(behind.Auxiliaries)
+	behind.Macros, err = s.Macros(ctx, slices.Concat(own, behind.Auxiliaries))
 	s.files.LoadDefinitions(s.Sources, r)
 	for _, d := range slices.Concat(behind.Auxiliaries, behind.Macros) {
 		s.files.loadText(s.Sources, d.Module)

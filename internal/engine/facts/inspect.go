@@ -103,12 +103,12 @@ func (s *Session) Hypotheses(ctx context.Context, refs []decl.Ref) ([][]decl.Hyp
 	})
 }
 
-// Auxiliaries returns the repository's generated definitions that are sealed as parts of some declarations.
+// Auxiliaries returns the generated definitions that are sealed as parts of some declarations.
 func (s *Session) Auxiliaries(ctx context.Context, refs []decl.Ref) ([]decl.Decl, error) {
 	found, err := recall(&s.auxiliaries, refs, s.refKey, func(open []decl.Ref) ([][]decl.Decl, error) {
 		return describe(ctx, s, open, (*inspect.Former).Auxiliaries)
 	})
-	return lists.Filter(slices.Concat(found...), func(d decl.Decl) bool { return s.InRepository(d.Module) }), err
+	return slices.Concat(found...), err
 }
 
 // Code returns what can run when a module evaluates some declarations.
@@ -158,8 +158,9 @@ func (s *Session) Twins(ctx context.Context, modules []leanname.Name) ([][]decl.
 	return s.among(ctx, modules, "twins", func(c *inspect.Catalog) [][]decl.Decl { return c.Twins(modules) })
 }
 
-// Macros returns the repository's macros and elaborators in modules and their imports.
-func (s *Session) Macros(ctx context.Context, modules []leanname.Name) ([]decl.Decl, error) {
+// Macros returns the repository's macros and elaborators in the modules of some declarations, and in their imports.
+func (s *Session) Macros(ctx context.Context, decls []decl.Decl) ([]decl.Decl, error) {
+	modules := modulesOf(decls, func(d decl.Decl) leanname.Name { return d.Module })
 	groups, err := s.among(ctx, modules, "macros", func(c *inspect.Catalog) (groups [][]decl.Decl) {
 		for _, module := range s.Closure(modules...) {
 			if s.InRepository(module.Name) {

@@ -44,6 +44,9 @@ def Scope.openDecls (scope : Scope) : List OpenDecl := scope.opens.toList.map (.
 def Scope.enclosing (scope : Scope) : Array Name :=
   scope.namespace.components.foldl (fun names part => names.push (names.back?.getD .anonymous ++ part)) #[]
 
+/-- Those of them that give their scoped notation and hints. -/
+def Scope.activeEnclosing (scope : Scope) : Array Name := scope.enclosing.filter (!scope.dormant.contains ·)
+
 structure View where
   /-- With all that the module and its imports give, made ready for reading. -/
   env : Environment
@@ -90,7 +93,7 @@ private def View.envIn (view : View) (scope : Scope) : Environment :=
     if withInstances || extension.ext.name != instanceExtension.ext.name then extension.activateScoped env name else env
   let around := (scope.enclosing.filter (!scope.activated.contains ·)).flatMap fun name =>
     ((instanceExtension.ext.getState view.env).scopedEntries.map.find? name).elim #[] (·.toArray.filter (·.globalName?.any view.ownInstances.contains))
-  let enclosed := (scope.enclosing.filter (!scope.dormant.contains ·)).foldl (activate false) view.env
+  let enclosed := scope.activeEnclosing.foldl (activate false) view.env
   scope.activated.foldl (activate true) (around.foldl instanceExtension.addLocalEntry enclosed)
 
 /-- Whether the imports have entries of this kind that are scoped to a namespace. -/
@@ -103,7 +106,7 @@ def withNamesOf {α} (scope : Scope) (action : MetaM α) : MetaM α :=
 /-- Puts the imports' own unification hints under those in force, as an outer section has them. Their order is that of the `open`s. -/
 private def View.withImportedHints (view : View) (scope : Scope) (env : Environment) : Environment :=
   if !view.hasOwnHints then env else
-  let imported := (scope.enclosing.filter (!scope.dormant.contains ·) ++ scope.activated).foldl unificationHintExtension.activateScoped view.imported
+  let imported := (scope.activeEnclosing ++ scope.activated).foldl unificationHintExtension.activateScoped view.imported
   unificationHintExtension.ext.modifyState env fun hints =>
     { hints with stateStack := hints.stateStack.take 1 ++ (unificationHintExtension.ext.getState imported).stateStack.take 1 }
 
