@@ -42,6 +42,13 @@ func (f *Former) Sent(id term.Const, sent *decl.SentTerm) *decl.Form {
 	if r.malformed || f.Store.Nodes[whole].Loose != 0 {
 		return nil
 	}
+	// Any proof stands for the proof of a `have`, so a text may claim only what the statement does.
+	noting, hasClaims := *f, false
+	noting.MeetsClaim = func() { hasClaims = true }
+	withClaims := noting.Term("", nil, whole).Form
+	if !hasClaims || !withClaims.Equal(noting.Statement(id).Form) {
+		return &withClaims
+	}
 	return new(f.Term("", nil, whole).Form)
 }
 

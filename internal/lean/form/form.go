@@ -37,6 +37,9 @@ type Context struct {
 	// fixes it, unless that type is a hole that someone else fills.
 	NamesStructures bool
 
+	// MeetsClaim, if set, is told of each let of a proof, and the form then shows what that claims.
+	MeetsClaim func()
+
 	// Unfolds, if set, is told of each auxiliary whose value takes its place.
 	Unfolds func(term.Const)
 
@@ -142,7 +145,10 @@ func (w *writer) line(e term.Expr, in *scope, isHead bool) int {
 		return w.emit("all %s %d %d", [...]string{"()", "{}", "{{}}", "[]"}[n.Info], w.node(a, in, false), w.node(b, body(1), false))
 	case term.Let:
 		if w.Query.IsProof(term.Expr(n.C), in.values) {
-			return w.node(b, body(0), isHead)
+			if w.MeetsClaim == nil {
+				return w.node(b, body(0), isHead)
+			}
+			w.MeetsClaim()
 		}
 		return w.emit("let %d %d %d", w.node(a, in, false), w.node(term.Expr(n.C), in, false), w.node(b, body(1), false))
 	case term.Constant:
