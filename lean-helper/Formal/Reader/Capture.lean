@@ -105,17 +105,4 @@ def refuseConstructorAsVariable (view : View) (scope : Scope) (text : Syntax) (i
         let reason := s!"`{word}` could be a variable or `{name}`; rename the variable, or write the constant in full"
         view.noteAmbiguity reason *> throwError reason
 
-/-- All that the elaborator has noted in some trees. -/
-partial def notesIn (trees : PersistentArray InfoTree) : CoreM (Array Info) := return trees.foldl (flatten (← getInfoState).assignment) #[]
-where
-  flatten (filled : PersistentHashMap MVarId InfoTree) (notes : Array Info) : InfoTree → Array Info
-    | .context _ tree => flatten filled notes tree
-    | .hole id => filled[id].elim notes (flatten filled notes)
-    | .node info children => children.foldl (flatten filled) (notes.push info)
-
-/-- Looks for a capture in an elaboration that has just failed, since that may be why. -/
-def noteCapturesOfFailure (view : View) (scope : Scope) : MetaM Unit := do
-  for note in ← notesIn (← getInfoTrees) do
-    try refuseCapturedName view scope note catch _ => pure ()
-
 end Formal.Reader

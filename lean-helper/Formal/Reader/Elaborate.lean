@@ -1,3 +1,4 @@
+import Formal.Reader.Capture
 import Formal.Reader.Coercions
 import Formal.Reader.HiddenInstances
 import Formal.Reader.SecondReading
@@ -33,12 +34,9 @@ structure Elaborated where
 
 def elaborate (view : View) (scope : Scope) (stx : Syntax) : MetaM Elaborated := TermElabM.run' (ctx := termContext) do
   let patterns := refuseCapturedPattern view scope
-  modifyEnv (prepend termElabAttribute ``Term.explicit patterns ∘ prepend termElabAttribute ``Term.app patterns ∘ withOverloadRules view scope)
+  modifyEnv (prepend termElabAttribute ``Term.explicit patterns ∘ prepend termElabAttribute ``Term.app patterns ∘ withOverloadRules view)
   modifyEnv (prepend termElabAttribute ``Term.open (refuseOpen view))
-  enableInfoTree
-  let term ← try instantiateMVars (← levelMVarToParam (← complete (← elabStatement stx))) catch failure => noteCapturesOfFailure view scope *> throw failure
-  let trees ← getResetInfoTrees
-  enableInfoTree false
+  let (term, trees) ← withNotes (refuseCapturedName view scope) do instantiateMVars (← levelMVarToParam (← complete (← elabStatement stx)))
   let notes ← notesIn trees
   notes.forM (refuseCapturedName view scope ·)
   if term.hasMVar || term.hasFVar || term.hasSyntheticSorry then throwError "the text leaves a part of the statement undetermined"
@@ -53,10 +51,8 @@ def elaborate (view : View) (scope : Scope) (stx : Syntax) : MetaM Elaborated :=
 /-- As much of a text as Lean can determine, in its own way and sparingly. The rest stays a metavariable or a `sorry`. -/
 def elaborateInPart (view : View) (stx : Syntax) : MetaM (List Expr) := do
   let inPart : TermElabM Expr := do instantiateMVars (← elabStatement stx <* synthesizeSyntheticMVarsNoPostponing (ignoreStuckTC := true))
-  enableInfoTree
-  let first ← inPart.run' { termContext with errToSorry := true }
-  let hidden ← hiddenInstances view (← getResetInfoTrees)
-  enableInfoTree false
+  let (first, trees) ← (withNotes (fun _ => pure ()) inPart).run' { termContext with errToSorry := true }
+  let hidden ← hiddenInstances view trees
   if hidden.isEmpty && view.outwardInstances.isEmpty then return [first] else return [first, ← sparingly view hidden (recovers := true) inPart]
 
 end Formal.Reader

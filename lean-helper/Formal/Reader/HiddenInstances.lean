@@ -1,4 +1,4 @@
-import Formal.Reader.Capture
+import Formal.Reader.Notes
 import Formal.Reader.Plain
 /-! Finds the variables that Lean takes for instances, though the package may have chosen their class or its arguments. -/
 namespace Formal.Reader

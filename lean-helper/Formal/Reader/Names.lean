@@ -53,7 +53,7 @@ def importedName (view : View) (scope : Scope) (id : Name) : MetaM (List (Name �
   unless here.isEmpty && scope.namespace != scope.home do return here
   if (← resolveGlobalName id).isEmpty then return [] else importedMeaning view scope.atHome id
 
-private def resolvedAs (meanings : List (Name × List String)) : Syntax → Syntax
+def resolvedAs (meanings : List (Name × List String)) : Syntax → Syntax
   | .ident info raw name _ => .ident info raw name (meanings.map fun (name, fields) => .decl name fields)
   | other => other
 

@@ -1,4 +1,3 @@
-import Formal.Reader.Capture
 import Formal.Reader.Inert
 import Formal.Reader.Notation
 /-! The package's meaning of an imported name or symbol applies to the same operands, and only where the imported one has no meaning. -/
@@ -45,12 +44,11 @@ partial def withOverloads (overloads : Array Syntax) (node : Syntax) : TermElabM
   mkOverload imported <$> here.filterMapM (expansion? imported)
 
 /-- Whether elaborating `stx` here, without some instances, fails for another reason than that its types are not yet known. -/
-private def isMeaningless (view : View) (scope : Scope) (stx : Syntax) (expected? : Option Expr) (without : Array Name) : TermElabM Bool := do
+private def isMeaningless (view : View) (stx : Syntax) (expected? : Option Expr) (without : Array Name) : TermElabM Bool := do
   let saved ← Term.saveState
   try
     modify ({ · with pendingMVars := [] })
     eraseInstances without
-    discard getResetInfoTrees
     let term ← elabTermEnsuringType stx expected? (catchExPostpone := false)
     synthesizeSyntheticMVars (postpone := .no) (ignoreStuckTC := true)
     -- A problem at a type of the package waits for nothing that the imports could give.
@@ -58,13 +56,13 @@ private def isMeaningless (view : View) (scope : Scope) (stx : Syntax) (expected
       let problem ← instantiateMVars (← unknown.getType)
       pure (← isClass? problem).isSome <&&> isOwnProblem view.declares problem
   catch
-    | .error .. => noteCapturesOfFailure view scope *> return true
+    | .error .. => return true
     | postponed => throw postponed
   finally saved.restore (restoreInfo := true)
 
 /-- Whether the imports give `stx` a meaning, with the package's instances or without. -/
-private def hasMeaning (view : View) (scope : Scope) (expected? : Option Expr) (stx : Syntax) : TermElabM Bool :=
-  notM ([#[], view.decisionInstances, view.decisionInstances ++ view.outwardInstances, view.ownInstances.toArray].eraseDups.allM (isMeaningless view scope stx expected?))
+private def hasMeaning (view : View) (expected? : Option Expr) (stx : Syntax) : TermElabM Bool :=
+  notM ([#[], view.decisionInstances, view.decisionInstances ++ view.outwardInstances, view.ownInstances.toArray].eraseDups.allM (isMeaningless view stx expected?))
 
 /-- The kind of a node around an overload that the operators around it cannot do without. -/
 private def keptKind : Name := .num `overload 1
@@ -82,10 +80,10 @@ private def mapFirstOverload (rewrite : Syntax → Syntax) (tree : Syntax) : Syn
 
 private partial def asImported (tree : Syntax) : Syntax := Id.run (mapOverloads (asImported ·[0]) tree)
 
-private def elabOverload (view : View) (scope : Scope) : TermElab := fun stx expected? => do
-  if let some imported ← [asImported stx, stx[0]].eraseDups.findM? (hasMeaning view scope expected?) then return ← elabTerm imported expected?
+private def elabOverload (view : View) : TermElab := fun stx expected? => do
+  if let some imported ← [asImported stx, stx[0]].eraseDups.findM? (hasMeaning view expected?) then return ← elabTerm imported expected?
   view.noteOverload stx
-  elabTerm ((← (stx.getArgs.extract 1).findM? fun meaning => notM (isMeaningless view scope meaning expected? #[])).getD stx[0]) expected?
+  elabTerm ((← (stx.getArgs.extract 1).findM? fun meaning => notM (isMeaningless view meaning expected? #[])).getD stx[0]) expected?
 
 /-- To Lean's operators an overload is a leaf, whose operands no type reaches. So each gives way to its imported meaning, unless only that leaves the whole without one. -/
 private partial def withNeededOverloads (hasMeaning : Syntax → TermElabM Bool) (tree : Syntax) : TermElabM Syntax := do
@@ -94,13 +92,13 @@ private partial def withNeededOverloads (hasMeaning : Syntax → TermElabM Bool)
   let reads (candidate : Syntax) := hasMeaning (Id.run (mapOverloads keep candidate))
   withNeededOverloads hasMeaning (if ← reads imported <||> notM (reads kept) then imported else kept)
 
-private def elabOperators (view : View) (scope : Scope) : TermElab := fun stx expected? => do
+private def elabOperators (view : View) : TermElab := fun stx expected? => do
   unless (mapFirstOverload id stx).2 do throwUnsupportedSyntax
-  let hasMeaning := hasMeaning view scope expected?
+  let hasMeaning := hasMeaning view expected?
   if ← hasMeaning (asImported stx) then elabTerm (asImported stx) expected? else elabTerm (← withNeededOverloads hasMeaning stx) expected?
 
-def withOverloadRules (view : View) (scope : Scope) (env : Environment) : Environment :=
-  operatorKinds.foldl (fun env kind => prepend termElabAttribute kind (elabOperators view scope) env) env
-    |> prepend termElabAttribute overloadKind (elabOverload view scope) |> prepend termElabAttribute keptKind (elabTerm ·[0] ·)
+def withOverloadRules (view : View) (env : Environment) : Environment :=
+  operatorKinds.foldl (fun env kind => prepend termElabAttribute kind (elabOperators view) env) env
+    |> prepend termElabAttribute overloadKind (elabOverload view) |> prepend termElabAttribute keptKind (elabTerm ·[0] ·)
 
 end Formal.Reader

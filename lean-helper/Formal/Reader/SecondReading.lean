@@ -115,7 +115,8 @@ private partial def fingerprint : Syntax → UInt64
 /-- Elaborates a node in the first way that works, and whose problems can be solved. If those of no way can, they may only lack a type that comes later. -/
 private def elabSparingly (control : Control) : TermElab := fun stx expected? => do
   if ← control.passesOn.swap false then throwUnsupportedSyntax
-  let key := mixHash (fingerprint stx) (hash ((← expected?.mapM instantiateMVars).map (·.getUsedConstants)))
+  let types := (← getLCtx).foldl (·.push ·.type) expected?.toArray
+  let key := mixHash (fingerprint stx) (hash (← types.mapM fun type => Expr.getUsedConstants <$> instantiateMVars type))
   let hasWaiting := !(← get).pendingMVars.isEmpty
   -- An overload tries its own meanings in turn.
   let all := [Way.plainly, .apart, .fully].filter fun way => way == .fully || !stx.isOfKind overloadKind && (way == .plainly || hasWaiting)

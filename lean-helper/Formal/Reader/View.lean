@@ -147,7 +147,9 @@ def entryValue {α} : ScopedEnvExtension.Entry α → α
   | .global value | .scoped _ value => value
 
 /-- The declarations that Lean looks this name up for: to unfold one, or to fill in a field. Neither leaves a mark in a term. -/
-private def hostsOf : Name → List Name
+private def hostsOf (name : Name) : List Name :=
+  let parts := extractMacroScopes name
+  List.flatMap (fun name => [name, { parts with name }.review]) <| match parts.name with
   | .str host "_sunfold" => [host]
   | .str field "_default" | .str field "_inherited_default" => [field, field.getPrefix]
   | _ => []
