@@ -24,23 +24,22 @@ func (t *taking) madeBy(ctx context.Context, c *candidate, record *fileaccess.Re
 		return nil
 	}
 	_, code := lake.SideFiles(c.Name, c.Olean)
-	for path, replaces := range record.Made() {
-		realPath, err := filepath.EvalSymlinks(path)
-		if err != nil || path == code || strings.HasPrefix(path, strings.TrimSuffix(c.Olean, "olean")) {
-			continue
-		}
-		if _, wasMade := c.was.Observed.Made[realPath]; replaces && !wasMade && !t.isDisposable(ctx, realPath) {
+	outputs := []string{t.routes.to(strings.TrimSuffix(c.Olean, "olean")).end, t.routes.to(code).end}
+	for path, left := range record.Left() {
+		_, wasMade := c.was.Observed.Made[path]
+		if strings.HasPrefix(path, outputs[0]) || path == outputs[1] || left.Replaces && !wasMade && !t.isDisposable(ctx, path) {
 			continue
 		}
 		if made == nil {
 			made = map[string]string{}
 		}
-		switch file := t.book.digests.of(realPath); {
-		case file.IsFolder:
-		case file.Stamp.Changed > c.now.Trace.Changed:
-			made[realPath] = overwritten
+		switch {
+		case !left.IsFile:
+			made[path] = ""
+		case stamp.Of(path).Changed > stamp.Of(lake.TraceFile(c.Olean)).Changed:
+			made[path] = overwritten
 		default:
-			made[realPath] = file.SHA256
+			made[path] = t.book.digests.of(path).SHA256
 		}
 	}
 	return made
@@ -73,7 +72,7 @@ func (t *taking) doubtWriters(candidates []candidate) {
 	}
 	for i, c := range candidates {
 		for path, digest := range c.now.Observed.Made {
-			if isUsed[path] && t.book.digests.of(path).SHA256 != digest || isListed[filepath.Dir(path)] && !stamp.Of(path).Exists() {
+			if isUsed[path] && digest != "" && t.book.digests.of(path).SHA256 != digest || isListed[filepath.Dir(path)] && !stamp.Of(path).Exists() {
 				candidates[i].interference = interference{standing: doubtful, path: path}
 			}
 		}

@@ -62,21 +62,27 @@ func (p *Project) stateOf(lakefile lake.Lakefile, seen observation) (state lakef
 }
 
 // observationOfLakefile also counts the files that the compile made, so that it makes them again if they change.
-func (p *Project) observationOfLakefile(record *fileaccess.Record, place string) observation {
-	seen := observationOf(record, place)
+func (p *Project) observationOfLakefile(record *fileaccess.Record, source string) observation {
+	seen := observationOf(record, placeOf(p.Root, source))
 	if seen.Place == "" {
 		return seen
 	}
 	known := routes{}
 	seen.Made = map[string]string{}
-	for path, replaces := range record.Made() {
-		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-			continue
+	for path, left := range record.Left() {
+		if seen.Made[path] = ""; left.IsFile {
+			seen.Files[path] = observedFile{IsRead: seen.Files[path].IsRead, IsWritten: true, IsRestored: true}
 		}
-		realPath := known.to(path).end
-		seen.Files[path], seen.Made[realPath] = observedFile{IsRead: true, IsWritten: true}, ""
-		// Any build from nothing would miss such a file, and make it.
-		if !replaces && lake.Within(known.to(filepath.Join(p.Root, ".lake")).end, realPath) {
+	}
+	// Any build from nothing would miss such a file, and make it.
+	for path, input := range record.Inputs {
+		isInLake := func(dir string) bool {
+			return lake.Within(known.to(filepath.Join(dir, ".lake")).end, known.to(path).end)
+		}
+		if !input.Stamp.Exists() && record.Wrote(path) && (isInLake(p.Root) || isInLake(filepath.Dir(source))) {
+			file := seen.Files[path]
+			file.IsRead = false
+			seen.Files[path] = file
 			delete(record.Inputs, path)
 		}
 	}
@@ -111,7 +117,7 @@ func (p *Project) configured(ctx context.Context, load func(*lake.Workspace) (*l
 				name := lakefile.Package
 				was, justCompiled := states[name], discarded[name]
 				if justCompiled {
-					was.Observed = p.observationOfLakefile(records[name], placeOf(p.Root, lakefile.Source))
+					was.Observed = p.observationOfLakefile(records[name], lakefile.Source)
 				}
 				now, watched := p.stateOf(lakefile, was.Observed)
 				if !watched || p.Confine != nil {

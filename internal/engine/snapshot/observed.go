@@ -23,7 +23,7 @@ type observation struct {
 	// Place is where it ran, which the paths depend on. It is empty if it was not observed.
 	Place string
 	Files map[string]observedFile
-	// Made holds the digest of each file that the compile left behind, by its real path.
+	// Made holds the digest of each file that the compile left behind, by its real path. That of a link or a folder is empty.
 	Made map[string]string
 }
 
@@ -31,6 +31,8 @@ type observedFile struct {
 	Digest fileDigest
 	// IsRead is false if it was only looked for. Then a folder's entries do not count. IsWritten says that the compile also changed it.
 	IsRead, IsWritten bool
+	// IsRestored says that the compile made it, and is done again if it changes.
+	IsRestored bool
 	// RealPath and Metadata are what else a program can learn of it.
 	RealPath, Metadata string
 }
@@ -70,7 +72,7 @@ func (o observation) today(source, place string, digests digestMemo) observation
 			file.Digest = fileDigest{Stamp: stamp.Stamp{Inode: stamp.Of(path).Inode}, SHA256: "folder", IsFolder: true}
 		}
 		// A log differs each time.
-		if file.IsWritten && !file.IsRead {
+		if file.IsWritten && !file.IsRead && !file.IsRestored {
 			file.Digest.SHA256 = ""
 		}
 		file.RealPath, _ = filepath.EvalSymlinks(path)
@@ -182,7 +184,7 @@ func (t *taking) markReaders(candidates []candidate) {
 
 // expectsReaders guesses whether a build should be observed, which slows it down. If not, a reader is compiled twice.
 func (t *taking) expectsReaders() bool {
-	if len(t.setAside) > 0 && t.packages.giveLinkArguments() {
+	if len(t.roots) > 0 || len(t.setAside) > 0 && t.packages.giveLinkArguments() {
 		return true
 	}
 	for _, entry := range t.book.entries {
@@ -204,25 +206,32 @@ func (t *taking) expectsReaders() bool {
 	return found
 }
 
+// observe returns what the last build's compile of a module was seen to do.
+func (t *taking) observe(ctx context.Context, c *candidate) observation {
+	record := t.recorder.CompileOf(c.Name, c.Source)
+	seen := observationOf(record, placeOf(t.Root, c.Source))
+	seen.Made = t.madeBy(ctx, c, record)
+	// Any build from nothing would miss such a file, and make it.
+	maps.DeleteFunc(seen.Files, func(path string, file observedFile) bool {
+		return file.IsWritten && !record.Inputs[path].Stamp.Exists() && t.isInBuildFolder(path)
+	})
+	return seen
+}
+
 // addObservation fills in what a module that may read files was seen to read: by this build, or else by that of an earlier audit.
 func (t *taking) addObservation(ctx context.Context, c *candidate) {
 	if c.now.Observed = (observation{}); !c.now.MayRead {
 		return
 	}
-	place, record, seen := placeOf(t.Root, c.Source), t.recorder.CompileOf(c.Name, c.Source), c.was.Observed
+	place, seen := placeOf(t.Root, c.Source), c.was.Observed
 	if c.justCompiled {
-		seen = observationOf(record, place)
-		seen.Made = t.madeBy(ctx, c, record)
-		// Any build from nothing would miss such a file, and make it.
-		maps.DeleteFunc(seen.Files, func(path string, file observedFile) bool {
-			return file.IsWritten && !record.Inputs[path].Stamp.Exists() && t.isInBuildFolder(path)
-		})
+		seen = t.observe(ctx, c)
 	} else if c.isNew() {
 		seen = observation{}
 		t.Store.Get(c.now.observationKey(c.Name, place), &seen)
 	}
 	if c.now.Observed = seen.today(c.Source, place, t.book.digests); c.justCompiled {
-		c.interference = c.now.Observed.interferenceWith(record)
+		c.interference = c.now.Observed.interferenceWith(t.recorder.CompileOf(c.Name, c.Source))
 	}
 	for _, path := range c.now.Observed.watched(t.Toolchain) {
 		t.alsoRead[path] = true

@@ -11,6 +11,7 @@ import (
 	"formal/internal/lean/lake"
 	"formal/internal/lean/leanname"
 	"formal/internal/sys/lists"
+	"formal/internal/sys/stamp"
 )
 
 // A product is an output of Lake's other than a module's: an object file, a library, a program, or the file of a custom target.
@@ -26,13 +27,35 @@ type product struct {
 	isEdited      bool
 }
 
+// productsOver returns the products that a real path may be a part of: itself, a folder around it, or else, in a build folder,
+// those of the traces beside it that have no file of their name.
+func (t *taking) productsOver(path string) (paths []string) {
+	home := t.routes.to(t.packages.around(Module{Olean: path}).Dir).end
+	for top := path; top == path || lake.Within(home, top) && top != home || t.buildFolders.hold(top); top = filepath.Dir(top) {
+		if lake.TraceOfProduct(top) != nil || t.setAside[top] != nil {
+			return []string{top}
+		}
+	}
+	if !t.buildFolders.hold(path) {
+		return nil
+	}
+	entries, _ := os.ReadDir(filepath.Dir(path))
+	for _, entry := range entries {
+		name, isTrace := strings.CutSuffix(filepath.Join(filepath.Dir(path), entry.Name()), ".trace")
+		if isTrace && !stamp.Of(name).Exists() && !stamp.Of(name+".olean").Exists() && lake.TraceOfProduct(name) != nil {
+			paths = append(paths, name)
+		}
+	}
+	return paths
+}
+
 // products returns the object files of this build, the products that compiles used, and all that those are made from, each after its inputs.
 // It notes the unjudged roots among those.
 func (t *taking) products(candidates []candidate, known map[string]productState) (all []product) {
 	outputs, isSeen := outputsByName(candidates), map[string]bool{}
 	// Any lakefile may decide whether a build makes a product at all.
 	allLakefiles := cache.Key(lists.Map(t.packages, func(p configuredPackage) string { return p.compiled })...)
-	t.roots = map[string]bool{}
+	t.roots = map[string]leanname.Name{}
 	var add func(p product)
 	add = func(p product) {
 		if p.path = t.routes.to(p.path).end; isSeen[p.path] {
@@ -43,17 +66,18 @@ func (t *taking) products(candidates []candidate, known map[string]productState)
 		if isCommon(owner.Dependency) {
 			return
 		}
-		if root := t.unjudgedRoot(p.path); root != "" {
-			t.roots[root] = true
+		if name, root := t.unjudgedRoot(p.path); root != "" {
+			t.roots[root] = name
 			trace := lake.ReadTrace(root)
 			for _, needed := range trace.Needs {
 				add(product{path: filepath.Join(filepath.Dir(trace.Source), needed)})
 			}
 		}
 		if p.trace = lake.TraceOfProduct(p.path); p.trace == nil && (p.user == "" || t.setAside[p.path] == nil) {
-			// A target may make a whole folder.
-			if folder := filepath.Dir(p.path); p.user != "" && (lake.Within(t.routes.to(owner.Dir).end, folder) || t.isInBuildFolder(folder)) {
-				add(product{path: folder, user: p.user})
+			if p.user != "" {
+				for _, whole := range t.productsOver(p.path) {
+					add(product{path: whole, user: p.user})
+				}
 			}
 			return
 		}
@@ -88,6 +112,9 @@ func (t *taking) products(candidates []candidate, known map[string]productState)
 			if seen, isObserved := c.now.Observed.Files[file.Stamp.Path]; file.Stamp.Exists() && !file.IsFolder && (seen.IsRead || !isObserved) {
 				add(product{path: file.Stamp.Path, user: c.Name.String()})
 			}
+		}
+		for _, path := range slices.Sorted(maps.Keys(t.foundBy(compile{seen: c.now.Observed}))) {
+			add(product{path: path, user: c.Name.String()})
 		}
 	}
 	// What a compile that failed used is unknown.

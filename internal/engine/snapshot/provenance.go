@@ -120,10 +120,6 @@ func (t *taking) findStale(ctx context.Context) (outputs []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	leftovers, err := t.findLeftovers(candidates)
-	if err != nil {
-		return nil, err
-	}
 	t.doubts = false
 	if outputs, err = t.findStaleProducts(candidates); err != nil {
 		return nil, err
@@ -157,12 +153,12 @@ func (t *taking) findStale(ctx context.Context) (outputs []string, err error) {
 		t.book.put(module.Name, now)
 	}
 	if len(outputs) == 0 {
-		outputs = t.rootsToCompile()
+		outputs = t.rootsToCompile(ctx)
 	}
 	if err := t.book.write(); err != nil || len(outputs) > 0 {
 		return outputs, err
 	}
-	return nil, t.refuseLeftovers(ctx, candidates, leftovers)
+	return nil, t.refuseLeftovers(ctx, candidates)
 }
 
 // keepsChanging is no ErrMoved, since beginning the audit again would only repeat the compiles.

@@ -4,6 +4,8 @@ package snapshot
 // Such a root cannot be judged, so it is compiled once in each run.
 
 import (
+	"context"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,15 +15,15 @@ import (
 	"formal/internal/sys/stamp"
 )
 
-// unjudgedRoot returns the .olean of the module whose C file is at a real path, unless that module is a candidate.
-func (t *taking) unjudgedRoot(path string) string {
+// unjudgedRoot returns the name and the .olean of the module whose C file is at a real path, unless that module is a candidate.
+func (t *taking) unjudgedRoot(path string) (name leanname.Name, olean string) {
 	stem, isCode := strings.CutSuffix(path, ".c")
 	if !isCode {
-		return ""
+		return name, ""
 	}
 	parts := strings.Split(stem, string(filepath.Separator))
 	for first := 1; first < len(parts); first++ {
-		name := leanname.Of(parts[first:]...)
+		name = leanname.Of(parts[first:]...)
 		if _, isJob := t.build.Fresh[name.String()]; !isJob {
 			continue
 		}
@@ -29,13 +31,13 @@ func (t *taking) unjudgedRoot(path string) string {
 		if len(oleans) == 0 {
 			continue
 		}
-		olean := slices.MaxFunc(oleans, func(a, b string) int { return t.nearness(path, a) - t.nearness(path, b) })
+		olean = slices.MaxFunc(oleans, func(a, b string) int { return t.nearness(path, a) - t.nearness(path, b) })
 		if stamp.Of(t.built[name].Olean).Inode == stamp.Of(olean).Inode {
-			return ""
+			return name, ""
 		}
-		return olean
+		return name, olean
 	}
-	return ""
+	return name, ""
 }
 
 // nearness is the length of the deepest real folder around two files. The outputs of one package share theirs.
@@ -48,11 +50,15 @@ func (t *taking) nearness(path, other string) int {
 }
 
 // isPair reports whether an output plainly comes from a source, and not from a program's root of the same name.
-func (t *taking) isPair(source, olean string) bool {
+func (t *taking) isPair(name leanname.Name, source, olean string) bool {
 	owner := t.packages.around(Module{Olean: olean})
 	inOnePackage := t.packages.around(Module{Source: source}).Name == owner.Name
 	if inOnePackage && !owner.hasPrograms {
 		return true
+	}
+	// The trace names the old source after a move, if the text is the same.
+	if parts := name.Components(); strings.Contains(owner.movedPrograms, parts[len(parts)-1]) {
+		return false
 	}
 	compiled, folderName := lake.ReadTrace(olean).Source, func(path string) string { return filepath.Base(filepath.Dir(path)) }
 	if found := stamp.Of(from(t.Root, compiled)); found.Inode == stamp.Of(source).Inode || found.Exists() && lake.Within(owner.Dir, compiled) {
@@ -67,13 +73,19 @@ func (t *taking) wasJustCompiled(output string) bool {
 	return stamp.Of(lake.TraceFile(output)).Changed >= t.buildBegan.UnixNano() && !lake.ReadTrace(output).Fetched
 }
 
-// rootsToCompile returns the unjudged roots that this run has not compiled. Ask only once all else is current, since they may read that.
-func (t *taking) rootsToCompile() (oleans []string) {
-	for olean := range t.roots {
-		if t.doubts = true; t.attempts[olean].compiles == 0 && !t.wasJustCompiled(olean) {
+// rootsToCompile returns the unjudged roots that this run has not seen compiled. Ask only once all else is current, since they may read that.
+func (t *taking) rootsToCompile(ctx context.Context) (oleans []string) {
+	for olean, name := range t.roots {
+		t.doubts = true
+		if _, isSeen := t.rootCompiles[olean]; t.wasObserved && t.wasJustCompiled(olean) {
+			source := lake.ReadTrace(olean).Source
+			seen := t.observe(ctx, &candidate{Module: Module{Name: name, Source: source, Olean: olean}})
+			// Its imports are unknown.
+			after := slices.Collect(maps.Keys(t.built))
+			t.rootCompiles[olean] = compile{name: olean, seen: seen.today(source, seen.Place, t.book.digests), named: []string{source}, after: after}
+		} else if !isSeen {
 			oleans = append(oleans, olean)
 		}
-		t.attempts[olean] = attempt{compiles: 1}
 	}
 	return oleans
 }

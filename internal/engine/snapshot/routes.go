@@ -15,7 +15,8 @@ type route struct {
 }
 
 type step struct {
-	path string
+	path   string
+	isLink bool
 	// placed is as stamp.Placed gives it. A later change of a folder's entries hides that, but a move also changes
 	// the folder around it, so touched is the latest time at which one can have happened.
 	placed, touched int64
@@ -44,12 +45,12 @@ func (known routes) to(path string) route {
 	if target, err := os.Readlink(r.end); err == nil {
 		beyond := known.to(from(parent.end, target))
 		placed := stamp.Placed(r.end)
-		r = route{slices.Concat(r.steps, []step{{r.end, placed, placed}}, beyond.steps), beyond.end}
+		r = route{slices.Concat(r.steps, []step{{r.end, true, placed, placed}}, beyond.steps), beyond.end}
 	} else if r.end != path {
 		direct := known.to(r.end)
 		r.steps = slices.Concat(r.steps, direct.steps)
 	} else if info, err := os.Stat(path); err == nil && info.IsDir() {
-		r.steps = append(slices.Clip(r.steps), step{path, stamp.Placed(path), min(stamp.Of(path).Changed, stamp.Of(parent.end).Changed)})
+		r.steps = append(slices.Clip(r.steps), step{path, false, stamp.Placed(path), min(stamp.Of(path).Changed, stamp.Of(parent.end).Changed)})
 	}
 	known[path] = r
 	return r

@@ -41,8 +41,10 @@ type configuredPackage struct {
 	hasTargets, hasPrograms, isUnsafe bool
 	// compiled covers the lakefile, and what Lake made of it.
 	compiled string
-	// made has the files that compiling today's lakefile made.
-	made map[string]string
+	// seen is what compiling today's lakefile was seen to do.
+	seen observation
+	// movedPrograms is the text of a dependency's lakefile, if it may give a program's root a folder of its own.
+	movedPrograms string
 }
 
 type packageSettings []configuredPackage
@@ -68,7 +70,10 @@ func settingsOf(packages []lake.Dependency, root *lake.Config, lakefiles map[str
 			hasPrograms: has("lean_exe") && !isCommon(p), hasGlobs: has("globs"), buildsWholeLibrary: libraryKey.Match(text) || wholeLibraryKey.Match(text),
 		})
 		if state := lakefiles[p.Name]; state.Text == cache.Key(string(text)) {
-			all[i].made = state.Observed.Made
+			all[i].seen = state.Observed
+		}
+		if i > 0 && all[i].hasPrograms && has("srcDir") {
+			all[i].movedPrograms = string(text)
 		}
 	}
 	return all

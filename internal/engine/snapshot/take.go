@@ -106,9 +106,6 @@ type taking struct {
 	packages                    packageSettings
 	book                        *ledger
 
-	// makers is as in madeLedger.
-	makers map[string]string
-
 	// buildBegan is when Lake was last started.
 	buildBegan time.Time
 	// attempts holds, by .olean file, the outputs that were not current in some round.
@@ -123,11 +120,13 @@ type taking struct {
 	// These are as seen since Lake last ran.
 	routes       routes
 	buildFolders buildFolders
-	// roots holds the .olean files of the programs' roots that cannot be judged.
-	roots map[string]bool
+	// roots holds the programs' roots that cannot be judged, by .olean file.
+	roots map[string]leanname.Name
 	// The recorder is empty unless that build was to be observed.
 	recorder    *lake.CompileRecorder
 	wasObserved bool
+	// rootCompiles holds the last of each such root in this run.
+	rootCompiles map[string]compile
 	// setAside holds the traces that were removed to have products made again.
 	setAside map[string][]byte
 }
@@ -137,7 +136,7 @@ func (t *taking) run(ctx context.Context) error {
 		return err
 	}
 	digests := t.knownDigests()
-	t.book, t.makers, t.setAside = readLedger(t.Root), readMakers(t.Root), map[string][]byte{}
+	t.book, t.rootCompiles, t.setAside = readLedger(t.Root), map[string]compile{}, map[string][]byte{}
 	defer t.restoreTraces()
 	if err := t.buildAndPrefetch(ctx); err != nil {
 		return err
@@ -307,7 +306,7 @@ func (t *taking) locate(ctx context.Context, job string) (module Module, ok bool
 	switch sources, oleans := t.sources(name), t.oleans(name); {
 	case len(sources) == 0 || len(oleans) == 0:
 		return module, false
-	case len(sources) == 1 && len(oleans) == 1 && t.isPair(sources[0], oleans[0]):
+	case len(sources) == 1 && len(oleans) == 1 && t.isPair(name, sources[0], oleans[0]):
 		module.Source, module.Olean, ok = sources[0], oleans[0], true
 	default:
 		// A leftover output may shadow the real one.

@@ -57,6 +57,11 @@ func TraceFile(olean string) string { return stem(olean) + ".trace" }
 
 func stem(olean string) string { return strings.TrimSuffix(olean, ".olean") }
 
+var ownExtensions = regexp.MustCompile(`(?:\.(?:olean(?:\.server|\.private|\.lock)?|ilean|ir(?:\.sig)?|b?c|setup\.json|ltar|rsp))?(?:\.hash|\.trace)?$`)
+
+// Stem returns a path without the extensions that Lake gives its outputs, and the files that it keeps beside them.
+func Stem(path string) string { return ownExtensions.ReplaceAllString(path, "") }
+
 // TraceOfProduct returns the trace of a file or folder that Lake built and that is no module's, or else nil.
 func TraceOfProduct(output string) []byte {
 	data, _ := os.ReadFile(output + ".trace")

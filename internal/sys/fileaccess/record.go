@@ -1,6 +1,7 @@
 package fileaccess
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -29,6 +30,7 @@ type Record struct {
 // A write holds what was at a path before the first change, and says whether nothing of that should be left.
 type write struct {
 	before stamp.Stamp
+	placed int64
 	isNew  bool
 }
 
@@ -47,9 +49,9 @@ func (r *Record) Add(event Event) {
 		w, isKnown := r.written[cleaned]
 		now := stamp.Of(cleaned)
 		if !isKnown {
-			w.before = now
+			w.before, w.placed = now, stamp.Placed(cleaned)
 		}
-		r.written[cleaned] = write{w.before, w.isNew || event.Kind >= Replaces || event.Kind == Creates && !now.Exists()}
+		r.written[cleaned] = write{w.before, w.placed, w.isNew || event.Kind >= Replaces || event.Kind == Creates && !now.Exists()}
 	case !r.written[cleaned].isNew || !r.Wrote(path):
 		now := stamp.Of(path)
 		input, isKnown := r.Inputs[path]
@@ -114,13 +116,36 @@ func (r *Record) Wrote(path string) bool {
 	return hasTried && (!w.before.Exists() || stamp.Of(w.before.Path) != w.before)
 }
 
-// Made returns the paths at which the program put something new, which may be gone again. Each says whether it replaced what was there.
-func (r *Record) Made() map[string]bool {
-	made := map[string]bool{}
+// A Result is something new that a program has left at a path.
+type Result struct {
+	// Replaces says that something else was there. IsFile is false for a folder or a link.
+	Replaces, IsFile bool
+}
+
+// Left returns the program's results, by their real paths. A folder is one if the program put anything new in it, though that may be gone again.
+func (r *Record) Left() map[string]Result {
+	left := map[string]Result{}
 	for path, w := range r.written {
-		if w.isNew && r.Wrote(path) {
-			made[path] = w.before.Exists()
+		folder, err := filepath.EvalSymlinks(filepath.Dir(path))
+		if err != nil || !w.isNew {
+			continue
 		}
+		entry := filepath.Join(folder, filepath.Base(path))
+		if w.placed == stamp.Placed(entry) {
+			// It may have written through a link.
+			if entry, err = filepath.EvalSymlinks(entry); err != nil {
+				left[folder] = Result{}
+			}
+			if err != nil || !r.Wrote(path) {
+				continue
+			}
+		}
+		_ = filepath.WalkDir(entry, func(path string, found fs.DirEntry, err error) error {
+			if err == nil {
+				left[path] = Result{left[path].Replaces || w.before.Exists(), found.Type().IsRegular()}
+			}
+			return nil
+		})
 	}
-	return made
+	return left
 }
