@@ -16,8 +16,31 @@ private def unfoldsByArguments (name : Name) : MetaM Bool := do
     let .const name _ := head | return head.isFVar || head.isProj
     return isMatcherCore (← getEnv) name || isRecCore (← getEnv) name
 
-private def isImportedField (view : View) (field : String) : Bool := view.env.header.moduleData.any fun data =>
-  data.constNames.any fun name => (name matches .str (.str ..) _) && name.getString! == field && view.isImported name
+/-- Where the receiver cannot be told, this refuses a field that the imports have for some type and the package for an imported one. -/
+private def refuseNamesakeField (view : View) (field : String) : MetaM Unit := do
+  let isNamesake (name : Name) := match privateToUserName name with
+    | .str space last => last == field && !space.isAnonymous && !view.declares space
+    | _ => false
+  let declared := view.env.header.moduleData.findSome? fun data =>
+    if data.constNames.any view.declares then data.constNames.find? fun name => isNamesake name && !view.isUnimported name else none
+  let some captor := declared <|> view.ownAliases.values.flatten.find? isNamesake | return
+  if isImportedField view field then throwCapture view s!"the package's `{captor}` could take the place of an imported field; write the function in full"
+
+/-- Whether Lean may try several meanings for the head of a function, and the fields that follow it. -/
+private partial def headAndFields (stx : Syntax) : MetaM (Bool × List String) := do
+  if let .ident _ _ name bound := stx then
+    let meanings ← if bound.isEmpty then resolveGlobalName name else pure (bound.filterMap fun | .decl name fields => some (name, fields) | _ => none)
+    return (meanings.length > 1, meanings.flatMap (·.2))
+  if stx.isOfKind choiceKind then return (true, (← stx.getArgs.toList.mapM headAndFields).flatMap (·.2))
+  if stx.isOfKind ``Parser.Term.explicit then return ← headAndFields stx[1]
+  unless [``Parser.Term.proj, ``Parser.Term.pipeProj, ``Parser.Term.explicitUniv].contains stx.getKind do return (stx.isOfKind ``Parser.Term.dotIdent, [])
+  let (isOverloaded, fields) ← headAndFields stx[0]
+  return (isOverloaded, fields ++ stx[2].getId.eraseMacroScopes.components.map (·.toString (escape := false)))
+
+/-- Lean keeps no note of the fields that it looks up for a meaning that it does not choose. -/
+private def refuseFieldOfOverload (view : View) (stx : Syntax) : MetaM Unit := do
+  let (true, fields) ← headAndFields (if stx.isOfKind ``Parser.Term.app then stx[0] else stx) | return
+  fields.forM (refuseNamesakeField view)
 
 /--
 Refuses a field of the package in the namespace of an imported type, if the imports have one there or in a later namespace.
@@ -26,6 +49,7 @@ Where arguments decide the later ones, the field itself may have chosen those, s
 private def refuseCapturedField (view : View) (scope : Scope) (field : String) (spaces : List Name) : MetaM Unit := do
   let mut captor? := none
   for space in spaces do
+    if space == anyNamespace then return ← refuseNamesakeField view field
     let imported := importedFields view scope space field
     let found ← withTheReader Core.Context ({ · with currNamespace := .anonymous }) (resolveGlobalName ((privateToUserName space).str field))
     if captor?.isNone then
@@ -47,10 +71,11 @@ def refuseCapturedName (view : View) (scope : Scope) (info : Info) : MetaM Unit 
       let meant := (← importedName view scope stx.getId).map (·.1)
       unless meant.isEmpty || meant.contains name do throwCapture view s!"the package's `{name}` takes the place of an imported name"
   match info with
+  | .ofPartialTermInfo { stx, .. } => refuseFieldOfOverload view stx
   | .ofCompletionInfo (.dot receiver _) => judgeField receiver.lctx receiver.stx.getId (inferType receiver.expr >>= fieldNamespaces false)
   | .ofCompletionInfo (.dotId _ id context (some expected)) => judgeField context id (fieldNamespaces true expected)
   | .ofTermInfo { stx, expr := .const name _, .. } =>
-    if view.isUnimported name then throwError "unknown constant `{name}`"
+    if view.isUnimported name then throwCapture view s!"unknown constant `{name}`"
     if view.declares name && view.isImported name.getPrefix && isReservedName view.env name && !(view.env.find? name matches some (.thmInfo _)) then
       throwCapture view s!"the package poses as an imported declaration, which Lean makes on demand: `{name}`"
     judgeName stx name

@@ -45,7 +45,8 @@ def elaborate (view : View) (scope : Scope) (stx : Syntax) : MetaM Elaborated :=
   let confirm := do
     unless hidden.isEmpty do refuseOverridingVariables view scope (hidden.map (·.2.2)) term
     refuseChangedCoercions view hidden term trees
-    confirmReading view hidden (elabStatement stx) term
+    -- The rules of `withNotes` are still there.
+    confirmReading view hidden (enableInfoTree *> elabStatement stx) term
   return { term, hasHiddenInstances := !hidden.isEmpty, confirm }
 
 /-- As much of a text as Lean can determine, in its own way and sparingly. The rest stays a metavariable or a `sorry`. -/

@@ -16,21 +16,27 @@ def importedConstants (view : View) (scope : Scope) (id : Name) : List Name :=
   let opened := if !id.isAtomic && !atRoot.isEmpty then atRoot else atRoot ++ scope.opens.toList.flatMap within
   (((opened :: scope.enclosing.toList.reverse.map within).find? (!·.isEmpty)).getD []).eraseDups
 
-/-- What Lean passes for a parameter before it looks for a field. That may decide the type. -/
-private def omittedArgument (domain : Expr) (info : BinderInfo) : MetaM Expr := do
-  unless info.isInstImplicit do return ← domain.getOptParamDefault?.elim (mkFreshExprMVar domain) pure
-  Elab.Term.TermElabM.run' (Elab.Term.mkInstMVar domain <* Elab.Term.synthesizeSyntheticMVarsUsingDefault) <|> mkFreshExprMVar domain
+/-- Stands for namespaces that depend on what Lean passes for a parameter. -/
+def anyNamespace : Name := .num `any 0
 
 /-- The namespaces in which Lean looks, one after the other, for a field of a term of this type, or with `isDotted`, for a `.name` of it. -/
-partial def fieldNamespaces (isDotted : Bool) (type : Expr) : MetaM (List Name) := do
-  let type ← whnfCore (← instantiateMVars type)
-  if let .forallE _ domain result info := type then
-    let mayPass := isDotted || !info.isExplicit || domain.isOptParam
-    let behind ← if mayPass then fieldNamespaces isDotted (result.instantiate1 (← omittedArgument domain info)) else pure []
+partial def fieldNamespaces (isDotted : Bool) (type : Expr) (omitted : Array Expr := #[]) : MetaM (List Name) := do
+  let (env, type) := (← getEnv, ← whnfCore (← instantiateMVars type))
+  if let .forallE name domain result info := type then
+    let behind ← match domain.getOptParamDefault? with
+      | some value => fieldNamespaces isDotted (result.instantiate1 value) omitted
+      | none => if !isDotted && info.isExplicit then pure [] else
+        withLocalDeclD name domain fun x => fieldNamespaces isDotted (result.instantiate1 x) (if isDotted then omitted else omitted.push x)
     return if isDotted then behind else behind ++ [`Function]
-  let here ← type.getAppFn.constName?.elim (pure []) fun name => do
-    if isStructure (← getEnv) name then Array.toList <$> getStructureResolutionOrder name else pure [name]
-  return here ++ (← (← unfoldDefinition? type).elim (pure []) (fieldNamespaces isDotted))
+  let head := type.getAppFn.constName?
+  let here ← head.elim (pure []) fun name => if isStructure env name then Array.toList <$> getStructureResolutionOrder name else pure [name]
+  if let some unfolded ← unfoldDefinition? type then return here ++ (← fieldNamespaces isDotted unfolded omitted)
+  let isStuck := head.all fun name => env.find? name matches some (.defnInfo _) | some (.recInfo _)
+  return if isStuck && omitted.any (type.containsFVar ·.fvarId!) then here ++ [anyNamespace] else here
+
+/-- Whether the imports have this field in any namespace. -/
+def isImportedField (view : View) (field : String) : Bool := view.env.header.moduleData.any fun data =>
+  data.constNames.any fun name => (name matches .str (.str ..) _) && name.getString! == field && view.isImported name
 
 def importedFields (view : View) (scope : Scope) (space : Name) (field : String) : List Name :=
   importedConstants view { opens := scope.opens } ((privateToUserName space).str field)
@@ -39,7 +45,7 @@ def importedFields (view : View) (scope : Scope) (space : Name) (field : String)
 private def hasField (view : View) (scope : Scope) (field : String) (name : Name) : MetaM Bool := do
   let type := (← getConstInfo name).type
   if type.getForallBody.isSort && !type.getForallBody.isProp then return false
-  return (← fieldNamespaces false type).any fun space => !(importedFields view scope space field).isEmpty
+  return (← fieldNamespaces false type).any fun space => if space == anyNamespace then isImportedField view field else !(importedFields view scope space field).isEmpty
 
 /-- What an identifier would mean if the package declared and exported nothing: constants, each with the fields that follow it. -/
 private def importedMeaning (view : View) (scope : Scope) (id : Name) (fields : List String := []) : MetaM (List (Name × List String)) :=
@@ -53,7 +59,7 @@ def importedName (view : View) (scope : Scope) (id : Name) : MetaM (List (Name �
   unless here.isEmpty && scope.namespace != scope.home do return here
   if (← resolveGlobalName id).isEmpty then return [] else importedMeaning view scope.atHome id
 
-def resolvedAs (meanings : List (Name × List String)) : Syntax → Syntax
+private def resolvedAs (meanings : List (Name × List String)) : Syntax → Syntax
   | .ident info raw name _ => .ident info raw name (meanings.map fun (name, fields) => .decl name fields)
   | other => other
 

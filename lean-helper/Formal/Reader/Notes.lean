@@ -1,4 +1,4 @@
-import Formal.Reader.Names
+import Lean.Elab.Term
 /-!
 The guards read what the elaborator notes in its info trees. Lean drops the notes of a node that it has put off,
 of an operand beside one that fails, and of a meaning that it does not choose. This sees them first.
@@ -14,34 +14,10 @@ where
     | .hole id => filled[id].elim notes (flatten filled notes)
     | .node info children => if isDeep || !info matches .ofTermInfo _ | .ofPartialTermInfo _ then children.foldl (flatten filled) (notes.push info) else notes.push info
 
-/-- A function with its fields, once for each meaning that Lean would try. -/
-private partial def withEachMeaning (stx : Syntax) : MetaM (Array Syntax) := do
-  let within (i : Nat) := return (← withEachMeaning stx[i]).map (stx.setArg i)
-  if let .ident _ _ name bound := stx then
-    let meanings ← if bound.isEmpty then resolveGlobalName name else pure (bound.filterMap fun | .decl name fields => some (name, fields) | _ => none)
-    return if meanings.length < 2 then #[stx] else meanings.toArray.map (resolvedAs [·] stx)
-  if stx.isOfKind choiceKind then stx.getArgs.flatMapM withEachMeaning
-  else if stx.isOfKind ``Parser.Term.explicit then within 1
-  else if [``Parser.Term.proj, ``Parser.Term.pipeProj, ``Parser.Term.explicitUniv].contains stx.getKind then within 0
-  else return #[stx]
-
-private partial def hasFields : Syntax → Bool
-  | .ident _ _ _ bound => bound.any (· matches .decl _ (_ :: _))
-  | node => [``Parser.Term.proj, ``Parser.Term.pipeProj].contains node.getKind || node.isOfKind ``Parser.Term.explicit && hasFields node[1]
-
-/-- Lean looks up the fields of an overloaded function outside any node, so each meaning gets one. -/
-private def tryEachMeaning (stx : Syntax) : TermElabM Unit := do
-  let meanings ← withEachMeaning (if stx.isOfKind ``Parser.Term.app then stx[0] else stx)
-  for meaning in if meanings.size < 2 then #[] else meanings.filter hasFields do
-    let saved ← Term.saveState
-    try discard (elabTerm meaning none (catchExPostpone := false)) catch _ => pure ()
-    saved.restore (restoreInfo := true)
-
 private def keepingNotes (judge : Info → MetaM Unit) (rule : TermElab) : TermElab := fun stx expected? => do
   unless (← getInfoState).enabled do return ← rule stx expected?
-  tryEachMeaning stx
   let term ← try rule stx expected? finally
-    for note in ← notesIn (← getInfoTrees) (isDeep := false) do
+    for note in (← notesIn (← getInfoTrees) (isDeep := false)).push (← mkPartialTermInfo .anonymous stx) do
       try judge note catch _ => pure ()
   if (← getInfoTrees).isEmpty || (← isTacticOrPostponedHole? term).isNone then return term
   -- The same term under another name is no hole to Lean.
@@ -49,7 +25,8 @@ private def keepingNotes (judge : Info → MetaM Unit) (rule : TermElab) : TermE
   renamed.mvarId!.assign term
   return renamed
 
-/-- Runs an elaboration, and returns its trees. `judge` sees each note, also of an attempt that is undone, and what it throws is ignored. -/
+/-- Runs an elaboration, and returns its trees. `judge` sees each note, also of an attempt that is undone, and each node as a partial term.
+What it throws is ignored. -/
 def withNotes {α} (judge : Info → MetaM Unit) (elaborate : TermElabM α) : TermElabM (α × PersistentArray InfoTree) := do
   modifyEnv fun env => termElabAttribute.ext.modifyState env fun rules =>
     { rules with table := rules.table.fold (init := {}) fun table kind entries =>
