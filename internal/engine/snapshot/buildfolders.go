@@ -1,12 +1,8 @@
 package snapshot
 
 import (
-	"io/fs"
-	"maps"
-	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 
 	"formal/internal/lean/lake"
 )
@@ -27,7 +23,7 @@ func buildFoldersOf(packages []lake.Dependency, layout *lake.Layout) (b buildFol
 		}
 	}
 	for _, dir := range layout.LibDirs {
-		build := filepath.Join(dir, "..", "..")
+		build := lake.BuildFolder(dir)
 		if !slices.Contains(layout.SourceDirs, build) {
 			add(&b.folders, build)
 		}
@@ -41,42 +37,4 @@ func (b buildFolders) hold(path string) bool {
 	return slices.ContainsFunc(b.folders, func(folder string) bool {
 		return lake.Within(folder, path) && !slices.ContainsFunc(b.homes, func(home string) bool { return lake.Within(folder, home) && lake.Within(home, path) })
 	})
-}
-
-// filesOfLake returns a test for the real paths in build folders that Lake answers for: its own files and folders,
-// the outputs of this build's modules, products, and all that a git dependency's lakefile.lean may have fetched.
-func (t *taking) filesOfLake() func(path string) bool {
-	stems := sync.OnceValue(t.stemsOfLake)
-	return func(path string) bool {
-		owner, stem := t.packages.around(Module{Olean: path}), lake.Stem(path)
-		if !owner.ByPath && owner.hasTargets || isCommon(owner.Dependency) || lake.Within(t.routes.to(string(t.ArtifactCache)).end, path) {
-			return true
-		}
-		entries, _ := os.ReadDir(path)
-		return stems()[stem] || len(t.productsOver(path)) > 0 || lake.TraceOfProduct(stem) != nil ||
-			slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
-				return lake.TraceOfProduct(lake.Stem(filepath.Join(path, entry.Name()))) != nil
-			})
-	}
-}
-
-// stemsOfLake returns Lake's files without their extensions, and each folder and link on the way to them.
-func (t *taking) stemsOfLake() map[string]bool {
-	layout, outputs, stems := t.finder.Layout, maps.Clone(t.roots), map[string]bool{}
-	paths := slices.Concat(layout.LibDirs, t.buildFolders.folders, t.ConfigFiles(layout))
-	for _, module := range t.built {
-		outputs[module.Olean] = module.Name
-	}
-	for olean, name := range outputs {
-		_, code := lake.SideFiles(name, olean)
-		paths = append(paths, olean, code)
-	}
-	for _, path := range paths {
-		route := t.routes.to(path)
-		stems[lake.Stem(route.end)] = true
-		for _, step := range route.steps {
-			stems[step.path] = true
-		}
-	}
-	return stems
 }

@@ -5,6 +5,7 @@ package snapshot
 import (
 	"context"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -33,16 +34,23 @@ func (t *taking) madeBy(ctx context.Context, c *candidate, record *fileaccess.Re
 		if made == nil {
 			made = map[string]string{}
 		}
-		switch {
-		case !left.IsFile:
-			made[path] = ""
-		case stamp.Of(path).Changed > stamp.Of(lake.TraceFile(c.Olean)).Changed:
+		var changed int64
+		if made[path], changed = t.contentAt(path); changed > stamp.Of(lake.TraceFile(c.Olean)).Changed {
 			made[path] = overwritten
-		default:
-			made[path] = t.book.digests.of(path).SHA256
 		}
 	}
 	return made
+}
+
+// contentAt returns the digest of a file or the target of a link, and when that last changed. A folder has neither.
+func (t *taking) contentAt(path string) (content string, changed int64) {
+	if target, err := os.Readlink(path); err == nil {
+		return target, stamp.Placed(path)
+	}
+	if file := t.book.digests.of(path); !file.IsFolder {
+		return file.SHA256, file.Stamp.Changed
+	}
+	return "", 0
 }
 
 func (t *taking) isInBuildFolder(path string) bool { return t.buildFolders.hold(t.routes.to(path).end) }
@@ -61,18 +69,31 @@ func (t *taking) doubtWriters(candidates []candidate) {
 		return
 	}
 	isUsed, isListed := map[string]bool{}, map[string]bool{}
+	use := func(path string) {
+		route := t.routes.to(path)
+		for _, path := range append(route.links(), route.end) {
+			isUsed[path] = true
+		}
+	}
 	for _, c := range candidates {
 		for _, file := range c.now.Files {
-			isUsed[t.routes.to(file.Stamp.Path).end] = true
+			use(file.Stamp.Path)
 		}
 		for path, file := range c.now.Observed.Files {
-			path = t.routes.to(path).end
-			isUsed[path], isListed[path] = isUsed[path] || !file.IsWritten, isListed[path] || file.IsRead
+			if !file.IsWritten {
+				use(path)
+			}
+			if file.IsRead {
+				isListed[t.routes.to(path).end] = true
+			}
 		}
 	}
 	for i, c := range candidates {
 		for path, digest := range c.now.Observed.Made {
-			if isUsed[path] && digest != "" && t.book.digests.of(path).SHA256 != digest || isListed[filepath.Dir(path)] && !stamp.Of(path).Exists() {
+			if !isUsed[path] && !isListed[filepath.Dir(path)] {
+				continue
+			}
+			if now, _ := t.contentAt(path); isUsed[path] && now != digest || nearestEntry(path) != path {
 				candidates[i].interference = interference{standing: doubtful, path: path}
 			}
 		}

@@ -23,7 +23,7 @@ type observation struct {
 	// Place is where it ran, which the paths depend on. It is empty if it was not observed.
 	Place string
 	Files map[string]observedFile
-	// Made holds the digest of each file that the compile left behind, by its real path. That of a link or a folder is empty.
+	// Made holds the digest of each file that the compile left behind, by its real path. See contentAt.
 	Made map[string]string
 }
 

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"context"
 	"maps"
 	"os"
 	"path/filepath"
@@ -25,6 +26,10 @@ type product struct {
 	inputs        []string
 	configuration string
 	isEdited      bool
+	// linked is what its last link was seen to read.
+	linked observation
+	// made is as in productState.
+	made period
 }
 
 // productsOver returns the products that a real path may be a part of: itself, a folder around it, or else, in a build folder,
@@ -51,12 +56,17 @@ func (t *taking) productsOver(path string) (paths []string) {
 
 // products returns the object files of this build, the products that compiles used, and all that those are made from, each after its inputs.
 // It notes the unjudged roots among those.
-func (t *taking) products(candidates []candidate, known map[string]productState) (all []product) {
+func (t *taking) products(ctx context.Context, candidates []candidate, known map[string]productState) (all []product) {
 	outputs, isSeen := outputsByName(candidates), map[string]bool{}
 	// Any lakefile may decide whether a build makes a product at all.
 	allLakefiles := cache.Key(lists.Map(t.packages, func(p configuredPackage) string { return p.compiled })...)
-	t.roots = map[string]leanname.Name{}
+	t.roots = map[string]Module{}
 	var add func(p product)
+	addFound := func(user string, seen observation) {
+		for _, path := range slices.Sorted(maps.Keys(t.foundBy(seen))) {
+			add(product{path: path, user: user})
+		}
+	}
 	add = func(p product) {
 		if p.path = t.routes.to(p.path).end; isSeen[p.path] {
 			return
@@ -67,8 +77,8 @@ func (t *taking) products(candidates []candidate, known map[string]productState)
 			return
 		}
 		if name, root := t.unjudgedRoot(p.path); root != "" {
-			t.roots[root] = name
 			trace := lake.ReadTrace(root)
+			addFound(root, t.noteRoot(ctx, Module{Name: name, Source: trace.Source, Olean: root}))
 			for _, needed := range trace.Needs {
 				add(product{path: filepath.Join(filepath.Dir(trace.Source), needed)})
 			}
@@ -95,6 +105,14 @@ func (t *taking) products(candidates []candidate, known map[string]productState)
 				add(product{path: input})
 			}
 		}
+		if p.linked = known[p.path].Observed; t.wasJustCompiled(p.path) {
+			p.linked = observationOf(t.recorder.LinkOf(p.path), placeOf(t.Root, p.path))
+		}
+		for _, path := range slices.Sorted(maps.Keys(p.linked.Files)) {
+			if p.linked.Files[path].IsRead {
+				add(product{path: path, user: p.path})
+			}
+		}
 		all = append(all, p)
 	}
 	for _, job := range t.build.Jobs {
@@ -113,9 +131,7 @@ func (t *taking) products(candidates []candidate, known map[string]productState)
 				add(product{path: file.Stamp.Path, user: c.Name.String()})
 			}
 		}
-		for _, path := range slices.Sorted(maps.Keys(t.foundBy(compile{seen: c.now.Observed}))) {
-			add(product{path: path, user: c.Name.String()})
-		}
+		addFound(c.Name.String(), c.now.Observed)
 	}
 	// What a compile that failed used is unknown.
 	for _, path := range slices.Sorted(maps.Keys(known)) {

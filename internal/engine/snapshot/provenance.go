@@ -121,7 +121,7 @@ func (t *taking) findStale(ctx context.Context) (outputs []string, err error) {
 		return nil, err
 	}
 	t.doubts = false
-	if outputs, err = t.findStaleProducts(candidates); err != nil {
+	if outputs, err = t.findStaleProducts(ctx, candidates); err != nil {
 		return nil, err
 	}
 	histories, commandLines := make([]history, len(t.snapshot.Modules)), sync.OnceValue(proc.CommandLines)
@@ -153,12 +153,12 @@ func (t *taking) findStale(ctx context.Context) (outputs []string, err error) {
 		t.book.put(module.Name, now)
 	}
 	if len(outputs) == 0 {
-		outputs = t.rootsToCompile(ctx)
+		outputs = t.rootsToCompile()
 	}
 	if err := t.book.write(); err != nil || len(outputs) > 0 {
 		return outputs, err
 	}
-	return nil, t.refuseLeftovers(ctx, candidates)
+	return t.refuseLeftovers(ctx, candidates)
 }
 
 // keepsChanging is no ErrMoved, since beginning the audit again would only repeat the compiles.

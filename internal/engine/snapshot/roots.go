@@ -5,7 +5,6 @@ package snapshot
 
 import (
 	"context"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -73,19 +72,22 @@ func (t *taking) wasJustCompiled(output string) bool {
 	return stamp.Of(lake.TraceFile(output)).Changed >= t.buildBegan.UnixNano() && !lake.ReadTrace(output).Fetched
 }
 
+// noteRoot returns what the last compile of an unjudged root in this run was seen to do.
+func (t *taking) noteRoot(ctx context.Context, root Module) observation {
+	if t.roots[root.Olean] = root; t.wasObserved && t.wasJustCompiled(root.Olean) {
+		seen := t.observe(ctx, &candidate{Module: root})
+		t.rootCompiles[root.Olean] = seen.today(root.Source, seen.Place, t.book.digests)
+	}
+	return t.rootCompiles[root.Olean]
+}
+
 // rootsToCompile returns the unjudged roots that this run has not seen compiled. Ask only once all else is current, since they may read that.
-func (t *taking) rootsToCompile(ctx context.Context) (oleans []string) {
-	for olean, name := range t.roots {
-		t.doubts = true
-		if _, isSeen := t.rootCompiles[olean]; t.wasObserved && t.wasJustCompiled(olean) {
-			source := lake.ReadTrace(olean).Source
-			seen := t.observe(ctx, &candidate{Module: Module{Name: name, Source: source, Olean: olean}})
-			// Its imports are unknown.
-			after := slices.Collect(maps.Keys(t.built))
-			t.rootCompiles[olean] = compile{name: olean, seen: seen.today(source, seen.Place, t.book.digests), named: []string{source}, after: after}
-		} else if !isSeen {
+func (t *taking) rootsToCompile() (oleans []string) {
+	for olean := range t.roots {
+		if _, isSeen := t.rootCompiles[olean]; !isSeen {
 			oleans = append(oleans, olean)
 		}
+		t.doubts = true
 	}
 	return oleans
 }

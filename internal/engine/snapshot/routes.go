@@ -24,6 +24,15 @@ type step struct {
 
 func (s step) isAt(other step) bool { return s.path == other.path }
 
+func (r route) links() (paths []string) {
+	for _, step := range r.steps {
+		if step.isLink {
+			paths = append(paths, step.path)
+		}
+	}
+	return paths
+}
+
 // routes remembers what was seen at paths.
 type routes map[string]route
 

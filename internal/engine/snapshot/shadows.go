@@ -31,7 +31,7 @@ func (t *taking) leftBehind() (oleans []string) {
 	for i, m := range t.snapshot.Modules {
 		for _, at := range m.Imports {
 			// The root of a program has no importer, and may well have a namesake.
-			copies := lists.Filter(t.otherCopies[t.snapshot.Modules[at].Name], func(olean string) bool { return t.roots[olean].IsZero() })
+			copies := lists.Filter(t.otherCopies[t.snapshot.Modules[at].Name], func(olean string) bool { return t.roots[olean].Olean == "" })
 			oleans, importsMoved[i] = append(oleans, copies...), importsMoved[i] || importsMoved[at] || len(copies) > 0
 		}
 		// Lake tells Lean where each import is, but misses some under the module system.

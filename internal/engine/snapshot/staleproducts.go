@@ -4,6 +4,7 @@ package snapshot
 // nor weak arguments, nor a file that only an argument names. So one of the user's is believed only if our own build made it.
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"reflect"
@@ -23,6 +24,8 @@ type productState struct {
 	// Key is empty if it is not believed. Trace is the digest of the trace alone.
 	Key, Trace string
 	IsObject   bool
+	// Made is when our build made it, if any did: from when its inputs were ready until its trace was written.
+	Made period
 	// Observed is empty unless a lakefile gives the linker arguments.
 	Observed observation
 	// Settled holds the digests that need not be computed again while their stamps hold.
@@ -30,10 +33,11 @@ type productState struct {
 }
 
 // findStaleProducts returns those that must be made again, and brings their ledger up to date.
-func (t *taking) findStaleProducts(candidates []candidate) (paths []string, err error) {
+func (t *taking) findStaleProducts(ctx context.Context, candidates []candidate) (paths []string, err error) {
 	known := readEntries[productState](t.Root, productLedger)
 	states, isDiscarded := maps.Clone(known), map[string]bool{}
-	for _, p := range t.products(candidates, known) {
+	t.builtProducts = map[string]product{}
+	for _, p := range t.products(ctx, candidates, known) {
 		// Lake has not made it again, so it is no part of the build.
 		if p.trace == nil {
 			return nil, undeclared(p.user, p.path)
@@ -51,10 +55,11 @@ func (t *taking) findStaleProducts(candidates []candidate) (paths []string, err 
 		case was.Key != now.Key && (p.isEdited || was.Trace == now.Trace):
 			s = doubtful
 		}
-		if states[p.path] = now; s == current {
+		p.made = now.Made
+		if states[p.path], t.builtProducts[p.path] = now, p; s == current {
 			continue
 		}
-		states[p.path], t.doubts = productState{Trace: now.Trace, IsObject: now.IsObject}, true
+		states[p.path], t.doubts = productState{Trace: now.Trace, IsObject: now.IsObject, Made: now.Made}, true
 		if t.attempts[p.path] = t.attempts[p.path].next(s, isOurs, now.Key, false); !t.attempts[p.path].serves {
 			paths, t.setAside[p.path], isDiscarded[p.path] = append(paths, p.path), p.trace, true
 		}
@@ -67,19 +72,22 @@ func (t *taking) findStaleProducts(candidates []candidate) (paths []string, err 
 
 // stateOfProduct returns today's. isOurs says that our last build made it.
 func (t *taking) stateOfProduct(p product, was productState, isOurs bool) productState {
-	now, place := productState{Trace: cache.Key(string(p.trace)), IsObject: p.source != nil}, placeOf(t.Root, p.path)
+	now, place := productState{Trace: cache.Key(string(p.trace)), IsObject: p.source != nil, Made: was.Made}, placeOf(t.Root, p.path)
 	if isOurs {
-		was.Observed = observationOf(t.recorder.LinkOf(p.path), place)
+		now.Made = period{t.buildBegan.UnixNano(), stamp.Of(lake.TraceFile(p.path)).Changed}
+		for _, input := range p.inputs {
+			now.Made.Start = max(now.Made.Start, stamp.Of(lake.TraceFile(input)).Modified)
+		}
 	}
 	for _, file := range was.Settled {
 		t.book.digests[file.Stamp.Path] = file
 	}
-	now.Observed = was.Observed.today("", place, t.book.digests)
+	now.Observed = p.linked.today("", place, t.book.digests)
 	for _, path := range now.Observed.watched(t.Toolchain) {
 		t.alsoRead[path] = true
 	}
 	// To a linker only content counts.
-	digests := []string{now.Trace, p.configuration, was.Observed.Place, now.Observed.Place}
+	digests := []string{now.Trace, p.configuration, p.linked.Place, now.Observed.Place}
 	for _, file := range append(now.Observed.digestedFiles(), lists.Map(append(p.inputs, p.path), t.book.digests.of)...) {
 		if digests = append(digests, file.SHA256); file.Stamp.Exists() && stamp.SettledBy([]stamp.Stamp{file.Stamp}, t.book.opened) {
 			now.Settled = append(now.Settled, file)

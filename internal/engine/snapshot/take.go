@@ -121,12 +121,14 @@ type taking struct {
 	routes       routes
 	buildFolders buildFolders
 	// roots holds the programs' roots that cannot be judged, by .olean file.
-	roots map[string]leanname.Name
+	roots map[string]Module
+	// builtProducts holds those of this build, by real path.
+	builtProducts map[string]product
 	// The recorder is empty unless that build was to be observed.
 	recorder    *lake.CompileRecorder
 	wasObserved bool
 	// rootCompiles holds the last of each such root in this run.
-	rootCompiles map[string]compile
+	rootCompiles map[string]observation
 	// setAside holds the traces that were removed to have products made again.
 	setAside map[string][]byte
 }
@@ -136,7 +138,7 @@ func (t *taking) run(ctx context.Context) error {
 		return err
 	}
 	digests := t.knownDigests()
-	t.book, t.rootCompiles, t.setAside = readLedger(t.Root), map[string]compile{}, map[string][]byte{}
+	t.book, t.rootCompiles, t.setAside = readLedger(t.Root), map[string]observation{}, map[string][]byte{}
 	defer t.restoreTraces()
 	if err := t.buildAndPrefetch(ctx); err != nil {
 		return err

@@ -158,12 +158,16 @@ func unquote(escaped []byte) (text string) {
 // SideFiles returns the file that Lake writes just before it starts Lean on a module, and the C file that Lean writes last.
 // Neither exists if the package sets irDir.
 func SideFiles(module leanname.Name, olean string) (setup, code string) {
-	library := strings.TrimSuffix(olean, module.File("", ".olean"))
-	dir := filepath.Join(library, "..", "ir")
-	if !exists(dir) {
-		dir = filepath.Join(library, "..", "..", "ir")
-	}
+	dir := filepath.Join(BuildFolder(strings.TrimSuffix(olean, module.File("", ".olean"))), "ir")
 	return module.File(dir, ".setup.json"), module.File(dir, ".c")
+}
+
+// BuildFolder returns the one around a package's folder of .olean files, which is one or two levels down.
+func BuildFolder(libDir string) string {
+	if exists(filepath.Join(libDir, "..", "ir")) {
+		return filepath.Join(libDir, "..")
+	}
+	return filepath.Join(libDir, "..", "..")
 }
 
 // ModulesOf builds a target, and returns the sorted names of the jobs that may be modules. A failure is left for the caller's own build to report.

@@ -122,21 +122,24 @@ type Result struct {
 	Replaces, IsFile bool
 }
 
-// Left returns the program's results, by their real paths. A folder is one if the program put anything new in it, though that may be gone again.
+// Left returns the program's results, by their real paths. A folder is one if the program wrote anything in it, though that may be gone again.
 func (r *Record) Left() map[string]Result {
 	left := map[string]Result{}
 	for path, w := range r.written {
 		folder, err := filepath.EvalSymlinks(filepath.Dir(path))
-		if err != nil || !w.isNew {
+		if err != nil {
+			continue
+		}
+		if _, isKnown := left[folder]; !isKnown {
+			left[folder] = Result{}
+		}
+		if !w.isNew {
 			continue
 		}
 		entry := filepath.Join(folder, filepath.Base(path))
 		if w.placed == stamp.Placed(entry) {
 			// It may have written through a link.
-			if entry, err = filepath.EvalSymlinks(entry); err != nil {
-				left[folder] = Result{}
-			}
-			if err != nil || !r.Wrote(path) {
+			if entry, err = filepath.EvalSymlinks(entry); err != nil || !r.Wrote(path) {
 				continue
 			}
 		}
