@@ -16,31 +16,17 @@ private def unfoldsByArguments (name : Name) : MetaM Bool := do
     let .const name _ := head | return head.isFVar || head.isProj
     return isMatcherCore (← getEnv) name || isRecCore (← getEnv) name
 
-/-- Where the receiver cannot be told, this refuses a field that the imports have for some type and the package for an imported one. -/
-private def refuseNamesakeField (view : View) (field : String) : MetaM Unit := do
-  let isNamesake (name : Name) := match privateToUserName name with
-    | .str space last => last == field && !space.isAnonymous && !view.declares space
-    | _ => false
-  let declared := view.env.header.moduleData.findSome? fun data =>
-    if data.constNames.any view.declares then data.constNames.find? fun name => isNamesake name && !view.isUnimported name else none
-  let some captor := declared <|> view.ownAliases.values.flatten.find? isNamesake | return
-  if isImportedField view field then throwCapture view s!"the package's `{captor}` could take the place of an imported field; write the function in full"
-
-/-- Whether Lean may try several meanings for the head of a function, and the fields that follow it. -/
-private partial def headAndFields (stx : Syntax) : MetaM (Bool × List String) := do
-  if let .ident _ _ name bound := stx then
-    let meanings ← if bound.isEmpty then resolveGlobalName name else pure (bound.filterMap fun | .decl name fields => some (name, fields) | _ => none)
-    return (meanings.length > 1, meanings.flatMap (·.2))
-  if stx.isOfKind choiceKind then return (true, (← stx.getArgs.toList.mapM headAndFields).flatMap (·.2))
-  if stx.isOfKind ``Parser.Term.explicit then return ← headAndFields stx[1]
-  unless [``Parser.Term.proj, ``Parser.Term.pipeProj, ``Parser.Term.explicitUniv].contains stx.getKind do return (stx.isOfKind ``Parser.Term.dotIdent, [])
-  let (isOverloaded, fields) ← headAndFields stx[0]
-  return (isOverloaded, fields ++ stx[2].getId.eraseMacroScopes.components.map (·.toString (escape := false)))
-
-/-- Lean keeps no note of the fields that it looks up for a meaning that it does not choose. -/
-private def refuseFieldOfOverload (view : View) (stx : Syntax) : MetaM Unit := do
-  let (true, fields) ← headAndFields (if stx.isOfKind ``Parser.Term.app then stx[0] else stx) | return
-  fields.forM (refuseNamesakeField view)
+/-- Where the receiver cannot be told, this refuses a field that the package captures for any imported type. -/
+private def refuseCapturableField (view : View) (scope : Scope) (field : String) : MetaM Unit := do
+  let aliases := view.ownAliases.values.flatten.filter fun | .str _ last => last == field | _ => false
+  for captor in (view.ownByLastPart.get.getD field []).filter (!view.isUnimported ·) ++ aliases do
+    let spelt := (privateToUserName captor).getPrefix
+    for space in spelt :: scope.opens.toList.map (spelt.replacePrefix · .anonymous) do
+      for type in (space :: view.privateImports.get.getD space []).filter view.isImported do
+        let spaces ← forallTelescopeReducing (← getConstInfo type).type fun parameters sort => do
+          if sort.isSort then fieldNamespaces false (mkAppN (← mkConstWithLevelParams type) parameters) parameters else pure []
+        if spaces.any (hasImportedField view scope field) then
+          throwCapture view s!"the package's `{captor}` could take the place of an imported field; write the function in full"
 
 /--
 Refuses a field of the package in the namespace of an imported type, if the imports have one there or in a later namespace.
@@ -49,7 +35,7 @@ Where arguments decide the later ones, the field itself may have chosen those, s
 private def refuseCapturedField (view : View) (scope : Scope) (field : String) (spaces : List Name) : MetaM Unit := do
   let mut captor? := none
   for space in spaces do
-    if space == anyNamespace then return ← refuseNamesakeField view field
+    if space == anyNamespace then return ← refuseCapturableField view scope field
     let imported := importedFields view scope space field
     let found ← withTheReader Core.Context ({ · with currNamespace := .anonymous }) (resolveGlobalName ((privateToUserName space).str field))
     if captor?.isNone then
@@ -60,28 +46,48 @@ private def refuseCapturedField (view : View) (scope : Scope) (field : String) (
     if ← pure !imported.isEmpty <||> unfoldsByArguments space <&&> return isImportedField view field then
       throwCapture view s!"the package's `{captor}` takes the place of an imported field"
 
+/-- The text's own names are bound beforehand, but not those that a macro writes. -/
+private def refuseCapturedWord (view : View) (scope : Scope) (stx : Syntax) (name : Name) : MetaM Unit := do
+  if stx.isIdent && !stx.getHeadInfo matches .original .. && (view.declares name || view.ownAliases.contains name) then
+    let meant := (← importedName view scope stx.getId).map (·.1)
+    unless meant.isEmpty || meant.contains name do throwCapture view s!"the package's `{name}` takes the place of an imported name"
+
+/-- Judges the name that a function starts with. It returns whether Lean may try several meanings for that, and the fields that follow it. -/
+private partial def judgeHead (view : View) (scope : Scope) (stx : Syntax) : MetaM (Bool × List String) := do
+  if let .ident _ _ name bound := stx then
+    if let some (_, fields) ← resolveLocalName name then return (false, fields)
+    let mut meanings := bound.filterMap fun | .decl name fields => some (name, fields) | _ => none
+    if meanings.isEmpty then
+      meanings ← resolveGlobalName name
+      meanings.forM (refuseCapturedWord view scope stx ·.1)
+    return (meanings.length > 1, meanings.flatMap (·.2))
+  if stx.isOfKind choiceKind then return (true, (← stx.getArgs.toList.mapM (judgeHead view scope)).flatMap (·.2))
+  if stx.isOfKind ``Parser.Term.explicit then return ← judgeHead view scope stx[1]
+  unless [``Parser.Term.proj, ``Parser.Term.pipeProj, ``Parser.Term.explicitUniv].contains stx.getKind do return (stx.isOfKind ``Parser.Term.dotIdent, [])
+  let (isOverloaded, fields) ← judgeHead view scope stx[0]
+  return (isOverloaded, fields ++ stx[2].getId.eraseMacroScopes.components.map (·.toString (escape := false)))
+
+/-- Judges a node by its syntax. Lean keeps no note of the lookups for a meaning that it does not choose, nor of all in a node that it does not finish. -/
+def refuseCaptureInNode (view : View) (scope : Scope) (stx : Syntax) (isFinished : Bool) : MetaM Unit := do
+  let (isOverloaded, fields) ← judgeHead view scope (if stx.isOfKind ``Parser.Term.app then stx[0] else stx)
+  if isOverloaded || !isFinished then fields.forM (refuseCapturableField view scope)
+
 /-- Judges one lookup that the elaborator noted. It may have left nothing in the term. -/
 def refuseCapturedName (view : View) (scope : Scope) (info : Info) : MetaM Unit := do
   let judgeField (context : LocalContext) (id : Name) (spaces : MetaM (List Name)) := do
     let .str _ field := id.eraseMacroScopes | return
     withLCtx context #[] (spaces >>= refuseCapturedField view scope field)
-  -- The text's own names are bound beforehand, but not those that a macro writes.
-  let judgeName (stx : Syntax) (name : Name) := do
-    if stx.isIdent && !stx.getHeadInfo matches .original .. && (view.declares name || view.ownAliases.contains name) then
-      let meant := (← importedName view scope stx.getId).map (·.1)
-      unless meant.isEmpty || meant.contains name do throwCapture view s!"the package's `{name}` takes the place of an imported name"
   match info with
-  | .ofPartialTermInfo { stx, .. } => refuseFieldOfOverload view stx
   | .ofCompletionInfo (.dot receiver _) => judgeField receiver.lctx receiver.stx.getId (inferType receiver.expr >>= fieldNamespaces false)
   | .ofCompletionInfo (.dotId _ id context (some expected)) => judgeField context id (fieldNamespaces true expected)
   | .ofTermInfo { stx, expr := .const name _, .. } =>
     if view.isUnimported name then throwCapture view s!"unknown constant `{name}`"
     if view.declares name && view.isImported name.getPrefix && isReservedName view.env name && !(view.env.find? name matches some (.thmInfo _)) then
       throwCapture view s!"the package poses as an imported declaration, which Lean makes on demand: `{name}`"
-    judgeName stx name
+    refuseCapturedWord view scope stx name
   -- `binop%` and its like leave no note of their function.
   | .ofTermInfo { stx, .. } =>
-    if stx[0].getAtomVal.endsWith "%" && stx[1].isIdent then (← resolveGlobalName stx[1].getId).forM (judgeName stx[1] ·.1)
+    if stx[0].getAtomVal.endsWith "%" && stx[1].isIdent then (← resolveGlobalName stx[1].getId).forM (refuseCapturedWord view scope stx[1] ·.1)
   | _ => return
 
 /--

@@ -36,7 +36,8 @@ def elaborate (view : View) (scope : Scope) (stx : Syntax) : MetaM Elaborated :=
   let patterns := refuseCapturedPattern view scope
   modifyEnv (prepend termElabAttribute ``Term.explicit patterns ∘ prepend termElabAttribute ``Term.app patterns ∘ withOverloadRules view)
   modifyEnv (prepend termElabAttribute ``Term.open (refuseOpen view))
-  let (term, trees) ← withNotes (refuseCapturedName view scope) do instantiateMVars (← levelMVarToParam (← complete (← elabStatement stx)))
+  let (term, trees) ← withNotes { note := refuseCapturedName view scope, node := refuseCaptureInNode view scope } do
+    instantiateMVars (← levelMVarToParam (← complete (← elabStatement stx)))
   let notes ← notesIn trees
   notes.forM (refuseCapturedName view scope ·)
   if term.hasMVar || term.hasFVar || term.hasSyntheticSorry then throwError "the text leaves a part of the statement undetermined"
@@ -52,7 +53,7 @@ def elaborate (view : View) (scope : Scope) (stx : Syntax) : MetaM Elaborated :=
 /-- As much of a text as Lean can determine, in its own way and sparingly. The rest stays a metavariable or a `sorry`. -/
 def elaborateInPart (view : View) (stx : Syntax) : MetaM (List Expr) := do
   let inPart : TermElabM Expr := do instantiateMVars (← elabStatement stx <* synthesizeSyntheticMVarsNoPostponing (ignoreStuckTC := true))
-  let (first, trees) ← (withNotes (fun _ => pure ()) inPart).run' { termContext with errToSorry := true }
+  let (first, trees) ← (withNotes {} inPart).run' { termContext with errToSorry := true }
   let hidden ← hiddenInstances view trees
   if hidden.isEmpty && view.outwardInstances.isEmpty then return [first] else return [first, ← sparingly view hidden (recovers := true) inPart]
 

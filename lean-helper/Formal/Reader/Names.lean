@@ -23,7 +23,7 @@ def anyNamespace : Name := .num `any 0
 partial def fieldNamespaces (isDotted : Bool) (type : Expr) (omitted : Array Expr := #[]) : MetaM (List Name) := do
   let (env, type) := (← getEnv, ← whnfCore (← instantiateMVars type))
   if let .forallE name domain result info := type then
-    let behind ← match domain.getOptParamDefault? with
+    let behind ← match domain.getOptParamDefault?.filter fun _ => info.isExplicit with
       | some value => fieldNamespaces isDotted (result.instantiate1 value) omitted
       | none => if !isDotted && info.isExplicit then pure [] else
         withLocalDeclD name domain fun x => fieldNamespaces isDotted (result.instantiate1 x) (if isDotted then omitted else omitted.push x)
@@ -41,11 +41,14 @@ def isImportedField (view : View) (field : String) : Bool := view.env.header.mod
 def importedFields (view : View) (scope : Scope) (space : Name) (field : String) : List Name :=
   importedConstants view { opens := scope.opens } ((privateToUserName space).str field)
 
+def hasImportedField (view : View) (scope : Scope) (field : String) (space : Name) : Bool :=
+  if space == anyNamespace then isImportedField view field else !(importedFields view scope space field).isEmpty
+
 /-- Whether the imports give a constant this field. `Nat.zero.succ` is one of `Nat.zero`, but `List.comp` is not taken for one of `List`. -/
 private def hasField (view : View) (scope : Scope) (field : String) (name : Name) : MetaM Bool := do
   let type := (← getConstInfo name).type
   if type.getForallBody.isSort && !type.getForallBody.isProp then return false
-  return (← fieldNamespaces false type).any fun space => if space == anyNamespace then isImportedField view field else !(importedFields view scope space field).isEmpty
+  return (← fieldNamespaces false type).any (hasImportedField view scope field)
 
 /-- What an identifier would mean if the package declared and exported nothing: constants, each with the fields that follow it. -/
 private def importedMeaning (view : View) (scope : Scope) (id : Name) (fields : List String := []) : MetaM (List (Name × List String)) :=

@@ -27,11 +27,14 @@ def Setting.meetsUnimported (setting : Setting) (statement : Expr) (texts : List
   let words := (Std.HashSet.ofList (texts.flatMap wordsOf)).toList
   let names := (words.map fun word => stringOf (word.toList.dropWhile (!isIdFirst ·))).filter (!·.isEmpty)
   if !view.impostors.isEmpty || names.contains "open" || texts.any (·.toList.contains '«') then return true
-  let named ← setting.scopes.toList.flatMapM fun scope => inScope scope view <|
-    names.flatMapM fun word => return (← resolveGlobalName ((partsOf word).foldl .str .anonymous)).map (·.1)
+  let meanings ← setting.scopes.toList.mapM fun scope => inScope scope view <|
+    names.mapM fun word => return (← resolveGlobalName ((partsOf word).foldl .str .anonymous)).map (·.1)
+  let named := meanings.flatten.flatten
   if named.any view.isUnimported then return true
   let fields := (words.flatMap fieldsOf).eraseDups
   if fields.isEmpty then return false
+  -- A field that spoils one meaning of a name leaves no trace if Lean chooses another.
+  if ((meanings.headD []).zipWith (· ++ ·) (meanings.getLastD [])).any (·.eraseDups.length > 1) then return true
   let members (name : Name) := fields.map (Name.str (privateToUserName name)) |>.filter (view.env.getModuleIdxFor? · |>.isSome)
   let mut pending := named ++ statement.getUsedConstants.toList
   -- A `.name`, or a variable of a `fun`, has the type of a parameter.

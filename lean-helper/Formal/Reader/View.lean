@@ -66,6 +66,10 @@ structure View where
   hasOwnHints : Bool
   /-- The declarations of the package, in any module, that Lean would take for parts of imported ones, and the imported ones that it would take for the package's. -/
   impostors : Array Name
+  /-- The package's constants in any module, by the last part of their names. -/
+  ownByLastPart : Thunk (Std.HashMap String (List Name))
+  /-- The private constants of all other modules, by the names that they were given. -/
+  privateImports : Thunk (Std.HashMap Name (List Name))
   /-- By constant, the names under which the package exports it. -/
   ownAliases : Std.HashMap Name (List Name)
   /-- Whether the package has notation, loaded or not. -/
@@ -130,6 +134,8 @@ structure Viewer where
   hasOwnNotation : Array Bool
   /-- As in a view, but for all modules. -/
   impostors : Array Name
+  ownByLastPart : Thunk (Std.HashMap String (List Name))
+  privateImports : Thunk (Std.HashMap Name (List Name))
   /-- The package's instances in all modules, and the constants whose reducibility some module changes. -/
   ownInstances : Array Name
   retagged : Array Name
@@ -154,6 +160,9 @@ private def hostsOf (name : Name) : List Name :=
   | .str field "_default" | .str field "_inherited_default" => [field, field.getPrefix]
   | _ => []
 
+private def indexBy {κ} [BEq κ] [Hashable κ] (names : Array Name) (key : Name → Option κ) : Std.HashMap κ (List Name) :=
+  names.foldl (fun index name => (key name).elim index fun key => index.insert key (name :: index.getD key [])) {}
+
 def Viewer.new (base : Environment) (own : NameSet) (guarded : Bool) (progress : IO Unit) : IO Viewer :=
   let moduleIds : Std.HashMap Name Nat := .ofList base.header.moduleNames.toList.zipIdx
   let own := base.header.moduleNames.map own.contains
@@ -165,6 +174,8 @@ def Viewer.new (base : Environment) (own : NameSet) (guarded : Bool) (progress :
   let ownEntries {α β σ} (extension : ScopedEnvExtension α β σ) : Array α :=
     own.zipIdx.flatMap fun (own, id) => if own then ((extension.ext.toEnvExtension.getState base).importedEntries[id]!).map entryValue else #[]
   return { ownInstances := (ownEntries instanceExtension).filterMap (·.val.constName?), retagged := (ownEntries reducibilityExtraExt).map (·.1)
+           ownByLastPart := .mk fun _ => indexBy ownNames fun | .str _ last => some last | _ => none
+           privateImports := .mk fun _ => indexBy ((own.zip base.header.moduleData).flatMap fun (own, data) => if own then #[] else data.constNames) privateToUserName?
            repeated := repeated.foldl (·.insert ·) {}
            base, guarded, progress, moduleIds, own, impostors := ownNames.filter (hostsOf · |>.any isImported) ++ claimed, roles := ← IO.mkRef {}
            imports := base.header.moduleData.map (·.imports.filterMap fun line => moduleIds[line.module]?.map (·, line))
@@ -302,7 +313,7 @@ unsafe def view (viewer : Viewer) (prepare : Array Nat → Environment → Envir
     ownInstances := instances.foldl (fun names entry => names.insert entry.val.constName!) {}
     outwardInstances := (roles.filter (·.2 == .outward)).map (·.1)
     decisionInstances := (roles.filter (·.2 == .decision)).map (·.1)
-    impostors := viewer.impostors
+    impostors := viewer.impostors, ownByLastPart := viewer.ownByLastPart, privateImports := viewer.privateImports
     ownCoercions := roles.filter (·.2 matches .coercion .. | .leading)
     hasOwnHints := own.any fun (id : Nat) => !(unificationHintExtension.ext.getModuleEntries viewer.base id).isEmpty
     ownAliases := aliases.foldl (fun all (name, constant) => all.insert constant (name :: all.getD constant [])) {}
