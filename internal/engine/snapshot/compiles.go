@@ -10,68 +10,83 @@ import (
 	"formal/internal/sys/lists"
 )
 
-// A compile is that of a module, of an unjudged root or of a lakefile.
+// A compile is that of a lakefile, of a module or of an unjudged root, or a link.
 type compile struct {
-	name string
-	seen observation
-	// outputs holds a module's .olean and C file, and is empty for a lakefile. named holds the inputs that are known without observing.
+	name       string
+	isLakefile bool
+	seen       observation
+	// outputs holds a product, or a module's .olean and C file. named holds the inputs that are known without observing.
 	outputs, named []string
-	// Lake first waits for the compiles in after, and the files in needs.
-	after, needs []string
+	// after holds the compiles and the products that Lake waits for before it starts this one.
+	after []string
 }
+
+// anyTarget stands in after for a target of which a trace does not name the product.
+const anyTarget = "any target"
 
 func compileOf(module Module, seen observation, after []string) compile {
 	_, code := lake.SideFiles(module.Name, module.Olean)
 	return compile{name: module.Name.String(), seen: seen, outputs: []string{module.Olean, code}, named: []string{module.Source}, after: after}
 }
 
-// compiles returns those that today's outputs come from.
+// compiles returns those that today's outputs come from. A product that was not linked has one that saw nothing.
 func (t *taking) compiles(candidates []candidate) (all []compile) {
 	var lakefiles []string
 	for _, p := range t.packages {
 		// Lake loads the root package first.
-		all = append(all, compile{name: p.Lakefile(), seen: p.seen, after: lakefiles[:min(1, len(lakefiles))]})
+		all = append(all, compile{name: p.Lakefile(), isLakefile: true, seen: p.seen, after: lakefiles[:min(1, len(lakefiles))]})
 		lakefiles = append(lakefiles, p.Lakefile())
 	}
+	modules := outputsByName(candidates)
 	for _, c := range candidates {
-		imports := lists.Map(c.Imports, func(at int) string { return t.snapshot.Modules[at].Name.String() })
-		own := compileOf(c.Module, c.now.Observed, slices.Concat(lakefiles, imports, c.now.NeededNames))
-		own.needs = lists.Map(c.now.Needs, func(path string) string { return filepath.Join(filepath.Dir(c.Source), path) })
+		own := compileOf(c.Module, c.now.Observed, slices.Clone(lakefiles))
+		for _, at := range c.Imports {
+			own.after = append(own.after, t.snapshot.Modules[at].Name.String())
+		}
+		for _, name := range c.now.NeededNames {
+			if _, isModule := modules[name]; !isModule {
+				name = anyTarget
+			}
+			own.after = append(own.after, name)
+		}
+		for _, path := range slices.Concat(c.now.Needs, c.now.Libraries) {
+			own.after = append(own.after, t.routes.to(filepath.Join(filepath.Dir(c.Source), path)).end)
+		}
 		if c.now.Observed.Place == "" {
 			own.named = append(own.named, lists.Map(c.now.allFiles(), func(file fileDigest) string { return file.Stamp.Path })...)
 		}
 		all = append(all, own)
 	}
 	// What a root imports is unknown.
-	others := lists.Map(all, func(c compile) string { return c.name })
+	others := append(slices.Concat(lakefiles, slices.Collect(maps.Keys(modules))), anyTarget)
 	for _, olean := range slices.Sorted(maps.Keys(t.roots)) {
 		root := compileOf(t.roots[olean], t.rootCompiles[olean], others)
 		root.name = olean
 		all = append(all, root)
 	}
+	for _, path := range slices.Sorted(maps.Keys(t.builtProducts)) {
+		p := t.builtProducts[path]
+		link := compile{name: path, seen: t.productStates[path].Observed, outputs: []string{path}, after: slices.Concat(lakefiles, p.modules)}
+		for _, input := range p.inputs {
+			link.after = append(link.after, t.routes.to(input).end)
+		}
+		if p.source != nil {
+			link.after = append(link.after, p.source.Name.String())
+		}
+		all = append(all, link)
+	}
 	return all
 }
 
-// orderOf returns what Lake waits for before it starts on each compile and each product.
-func (t *taking) orderOf(compiles []compile) map[string][]string {
-	waitsFor, resolve := map[string][]string{}, func(name string) string { return t.routes.to(name).end }
-	for _, c := range compiles {
-		waitsFor[c.name] = append(lists.Map(c.needs, resolve), c.after...)
-	}
-	for path, p := range t.builtProducts {
-		if waitsFor[path] = lists.Map(p.inputs, resolve); p.source != nil {
-			waitsFor[path] = append(waitsFor[path], p.source.Name.String())
-		}
-	}
-	return waitsFor
-}
+// An order holds the after of each compile, by name.
+type order map[string][]string
 
-// predecessors returns the names of the compiles that have ended before one begins, in every build.
-func (c compile) predecessors(waitsFor map[string][]string) map[string]bool {
+// predecessors returns all that has ended before a compile begins, in every build.
+func (o order) predecessors(name string) map[string]bool {
 	found := map[string]bool{}
-	for open := slices.Clone(waitsFor[c.name]); len(open) > 0; open = open[1:] {
+	for open := slices.Clone(o[name]); len(open) > 0; open = open[1:] {
 		if !found[open[0]] {
-			found[open[0]], open = true, append(open, waitsFor[open[0]]...)
+			found[open[0]], open = true, append(open, o[open[0]]...)
 		}
 	}
 	return found

@@ -22,14 +22,12 @@ type product struct {
 	// user is a module whose compile uses it directly. source is the module of an object file.
 	user   string
 	source *Module
-	// inputs holds the files that its trace names. configuration covers the modules that it names, and the lakefiles that count.
-	inputs        []string
-	configuration string
-	isEdited      bool
+	// inputs and modules hold what its trace names. configuration covers those modules, and the lakefiles that count.
+	inputs, modules []string
+	configuration   string
+	isEdited        bool
 	// linked is what its last link was seen to read.
 	linked observation
-	// made is as in productState.
-	made period
 }
 
 // productsOver returns the products that a real path may be a part of: itself, a folder around it, or else, in a build folder,
@@ -98,7 +96,9 @@ func (t *taking) products(ctx context.Context, candidates []candidate, known map
 			p.configuration = owner.compiled
 		}
 		for _, caption := range lake.InputCaptions(p.trace) {
-			p.configuration += outputs[caption]
+			if hashes, isModule := outputs[caption]; isModule {
+				p.configuration, p.modules = p.configuration+hashes, append(p.modules, caption)
+			}
 			input := from(t.Root, caption)
 			if info, err := os.Stat(input); filepath.IsAbs(caption) || err == nil && !info.IsDir() {
 				p.inputs = append(p.inputs, input)

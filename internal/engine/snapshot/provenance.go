@@ -13,6 +13,7 @@ package snapshot
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -155,10 +156,10 @@ func (t *taking) findStale(ctx context.Context) (outputs []string, err error) {
 	if len(outputs) == 0 {
 		outputs = t.rootsToCompile()
 	}
-	if err := t.book.write(); err != nil || len(outputs) > 0 {
-		return outputs, err
+	if len(outputs) == 0 {
+		outputs, err = t.refuseLeftovers(ctx, candidates)
 	}
-	return t.refuseLeftovers(ctx, candidates)
+	return outputs, errors.Join(err, t.book.write(), t.writeProductLedger())
 }
 
 // keepsChanging is no ErrMoved, since beginning the audit again would only repeat the compiles.

@@ -6,7 +6,6 @@ package snapshot
 import (
 	"context"
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 
@@ -24,26 +23,25 @@ type productState struct {
 	// Key is empty if it is not believed. Trace is the digest of the trace alone.
 	Key, Trace string
 	IsObject   bool
-	// Made is when our build made it, if any did: from when its inputs were ready until its trace was written.
-	Made period
+	// SideFiles holds the content of those that a compile has found, as contentAt gives it.
+	SideFiles map[string]string
 	// Observed is empty unless a lakefile gives the linker arguments.
 	Observed observation
 	// Settled holds the digests that need not be computed again while their stamps hold.
 	Settled []fileDigest
 }
 
-// findStaleProducts returns those that must be made again, and brings their ledger up to date.
+// findStaleProducts returns those that must be made again.
 func (t *taking) findStaleProducts(ctx context.Context, candidates []candidate) (paths []string, err error) {
-	known := readEntries[productState](t.Root, productLedger)
-	states, isDiscarded := maps.Clone(known), map[string]bool{}
+	states, isDiscarded := t.productStates, map[string]bool{}
 	t.builtProducts = map[string]product{}
-	for _, p := range t.products(ctx, candidates, known) {
+	for _, p := range t.products(ctx, candidates, states) {
 		// Lake has not made it again, so it is no part of the build.
 		if p.trace == nil {
 			return nil, undeclared(p.user, p.path)
 		}
 		isOurs := t.wasJustCompiled(p.path)
-		was, s := known[p.path], current
+		was, s := states[p.path], current
 		now := t.stateOfProduct(p, was, isOurs)
 		switch {
 		// Its trace holds the hash that an input should have had.
@@ -55,29 +53,29 @@ func (t *taking) findStaleProducts(ctx context.Context, candidates []candidate) 
 		case was.Key != now.Key && (p.isEdited || was.Trace == now.Trace):
 			s = doubtful
 		}
-		p.made = now.Made
 		if states[p.path], t.builtProducts[p.path] = now, p; s == current {
 			continue
 		}
-		states[p.path], t.doubts = productState{Trace: now.Trace, IsObject: now.IsObject, Made: now.Made}, true
+		states[p.path], t.doubts = productState{Trace: now.Trace, IsObject: now.IsObject, SideFiles: now.SideFiles}, true
 		if t.attempts[p.path] = t.attempts[p.path].next(s, isOurs, now.Key, false); !t.attempts[p.path].serves {
 			paths, t.setAside[p.path], isDiscarded[p.path] = append(paths, p.path), p.trace, true
 		}
 	}
-	if reflect.DeepEqual(known, states) {
-		return paths, nil
+	return paths, nil
+}
+
+func (t *taking) writeProductLedger() error {
+	if reflect.DeepEqual(readEntries[productState](t.Root, productLedger), t.productStates) {
+		return nil
 	}
-	return paths, writeEntries(t.Root, productLedger, states)
+	return writeEntries(t.Root, productLedger, t.productStates)
 }
 
 // stateOfProduct returns today's. isOurs says that our last build made it.
 func (t *taking) stateOfProduct(p product, was productState, isOurs bool) productState {
-	now, place := productState{Trace: cache.Key(string(p.trace)), IsObject: p.source != nil, Made: was.Made}, placeOf(t.Root, p.path)
+	now, place := productState{Trace: cache.Key(string(p.trace)), IsObject: p.source != nil, SideFiles: was.SideFiles}, placeOf(t.Root, p.path)
 	if isOurs {
-		now.Made = period{t.buildBegan.UnixNano(), stamp.Of(lake.TraceFile(p.path)).Changed}
-		for _, input := range p.inputs {
-			now.Made.Start = max(now.Made.Start, stamp.Of(lake.TraceFile(input)).Modified)
-		}
+		now.SideFiles, t.madeIn[p.path] = nil, t.periodOf(p)
 	}
 	for _, file := range was.Settled {
 		t.book.digests[file.Stamp.Path] = file

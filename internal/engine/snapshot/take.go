@@ -129,6 +129,9 @@ type taking struct {
 	wasObserved bool
 	// rootCompiles holds the last of each such root in this run.
 	rootCompiles map[string]observation
+	// productStates is the ledger of products. madeIn says when this run last made each.
+	productStates map[string]productState
+	madeIn        map[string]period
 	// setAside holds the traces that were removed to have products made again.
 	setAside map[string][]byte
 }
@@ -139,6 +142,7 @@ func (t *taking) run(ctx context.Context) error {
 	}
 	digests := t.knownDigests()
 	t.book, t.rootCompiles, t.setAside = readLedger(t.Root), map[string]observation{}, map[string][]byte{}
+	t.productStates, t.madeIn = readEntries[productState](t.Root, productLedger), map[string]period{}
 	defer t.restoreTraces()
 	if err := t.buildAndPrefetch(ctx); err != nil {
 		return err

@@ -119,7 +119,7 @@ func ParseTrace(data []byte) Trace {
 		for _, match := range traceCaption.FindAllSubmatch(data[at:][:max(0, bytes.Index(data[at:], []byte(`["imports"`)))], -1) {
 			if path, err := filepath.Rel(filepath.Dir(trace.Source), unquote(match[1])); err == nil && filepath.IsAbs(trace.Source) {
 				trace.Needs = append(trace.Needs, path)
-			} else if !bytes.ContainsAny(match[1], ":<") {
+			} else if string(match[1]) != "deps" && !bytes.HasSuffix(match[1], []byte(":extraDep")) {
 				trace.NeededNames = append(trace.NeededNames, unquote(match[1]))
 			}
 		}
