@@ -16,17 +16,26 @@ private def unfoldsByArguments (name : Name) : MetaM Bool := do
     let .const name _ := head | return head.isFVar || head.isProj
     return isMatcherCore (← getEnv) name || isRecCore (← getEnv) name
 
+/-- Whether Lean could come to an imported field at or after this namespace, for a receiver of any imported type. -/
+private def leadsToImportedField (view : View) (scope : Scope) (field : String) (type : Name) : MetaM Bool := do
+  let behind ← forallTelescopeReducing (← getConstInfo type).type (whnfType := true) fun parameters sort => do
+    if sort.isSort then fieldNamespaces false (mkAppN (← mkConstWithLevelParams type) parameters) parameters else pure []
+  let heirs := if isStructure view.env type then (view.names.heirs.get.getD type []).filter view.isImported else []
+  let beside ← heirs.flatMapM fun heir => return (← getStructureResolutionOrder heir).toList.dropWhile (· != type)
+  return (behind ++ beside).any (hasImportedField view scope field)
+
+/-- The package's names, in any module, that Lean could take for an imported field. -/
+def captorsOf (view : View) (scope : Scope) (field : String) (counts : Name → Bool := view.env.contains) : MetaM (List Name) :=
+  let aliases := view.ownAliases.values.flatten.filter (lastPart? · == some field)
+  ((view.names.own.get.getD field []).filter counts ++ aliases).filterM fun captor =>
+    let spelt := (privateToUserName captor).modifyBase (·.getPrefix)
+    let spaces := spelt :: scope.opens.toList.map (spelt.replacePrefix · .anonymous)
+    ((spaces.flatMap fun space => space :: view.names.privateImports.get.getD space []).filter view.isImported).anyM (leadsToImportedField view scope field)
+
 /-- Where the receiver cannot be told, this refuses a field that the package captures for any imported type. -/
 private def refuseCapturableField (view : View) (scope : Scope) (field : String) : MetaM Unit := do
-  let aliases := view.ownAliases.values.flatten.filter fun | .str _ last => last == field | _ => false
-  for captor in (view.ownByLastPart.get.getD field []).filter (!view.isUnimported ·) ++ aliases do
-    let spelt := (privateToUserName captor).getPrefix
-    for space in spelt :: scope.opens.toList.map (spelt.replacePrefix · .anonymous) do
-      for type in (space :: view.privateImports.get.getD space []).filter view.isImported do
-        let spaces ← forallTelescopeReducing (← getConstInfo type).type fun parameters sort => do
-          if sort.isSort then fieldNamespaces false (mkAppN (← mkConstWithLevelParams type) parameters) parameters else pure []
-        if spaces.any (hasImportedField view scope field) then
-          throwCapture view s!"the package's `{captor}` could take the place of an imported field; write the function in full"
+  let captor :: _ ← captorsOf view scope field | return
+  throwCapture view s!"the package's `{captor}` could take the place of an imported field; write the function in full"
 
 /--
 Refuses a field of the package in the namespace of an imported type, if the imports have one there or in a later namespace.
@@ -37,7 +46,7 @@ private def refuseCapturedField (view : View) (scope : Scope) (field : String) (
   for space in spaces do
     if space == anyNamespace then return ← refuseCapturableField view scope field
     let imported := importedFields view scope space field
-    let found ← withTheReader Core.Context ({ · with currNamespace := .anonymous }) (resolveGlobalName ((privateToUserName space).str field))
+    let found ← withTheReader Core.Context ({ · with currNamespace := .anonymous }) (resolveGlobalName (fieldName space field))
     if captor?.isNone then
       captor? := found.findSome? fun (name, rest) =>
         if rest.isEmpty && !imported.contains name && (view.declares name || view.ownAliases.contains name) then some name else none
@@ -54,12 +63,11 @@ private def refuseCapturedWord (view : View) (scope : Scope) (stx : Syntax) (nam
 
 /-- Judges the name that a function starts with. It returns whether Lean may try several meanings for that, and the fields that follow it. -/
 private partial def judgeHead (view : View) (scope : Scope) (stx : Syntax) : MetaM (Bool × List String) := do
-  if let .ident _ _ name bound := stx then
-    if let some (_, fields) ← resolveLocalName name then return (false, fields)
-    let mut meanings := bound.filterMap fun | .decl name fields => some (name, fields) | _ => none
-    if meanings.isEmpty then
-      meanings ← resolveGlobalName name
-      meanings.forM (refuseCapturedWord view scope stx ·.1)
+  if stx.isIdent then
+    -- Lean looks up no field before it knows the type.
+    if let some (bound, fields) ← resolveLocalName stx.getId then return (false, if (← instantiateMVars (← inferType bound)).getAppFn.isMVar then [] else fields)
+    let meanings ← meaningsOf stx
+    meanings.forM (refuseCapturedWord view scope stx ·.1)
     return (meanings.length > 1, meanings.flatMap (·.2))
   if stx.isOfKind choiceKind then return (true, (← stx.getArgs.toList.mapM (judgeHead view scope)).flatMap (·.2))
   if stx.isOfKind ``Parser.Term.explicit then return ← judgeHead view scope stx[1]

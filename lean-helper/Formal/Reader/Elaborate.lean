@@ -2,6 +2,7 @@ import Formal.Reader.Capture
 import Formal.Reader.Coercions
 import Formal.Reader.HiddenInstances
 import Formal.Reader.SecondReading
+import Formal.Reader.Ties
 /-!
 Elaborates a text, and goes through what the elaborator noted on the way: each lookup, and each variable that became an instance.
 -/
@@ -35,7 +36,7 @@ structure Elaborated where
 def elaborate (view : View) (scope : Scope) (stx : Syntax) : MetaM Elaborated := TermElabM.run' (ctx := termContext) do
   let patterns := refuseCapturedPattern view scope
   modifyEnv (prepend termElabAttribute ``Term.explicit patterns ∘ prepend termElabAttribute ``Term.app patterns ∘ withOverloadRules view)
-  modifyEnv (prepend termElabAttribute ``Term.open (refuseOpen view))
+  modifyEnv (prepend termElabAttribute ``Term.open (refuseOpen view) ∘ withTieRules view)
   let (term, trees) ← withNotes { note := refuseCapturedName view scope, node := refuseCaptureInNode view scope } do
     instantiateMVars (← levelMVarToParam (← complete (← elabStatement stx)))
   let notes ← notesIn trees

@@ -36,10 +36,14 @@ partial def fieldNamespaces (isDotted : Bool) (type : Expr) (omitted : Array Exp
 
 /-- Whether the imports have this field in any namespace. -/
 def isImportedField (view : View) (field : String) : Bool := view.env.header.moduleData.any fun data =>
-  data.constNames.any fun name => (name matches .str (.str ..) _) && name.getString! == field && view.isImported name
+  data.constNames.any fun name => lastPart? name == some field && !name.eraseMacroScopes.isAtomic && view.isImported name
+
+/-- The name under which Lean looks for a field in a namespace. -/
+def fieldName (space : Name) (field : String) : Name := privateToUserName space ++ .mkSimple field
 
 def importedFields (view : View) (scope : Scope) (space : Name) (field : String) : List Name :=
-  importedConstants view { opens := scope.opens } ((privateToUserName space).str field)
+  let projection := if view.isImported space then getProjFnForField? view.env space (.mkSimple field) else none
+  (importedConstants view { opens := scope.opens } (fieldName space field) ++ projection.toList).eraseDups
 
 def hasImportedField (view : View) (scope : Scope) (field : String) (space : Name) : Bool :=
   if space == anyNamespace then isImportedField view field else !(importedFields view scope space field).isEmpty
@@ -62,7 +66,13 @@ def importedName (view : View) (scope : Scope) (id : Name) : MetaM (List (Name �
   unless here.isEmpty && scope.namespace != scope.home do return here
   if (← resolveGlobalName id).isEmpty then return [] else importedMeaning view scope.atHome id
 
-private def resolvedAs (meanings : List (Name × List String)) : Syntax → Syntax
+/-- The constants that Lean tries for an identifier that is no variable, each with the fields that follow it. -/
+def meaningsOf (stx : Syntax) : MetaM (List (Name × List String)) := do
+  let .ident _ _ name bound := stx | return []
+  let meanings := bound.filterMap fun | .decl name fields => some (name, fields) | _ => none
+  if meanings.isEmpty then resolveGlobalName name else return meanings
+
+def resolvedAs (meanings : List (Name × List String)) : Syntax → Syntax
   | .ident info raw name _ => .ident info raw name (meanings.map fun (name, fields) => .decl name fields)
   | other => other
 

@@ -9,9 +9,6 @@ open Lean
 /-- The parts that follow a dot. -/
 private def fieldsOf (word : String) : List String := if word.startsWith "." then partsOf word else (partsOf word).drop 1
 
-private def parentsOf (env : Environment) (name : Name) : Array Name :=
-  (getStructureInfo? env name).elim #[] (·.parentInfo.map (·.structName))
-
 /-- The types in whose namespace Lean may look next for a field of `name`, or of what `name` returns. -/
 private def receiversOf (env : Environment) (name : Name) : Array Name := Id.run do
   let some info := env.find? name | return #[]
@@ -35,6 +32,7 @@ def Setting.meetsUnimported (setting : Setting) (statement : Expr) (texts : List
   if fields.isEmpty then return false
   -- A field that spoils one meaning of a name leaves no trace if Lean chooses another.
   if ((meanings.headD []).zipWith (· ++ ·) (meanings.getLastD [])).any (·.eraseDups.length > 1) then return true
+  if ← inScope setting.root view (fields.anyM fun field => return (← captorsOf view setting.root field view.isUnimported).any view.isUnimported) then return true
   let members (name : Name) := fields.map (Name.str (privateToUserName name)) |>.filter (view.env.getModuleIdxFor? · |>.isSome)
   let mut pending := named ++ statement.getUsedConstants.toList
   -- A `.name`, or a variable of a `fun`, has the type of a parameter.

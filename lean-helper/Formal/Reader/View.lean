@@ -1,6 +1,7 @@
 import Lean.Elab.SyntheticMVars
 import Lean.Elab.Command
 import Formal.Reader.Import
+import Formal.Reader.NameIndex
 import Formal.Reader.Problem
 /-! The notation and instances of one module, built over a shared import. -/
 namespace Formal.Reader
@@ -66,10 +67,7 @@ structure View where
   hasOwnHints : Bool
   /-- The declarations of the package, in any module, that Lean would take for parts of imported ones, and the imported ones that it would take for the package's. -/
   impostors : Array Name
-  /-- The package's constants in any module, by the last part of their names. -/
-  ownByLastPart : Thunk (Std.HashMap String (List Name))
-  /-- The private constants of all other modules, by the names that they were given. -/
-  privateImports : Thunk (Std.HashMap Name (List Name))
+  names : NameIndex
   /-- By constant, the names under which the package exports it. -/
   ownAliases : Std.HashMap Name (List Name)
   /-- Whether the package has notation, loaded or not. -/
@@ -134,8 +132,7 @@ structure Viewer where
   hasOwnNotation : Array Bool
   /-- As in a view, but for all modules. -/
   impostors : Array Name
-  ownByLastPart : Thunk (Std.HashMap String (List Name))
-  privateImports : Thunk (Std.HashMap Name (List Name))
+  names : NameIndex
   /-- The package's instances in all modules, and the constants whose reducibility some module changes. -/
   ownInstances : Array Name
   retagged : Array Name
@@ -160,9 +157,6 @@ private def hostsOf (name : Name) : List Name :=
   | .str field "_default" | .str field "_inherited_default" => [field, field.getPrefix]
   | _ => []
 
-private def indexBy {κ} [BEq κ] [Hashable κ] (names : Array Name) (key : Name → Option κ) : Std.HashMap κ (List Name) :=
-  names.foldl (fun index name => (key name).elim index fun key => index.insert key (name :: index.getD key [])) {}
-
 def Viewer.new (base : Environment) (own : NameSet) (guarded : Bool) (progress : IO Unit) : IO Viewer :=
   let moduleIds : Std.HashMap Name Nat := .ofList base.header.moduleNames.toList.zipIdx
   let own := base.header.moduleNames.map own.contains
@@ -174,9 +168,7 @@ def Viewer.new (base : Environment) (own : NameSet) (guarded : Bool) (progress :
   let ownEntries {α β σ} (extension : ScopedEnvExtension α β σ) : Array α :=
     own.zipIdx.flatMap fun (own, id) => if own then ((extension.ext.toEnvExtension.getState base).importedEntries[id]!).map entryValue else #[]
   return { ownInstances := (ownEntries instanceExtension).filterMap (·.val.constName?), retagged := (ownEntries reducibilityExtraExt).map (·.1)
-           ownByLastPart := .mk fun _ => indexBy ownNames fun | .str _ last => some last | _ => none
-           privateImports := .mk fun _ => indexBy ((own.zip base.header.moduleData).flatMap fun (own, data) => if own then #[] else data.constNames) privateToUserName?
-           repeated := repeated.foldl (·.insert ·) {}
+           repeated := repeated.foldl (·.insert ·) {}, names := .new base own
            base, guarded, progress, moduleIds, own, impostors := ownNames.filter (hostsOf · |>.any isImported) ++ claimed, roles := ← IO.mkRef {}
            imports := base.header.moduleData.map (·.imports.filterMap fun line => moduleIds[line.module]?.map (·, line))
            hasOwnNotation := (own.zip base.header.moduleData).map fun (own, data) =>
@@ -313,7 +305,7 @@ unsafe def view (viewer : Viewer) (prepare : Array Nat → Environment → Envir
     ownInstances := instances.foldl (fun names entry => names.insert entry.val.constName!) {}
     outwardInstances := (roles.filter (·.2 == .outward)).map (·.1)
     decisionInstances := (roles.filter (·.2 == .decision)).map (·.1)
-    impostors := viewer.impostors, ownByLastPart := viewer.ownByLastPart, privateImports := viewer.privateImports
+    impostors := viewer.impostors, names := viewer.names
     ownCoercions := roles.filter (·.2 matches .coercion .. | .leading)
     hasOwnHints := own.any fun (id : Nat) => !(unificationHintExtension.ext.getModuleEntries viewer.base id).isEmpty
     ownAliases := aliases.foldl (fun all (name, constant) => all.insert constant (name :: all.getD constant [])) {}
