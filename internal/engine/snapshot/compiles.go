@@ -5,9 +5,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"formal/internal/lean/lake"
-	"formal/internal/sys/lists"
 )
 
 // A compile is that of a lakefile, of a module or of an unjudged root, or a link.
@@ -15,7 +15,7 @@ type compile struct {
 	name       string
 	isLakefile bool
 	seen       observation
-	// outputs holds a product, or a module's .olean and C file. named holds the inputs that are known without observing.
+	// outputs holds a module's .olean and C file. named holds the inputs that are known without observing.
 	outputs, named []string
 	// after holds the compiles and the products that Lake waits for before it starts this one.
 	after []string
@@ -52,8 +52,11 @@ func (t *taking) compiles(candidates []candidate) (all []compile) {
 		for _, path := range slices.Concat(c.now.Needs, c.now.Libraries) {
 			own.after = append(own.after, t.routes.to(filepath.Join(filepath.Dir(c.Source), path)).end)
 		}
-		if c.now.Observed.Place == "" {
-			own.named = append(own.named, lists.Map(c.now.allFiles(), func(file fileDigest) string { return file.Stamp.Path })...)
+		for _, file := range c.now.Files {
+			// An observation says whether it was read before or after the compile wrote it.
+			if _, isOwn := c.now.Observed.Made[t.routes.to(file.Stamp.Path).end]; !isOwn {
+				own.named = append(own.named, file.Stamp.Path)
+			}
 		}
 		all = append(all, own)
 	}
@@ -66,9 +69,14 @@ func (t *taking) compiles(candidates []candidate) (all []compile) {
 	}
 	for _, path := range slices.Sorted(maps.Keys(t.builtProducts)) {
 		p := t.builtProducts[path]
-		link := compile{name: path, seen: t.productStates[path].Observed, outputs: []string{path}, after: slices.Concat(lakefiles, p.modules)}
+		link := compile{name: path, seen: t.productStates[path].Observed, after: slices.Concat(lakefiles, p.modules)}
 		for _, input := range p.inputs {
-			link.after = append(link.after, t.routes.to(input).end)
+			realPath := t.routes.to(input).end
+			link.after = append(link.after, realPath)
+			// A module's C file and a product are judged on their own.
+			if !strings.HasPrefix(path, realPath+".o.") && lake.TraceOfProduct(input) == nil {
+				link.named = append(link.named, input)
+			}
 		}
 		if p.source != nil {
 			link.after = append(link.after, p.source.Name.String())

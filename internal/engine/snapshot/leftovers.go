@@ -43,6 +43,12 @@ func (t *taking) originsOf(compiles []compile) origins {
 	for _, path := range t.LibDirs {
 		note(o.folders, path)
 	}
+	for path := range t.builtProducts {
+		note(o.folders, path)
+		for _, extension := range []string{"", ".hash", ".trace", ".rsp"} {
+			o.outputs[path+extension] = []string{path}
+		}
+	}
 	for _, c := range compiles {
 		o.order[c.name] = c.after
 		for path := range c.seen.Made {
@@ -65,13 +71,13 @@ func (t *taking) isTakenOnTrust(path string) bool {
 }
 
 // comesFirst returns a test for the compiles and products that are done before one begins. Where Lake does not say which targets
-// it waits for, as for a link, any product counts that does not itself wait for this compile.
+// it waits for, any product counts that does not itself wait for this compile. For a product, so does any module.
 func (t *taking) comesFirst(o order, c compile) func(name string) bool {
 	before := o.predecessors(c.name)
 	_, isLink := t.builtProducts[c.name]
 	return func(name string) bool {
 		_, isProduct := t.builtProducts[name]
-		return before[name] || isProduct && (isLink || before[anyTarget]) && !o.predecessors(name)[c.name]
+		return before[name] || (isLink || isProduct && before[anyTarget]) && !o.predecessors(name)[c.name]
 	}
 }
 
@@ -83,6 +89,7 @@ func (t *taking) findLeftover(ctx context.Context, candidates []candidate) (left
 		thisBuild.start = t.began.UnixNano()
 	}
 	compiles := t.compiles(candidates)
+	t.noteSideFiles(compiles)
 	origins := sync.OnceValue(func() origins { return t.originsOf(compiles) })
 	for _, c := range compiles {
 		found := t.foundBy(c.seen, c.named...)
@@ -92,12 +99,13 @@ func (t *taking) findLeftover(ctx context.Context, candidates []candidate) (left
 		o := origins()
 		comesFirst := t.comesFirst(o.order, c)
 		for _, path := range slices.Sorted(maps.Keys(found)) {
-			outputOf := o.outputs[family(path)]
+			outputOf := slices.Concat(o.outputs[path], o.outputs[family(path)])
 			if o.configuration[path] || o.configuration[family(path)] || !c.isLakefile && o.folders[path] || slices.Contains(outputOf, c.name) {
 				continue
 			}
 			makers := slices.Concat(o.makers[path], outputOf)
-			if len(makers) == 0 {
+			hasMaker := len(makers) > 0
+			if !hasMaker {
 				makers = t.productsWith(path)
 			}
 			// A compile may not read what it goes on to write.
@@ -105,7 +113,7 @@ func (t *taking) findLeftover(ctx context.Context, candidates []candidate) (left
 				continue
 			}
 			// No stamp says whether the next build writes it too, nor what git tracks.
-			if t.doubts = true; (len(makers) > 0 || c.isLakefile || !thisBuild.wrote(path)) && !isTracked(ctx, path) {
+			if t.doubts = true; (hasMaker || c.isLakefile || !thisBuild.wrote(path)) && !isTracked(ctx, path) {
 				return path, c.name
 			}
 		}

@@ -4,8 +4,6 @@ package snapshot
 
 import (
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"formal/internal/lean/lake"
@@ -33,26 +31,65 @@ func (t *taking) periodOf(p product) period {
 	return made
 }
 
-// productsWith returns the products that a file, or anything in a folder, is a side file of. It notes those that this run has made.
-func (t *taking) productsWith(path string) (products []string) {
-	if info, err := os.Lstat(path); err == nil && info.IsDir() {
-		entries, _ := os.ReadDir(path)
-		for _, entry := range entries {
-			if products = t.productsWith(filepath.Join(path, entry.Name())); len(products) > 0 {
-				return products
+// noteSideFiles credits each input of a compile to the products that this run was making when it was written, unless a compile made it.
+func (t *taking) noteSideFiles(compiles []compile) {
+	if len(t.madeIn) == 0 {
+		return
+	}
+	inputs := map[string]bool{}
+	for _, c := range compiles {
+		maps.Copy(inputs, t.foundBy(c.seen))
+		for _, path := range slices.AppendSeq(slices.Clone(c.named), maps.Keys(c.seen.Files)) {
+			inputs[t.routes.to(path).end] = true
+		}
+	}
+	for _, c := range compiles {
+		for path := range c.seen.Made {
+			delete(inputs, path)
+		}
+	}
+	for path := range inputs {
+		if _, isProduct := t.builtProducts[path]; isProduct || !(period{t.began.UnixNano(), endOfTime}).wrote(path) {
+			continue
+		}
+		// Elsewhere, the entries of a folder change all the time.
+		if content, _ := t.contentAt(path); content == "" && !t.buildFolders.hold(path) {
+			continue
+		}
+		for name, made := range t.madeIn {
+			if state := t.productStates[name]; made.wrote(path) {
+				if state.SideFiles == nil {
+					state.SideFiles = map[string]string{}
+				}
+				state.SideFiles[path], _ = t.contentAt(path)
+				t.productStates[name] = state
 			}
 		}
 	}
-	content, _ := t.contentAt(path)
-	for _, name := range slices.Sorted(maps.Keys(t.builtProducts)) {
-		state := t.productStates[name]
-		if made, isOurs := t.madeIn[name]; isOurs && !state.IsObject && made.wrote(path) {
-			if state.SideFiles == nil {
-				state.SideFiles = map[string]string{}
-			}
-			state.SideFiles[path], t.productStates[name] = content, state
+}
+
+// forgetSideFiles is for a product that was made again. Another may have been credited with the same files.
+func (t *taking) forgetSideFiles(product string) {
+	for _, path := range slices.Collect(maps.Keys(t.productStates[product].SideFiles)) {
+		for _, state := range t.productStates {
+			delete(state.SideFiles, path)
 		}
-		if known, isNoted := state.SideFiles[path]; isNoted && known == content {
+	}
+}
+
+func (t *taking) keepsSideFiles(state productState) bool {
+	for path, content := range state.SideFiles {
+		if now, _ := t.contentAt(path); now != content || nearestEntry(path) != path {
+			return false
+		}
+	}
+	return true
+}
+
+// productsWith returns the products of this build that a file, or anything in a folder, is a side file of.
+func (t *taking) productsWith(path string) (products []string) {
+	for name := range t.builtProducts {
+		if slices.ContainsFunc(slices.Collect(maps.Keys(t.productStates[name].SideFiles)), func(file string) bool { return lake.Within(path, file) }) {
 			products = append(products, name)
 		}
 	}

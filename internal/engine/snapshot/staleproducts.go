@@ -23,7 +23,7 @@ type productState struct {
 	// Key is empty if it is not believed. Trace is the digest of the trace alone.
 	Key, Trace string
 	IsObject   bool
-	// SideFiles holds the content of those that a compile has found, as contentAt gives it.
+	// SideFiles holds the content of those that a compile uses, as contentAt gives it.
 	SideFiles map[string]string
 	// Observed is empty unless a lakefile gives the linker arguments.
 	Observed observation
@@ -41,8 +41,12 @@ func (t *taking) findStaleProducts(ctx context.Context, candidates []candidate) 
 			return nil, undeclared(p.user, p.path)
 		}
 		isOurs := t.wasJustCompiled(p.path)
+		if isOurs && p.source == nil {
+			t.forgetSideFiles(p.path)
+			t.madeIn[p.path] = t.periodOf(p)
+		}
 		was, s := states[p.path], current
-		now := t.stateOfProduct(p, was, isOurs)
+		now := t.stateOfProduct(p, was)
 		switch {
 		// Its trace holds the hash that an input should have had.
 		case slices.ContainsFunc(p.inputs, func(input string) bool { return isDiscarded[t.routes.to(input).end] }):
@@ -50,7 +54,7 @@ func (t *taking) findStaleProducts(ctx context.Context, candidates []candidate) 
 		case isOurs:
 			s = t.standingOfOurs(p, now.Observed)
 		// A git dependency's is believed when it is first seen.
-		case was.Key != now.Key && (p.isEdited || was.Trace == now.Trace):
+		case was.Key != now.Key && (p.isEdited || was.Trace == now.Trace), !t.keepsSideFiles(was):
 			s = doubtful
 		}
 		if states[p.path], t.builtProducts[p.path] = now, p; s == current {
@@ -71,12 +75,9 @@ func (t *taking) writeProductLedger() error {
 	return writeEntries(t.Root, productLedger, t.productStates)
 }
 
-// stateOfProduct returns today's. isOurs says that our last build made it.
-func (t *taking) stateOfProduct(p product, was productState, isOurs bool) productState {
+// stateOfProduct returns today's.
+func (t *taking) stateOfProduct(p product, was productState) productState {
 	now, place := productState{Trace: cache.Key(string(p.trace)), IsObject: p.source != nil, SideFiles: was.SideFiles}, placeOf(t.Root, p.path)
-	if isOurs {
-		now.SideFiles, t.madeIn[p.path] = nil, t.periodOf(p)
-	}
 	for _, file := range was.Settled {
 		t.book.digests[file.Stamp.Path] = file
 	}

@@ -28,7 +28,7 @@ type Trace struct {
 	Source string
 	// Needs lists the files and folders that the module's library or package declares as inputs, from the folder of the source.
 	Needs []string
-	// NeededNames holds the other captions among those, such as the modules of a library.
+	// NeededNames holds the captions of the other single inputs among those, such as the modules of a library.
 	NeededNames []string
 	// Command holds Lean's arguments, unquoted as Lake logs them.
 	Command string
@@ -39,12 +39,15 @@ var (
 	traceInputHash = regexp.MustCompile(`"depHash":\s*"(\w+)"`)
 	traceOutput    = regexp.MustCompile(`"(\w+)(\.(?:olean|ilean|ir)[.a-z]*)"`)
 	traceSource    = regexp.MustCompile(`\["((?:[^"\\]|\\.)+\.lean)",\s*"\w+"\]`)
-	traceCaption   = regexp.MustCompile(`\["((?:[^"\\]|\\.)+)",`)
+	traceCaption   = regexp.MustCompile(`\["((?:[^"\\]|\\.)+)",(?:\s*"(\w+)")?`)
 	traceSorry     = regexp.MustCompile(`:(\d+):(\d+): ` + SorryWarning + " [`']sorry")
 	traceFetched   = regexp.MustCompile(`"synthetic":\s*true`)
 	traceCommand   = regexp.MustCompile(`> LEAN_PATH=[^"]*?bin[/\\]+lean(?:\.exe)? ((?:[^"\\]|\\.)*)"`)
 	traceArguments = regexp.MustCompile(`\["Module.leanArgs: #\[((?:[^"\\]|\\.)*)\]"`)
 )
+
+// emptyHashes are the spellings of the hash of no input.
+var emptyHashes = []string{"00000000000006bb", "1723"}
 
 // SorryWarning is how Lean's warning of a `sorry` starts.
 const SorryWarning = "declaration uses"
@@ -119,7 +122,7 @@ func ParseTrace(data []byte) Trace {
 		for _, match := range traceCaption.FindAllSubmatch(data[at:][:max(0, bytes.Index(data[at:], []byte(`["imports"`)))], -1) {
 			if path, err := filepath.Rel(filepath.Dir(trace.Source), unquote(match[1])); err == nil && filepath.IsAbs(trace.Source) {
 				trace.Needs = append(trace.Needs, path)
-			} else if string(match[1]) != "deps" && !bytes.HasSuffix(match[1], []byte(":extraDep")) {
+			} else if hash := string(match[2]); hash != "" && (!bytes.HasSuffix(match[1], []byte(":extraDep")) || !slices.Contains(emptyHashes, hash)) {
 				trace.NeededNames = append(trace.NeededNames, unquote(match[1]))
 			}
 		}
