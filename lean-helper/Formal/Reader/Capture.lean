@@ -4,7 +4,7 @@ import Formal.Reader.Names
 namespace Formal.Reader
 open Lean Elab Meta
 
-private def throwCapture (view : View) (reason : String) : MetaM Unit := do
+def throwCapture {α} (view : View) (reason : String) : MetaM α := do
   view.noteCapture reason
   throwError reason
 
@@ -25,9 +25,9 @@ private def leadsToImportedField (view : View) (scope : Scope) (field : String) 
   return (behind ++ beside).any (hasImportedField view scope field)
 
 /-- The package's names, in any module, that Lean could take for an imported field. -/
-def captorsOf (view : View) (scope : Scope) (field : String) (counts : Name → Bool := view.env.contains) : MetaM (List Name) :=
+private def captorsOf (view : View) (scope : Scope) (field : String) : MetaM (List Name) :=
   let aliases := view.ownAliases.values.flatten.filter (lastPart? · == some field)
-  ((view.names.own.get.getD field []).filter counts ++ aliases).filterM fun captor =>
+  ((view.names.own.get.getD field []).filter view.env.contains ++ aliases).filterM fun captor =>
     let spelt := (privateToUserName captor).modifyBase (·.getPrefix)
     let spaces := spelt :: scope.opens.toList.map (spelt.replacePrefix · .anonymous)
     ((spaces.flatMap fun space => space :: view.names.privateImports.get.getD space []).filter view.isImported).anyM (leadsToImportedField view scope field)
@@ -35,6 +35,7 @@ def captorsOf (view : View) (scope : Scope) (field : String) (counts : Name → 
 /-- Where the receiver cannot be told, this refuses a field that the package captures for any imported type. -/
 private def refuseCapturableField (view : View) (scope : Scope) (field : String) : MetaM Unit := do
   let captor :: _ ← captorsOf view scope field | return
+  if view.isUnimported captor then view.noteUnimported
   throwCapture view s!"the package's `{captor}` could take the place of an imported field; write the function in full"
 
 /--
@@ -76,9 +77,11 @@ private partial def judgeHead (view : View) (scope : Scope) (stx : Syntax) : Met
   return (isOverloaded, fields ++ stx[2].getId.eraseMacroScopes.components.map (·.toString (escape := false)))
 
 /-- Judges a node by its syntax. Lean keeps no note of the lookups for a meaning that it does not choose, nor of all in a node that it does not finish. -/
-def refuseCaptureInNode (view : View) (scope : Scope) (stx : Syntax) (isFinished : Bool) : MetaM Unit := do
+def refuseCaptureInNode (view : View) (scope : Scope) (stx : Syntax) (failure? : Option Exception) : MetaM Unit := do
   let (isOverloaded, fields) ← judgeHead view scope (if stx.isOfKind ``Parser.Term.app then stx[0] else stx)
-  if isOverloaded || !isFinished then fields.forM (refuseCapturableField view scope)
+  if let (true, some (.error _ message)) := (isOverloaded, failure?) then
+    if ((← message.toString).splitOn "mbiguous").length > 1 then view.noteTie
+  if isOverloaded || failure?.isSome then fields.forM (refuseCapturableField view scope)
 
 /-- Judges one lookup that the elaborator noted. It may have left nothing in the term. -/
 def refuseCapturedName (view : View) (scope : Scope) (info : Info) : MetaM Unit := do
@@ -89,7 +92,7 @@ def refuseCapturedName (view : View) (scope : Scope) (info : Info) : MetaM Unit 
   | .ofCompletionInfo (.dot receiver _) => judgeField receiver.lctx receiver.stx.getId (inferType receiver.expr >>= fieldNamespaces false)
   | .ofCompletionInfo (.dotId _ id context (some expected)) => judgeField context id (fieldNamespaces true expected)
   | .ofTermInfo { stx, expr := .const name _, .. } =>
-    if view.isUnimported name then throwCapture view s!"unknown constant `{name}`"
+    if view.isUnimported name then view.noteUnimported *> throwError "unknown constant `{name}`"
     if view.declares name && view.isImported name.getPrefix && isReservedName view.env name && !(view.env.find? name matches some (.thmInfo _)) then
       throwCapture view s!"the package poses as an imported declaration, which Lean makes on demand: `{name}`"
     refuseCapturedWord view scope stx name

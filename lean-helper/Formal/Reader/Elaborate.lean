@@ -1,7 +1,5 @@
-import Formal.Reader.Capture
 import Formal.Reader.Coercions
 import Formal.Reader.HiddenInstances
-import Formal.Reader.SecondReading
 import Formal.Reader.Ties
 /-!
 Elaborates a text, and goes through what the elaborator noted on the way: each lookup, and each variable that became an instance.
@@ -24,8 +22,7 @@ private def elabStatement (stx : Syntax) : TermElabM Expr := do
 /-- An `open` that a macro of the imports writes would bring back what a reading leaves out of the package. -/
 private def refuseOpen (view : View) : TermElab := fun _ _ => do
   unless view.ownParsers.isEmpty do throwUnsupportedSyntax
-  let reason := "a notation in the text expands to an `open`; write what it stands for"
-  view.noteCapture reason *> throwError reason
+  throwCapture view "a notation in the text expands to an `open`; write what it stands for"
 
 /-- A term, and the checks that it needs if more of the package was in force than its declarations. They cost more than the reading. -/
 structure Elaborated where
@@ -36,13 +33,14 @@ structure Elaborated where
 def elaborate (view : View) (scope : Scope) (stx : Syntax) : MetaM Elaborated := TermElabM.run' (ctx := termContext) do
   let patterns := refuseCapturedPattern view scope
   modifyEnv (prepend termElabAttribute ``Term.explicit patterns ∘ prepend termElabAttribute ``Term.app patterns ∘ withOverloadRules view)
-  modifyEnv (prepend termElabAttribute ``Term.open (refuseOpen view) ∘ withTieRules view)
+  modifyEnv (prepend termElabAttribute ``Term.open (refuseOpen view))
   let (term, trees) ← withNotes { note := refuseCapturedName view scope, node := refuseCaptureInNode view scope } do
     instantiateMVars (← levelMVarToParam (← complete (← elabStatement stx)))
   let notes ← notesIn trees
   notes.forM (refuseCapturedName view scope ·)
   if term.hasMVar || term.hasFVar || term.hasSyntheticSorry then throwError "the text leaves a part of the statement undetermined"
   if hasPatterns (← getEnv) term then notes.forM (refuseConstructorAsVariable view scope stx ·)
+  refuseTies view scope (elabStatement stx) term trees
   let hidden ← hiddenInstances view trees
   let confirm := do
     unless hidden.isEmpty do refuseOverridingVariables view scope (hidden.map (·.2.2)) term

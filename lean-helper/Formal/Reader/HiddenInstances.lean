@@ -8,13 +8,6 @@ private def termsOf (notes : Array Info) : Array TermInfo := notes.filterMap fun
 
 private def isWritten (part : TermInfo) : Bool := part.stx.getHeadInfo matches .original ..
 
-/-- The top of a tree, behind its contexts and the holes that were filled later. -/
-private partial def nodeOf? (tree : InfoTree) : CoreM (Option (Info × PersistentArray InfoTree)) :=
-  match tree with
-  | .context _ inner => nodeOf? inner
-  | .hole id => do (← getInfoState).assignment[id].elim (pure none) nodeOf?
-  | .node info children => return (info, children)
-
 /-- Each variable that a text binds, with the terms that were elaborated just before it, as a part of the same syntax. Its type may be one. -/
 private partial def collectBinders (siblings : PersistentArray InfoTree) : StateT (Std.HashMap FVarId (Array (TermInfo × InfoTree))) CoreM Unit := do
   let mut before := #[]

@@ -6,31 +6,36 @@ of an operand beside one that fails, and of a meaning that it does not choose. T
 namespace Formal.Reader
 open Lean Elab Meta Term
 
+/-- The top of a tree, behind its contexts and the holes that were filled later. -/
+partial def nodeOf? (tree : InfoTree) : CoreM (Option (Info × PersistentArray InfoTree)) :=
+  match tree with
+  | .context _ inner => nodeOf? inner
+  | .hole id => do (← getInfoState).assignment[id].elim (pure none) nodeOf?
+  | .node info children => return (info, children)
+
 /-- Without `isDeep`, the notes of one node: the terms in it, but nothing inside those. -/
-partial def notesIn (trees : PersistentArray InfoTree) (isDeep := true) : CoreM (Array Info) := return trees.foldl (flatten (← getInfoState).assignment) #[]
-where
-  flatten (filled : PersistentHashMap MVarId InfoTree) (notes : Array Info) : InfoTree → Array Info
-    | .context _ tree => flatten filled notes tree
-    | .hole id => filled[id].elim notes (flatten filled notes)
-    | .node info children => if isDeep || !info matches .ofTermInfo _ | .ofPartialTermInfo _ then children.foldl (flatten filled) (notes.push info) else notes.push info
+partial def notesIn (trees : PersistentArray InfoTree) (isDeep := true) (notes : Array Info := #[]) : CoreM (Array Info) :=
+  trees.foldlM (init := notes) fun notes tree => do
+    let some (info, children) ← nodeOf? tree | return notes
+    if isDeep || !info matches .ofTermInfo _ | .ofPartialTermInfo _ then notesIn children isDeep (notes.push info) else return notes.push info
 
 /-- These see each note and each node, also in an attempt that is undone. What they throw is ignored. -/
 structure Watcher where
   note : Info → MetaM Unit := fun _ => pure ()
-  /-- Is also told whether the node was finished, and neither failed nor was put off. -/
-  node : Syntax → Bool → MetaM Unit := fun _ _ => pure ()
+  /-- Is also told why the node was not finished, if it failed or was put off. -/
+  node : Syntax → Option Exception → MetaM Unit := fun _ _ => pure ()
 
 private def keepingNotes (watcher : Watcher) (rule : TermElab) : TermElab := fun stx expected? => do
   unless (← getInfoState).enabled do return ← rule stx expected?
-  let showAll (isFinished : Bool) : TermElabM Unit := do
-    for seeing in ((← notesIn (← getInfoTrees) (isDeep := false)).map watcher.note).push (watcher.node stx isFinished) do
+  let showAll (failure? : Option Exception) : TermElabM Unit := do
+    for seeing in ((← notesIn (← getInfoTrees) (isDeep := false)).map watcher.note).push (watcher.node stx failure?) do
       try seeing catch _ => pure ()
   let term ← tryCatchRuntimeEx (rule stx expected?) fun failure => do
     if let .internal id _ := failure then
       if id == unsupportedSyntaxExceptionId then throw failure
-    showAll false
+    showAll failure
     throw failure
-  showAll true
+  showAll none
   if (← getInfoTrees).isEmpty || (← isTacticOrPostponedHole? term).isNone then return term
   -- The same term under another name is no hole to Lean.
   let renamed ← mkFreshExprMVar (← inferType term)

@@ -78,7 +78,7 @@ private def declared (env : Environment) (ref : Json) : IO ConstantInfo := do
 private def termOf (reading : Reading) : MetaM Json := ofExcept (encodeTerm reading.env reading.term)
 
 /-- Answers each question that the request asks about one constant. -/
-private def answerRow (layer : Layer) (guarded : Option View) (view : View) (row : Json) : MetaM (List (String × Json)) := do
+private partial def answerRow (layer : Layer) (guarded : Option View) (view : View) (row : Json) (isolates := false) : MetaM (List (String × Json)) := do
   let info ← declared view.env row
   let asks (question : String) : IO Bool := field row question
   let mut answer := [("hasNotation", toJson view.hasOwnNotation)]
@@ -88,7 +88,9 @@ private def answerRow (layer : Layer) (guarded : Option View) (view : View) (row
   let alone := ("alone", toJson true) :: answer
   let opens : Array Name ← field row "open"
   let home := (privateToUserName info.name).getPrefix
-  let shared : Setting := { guarded, view, root := opens.foldl (Scope.withOpen view false) { home } }
+  let metUnimported ← IO.mkRef false
+  let noting (view : View) := { view with noteUnimported := metUnimported.set true }
+  let shared : Setting := { guarded := guarded.map noting, view := noting view, root := opens.foldl (Scope.withOpen view false) { home } }
   let text : String ← field row "text"
   -- An alias can show any constant under any name.
   let printed ← attemptAlone (inScope shared.root view (withoutAliases view *> print statement))
@@ -98,7 +100,7 @@ private def answerRow (layer : Layer) (guarded : Option View) (view : View) (row
   else unless isPrintable statement do answer := ("unprintable", toJson s!"it has more than {printLimit} subterms") :: answer
   unless layer.servesPrivateNames view statement [plain, text] do return alone
   if text.isEmpty && !(← asks "offer") then return answer
-  let isolate := if (← shared.meetsUnimported statement [plain, text]) then layer.isolate else some pure
+  let isolate := if (← pure isolates <||> shared.meetsUnimported statement [plain, text]) then layer.isolate else some pure
   let some isolate := isolate | return alone
   let setting ← isolate shared
   unless text.isEmpty do
@@ -114,7 +116,7 @@ private def answerRow (layer : Layer) (guarded : Option View) (view : View) (row
   if (← asks "offer") && printed.isOk && isPrintable statement then
     if let some (style, text, reading) ← nextOffer setting statement plain (← field row "style") (← field row "tried") then
       answer := ("offer", .mkObj [("style", style), ("text", text), ("term", ← termOf reading)]) :: answer
-  return answer
+  if !isolates && (← metUnimported.get) then answerRow layer guarded view row (isolates := true) else return answer
 
 private unsafe def read (session : Session) (params : Json) : IO Unit := do
   let mut rows := #[]

@@ -1,55 +1,50 @@
-import Formal.Reader.Inert
-import Formal.Reader.Names
+import Formal.Reader.Capture
+import Formal.Reader.Notes
+import Formal.Reader.SecondReading
 /-!
-Lean tries each imported meaning of a name or a symbol. What the package adds can make one elaborate that did not,
-and Lean would then prefer it, or call the term ambiguous.
+Lean tries each imported meaning of a name or a symbol. What the package adds can make one elaborate that did not, and Lean may then prefer it.
+So where the package takes part in such a term, the text may not read with another of its meanings.
 -/
 namespace Formal.Reader
 open Lean Elab Meta Term
 
-private def kindsAroundHead := [``Parser.Term.app, ``Parser.Term.proj, ``Parser.Term.pipeProj, ``Parser.Term.explicitUniv]
-
 /-- An application, once for each imported meaning of its head. -/
-private partial def withEachMeaning (view : View) (stx : Syntax) : MetaM (Array Syntax) := do
-  if let .ident _ _ name _ := stx then
-    if (← resolveLocalName name).isSome then return #[stx]
+private partial def withEachMeaning (view : View) (scope : Scope) (expected? : Option Expr) (stx : Syntax) : MetaM (Array Syntax) := do
+  let within (i : Nat) := return (← withEachMeaning view scope expected? stx[i]).map (stx.setArg i)
+  if stx.isIdent then
+    if (← resolveLocalName stx.getId).isSome then return #[stx]
     return ((← meaningsOf stx).filter (!view.declares ·.1)).toArray.map (resolvedAs [·] stx)
-  if stx.isOfKind choiceKind then return ← stx.getArgs.flatMapM (withEachMeaning view)
-  if stx.isOfKind ``Parser.Term.explicit then return (← withEachMeaning view stx[1]).map (stx.setArg 1)
-  if kindsAroundHead.contains stx.getKind && !stx[0].isOfKind ``Parser.Term.app then return (← withEachMeaning view stx[0]).map (stx.setArg 0)
-  return #[stx]
+  if let (true, some expected, some field) := (stx.isOfKind ``Parser.Term.dotIdent, expected?, lastPart? stx[1].getId) then
+    let found := ((← fieldNamespaces true expected).map (importedFields view scope · field)).find? (!·.isEmpty)
+    return (found.getD []).toArray.map fun name => mkCIdentFrom stx name
+  if stx.isOfKind choiceKind then stx.getArgs.flatMapM (withEachMeaning view scope expected?)
+  else if stx.isOfKind ``Parser.Term.explicit then within 1
+  else if kindsWithHead.contains stx.getKind && !stx[0].isOfKind ``Parser.Term.app then within 0
+  else return #[stx]
+where
+  kindsWithHead := [``Parser.Term.app, ``Parser.Term.proj, ``Parser.Term.pipeProj, ``Parser.Term.explicitUniv]
 
-/-- As much of a term as can be told here, unless it fails. It changes nothing. -/
-private def tryMeaning (expected? : Option Expr) (stx : Syntax) : TermElabM (Option Expr) := do
-  let saved ← Term.saveState
-  try
-    enableInfoTree false
-    modify ({ · with pendingMVars := [] })
-    let term ← elabTermEnsuringType stx expected? (catchExPostpone := false)
-    synthesizeSyntheticMVars
-    try synthesizeSyntheticMVarsUsingDefault; synthesizeSyntheticMVars (postpone := .no) catch _ => pure ()
-    some <$> instantiateMVars term
-  catch _ => return none
-  finally saved.restore (restoreInfo := true)
+/-- Each term with several meanings in which the package takes part, with those. It returns whether the package takes part in the tree. -/
+private partial def collectTies (view : View) (scope : Scope) (tree : InfoTree) : StateT (Array (Syntax × Array Syntax)) MetaM Bool := do
+  let some (info, children) ← nodeOf? tree | return false
+  let isWithin := (← children.toArray.mapM (collectTies view scope)).contains true
+  let .ofTermInfo part := info | return isWithin
+  let meanings ← withLCtx part.lctx #[] (withEachMeaning view scope part.expectedType? part.stx)
+  let isOwn (name : Name) := view.declares name || view.ownAliases.contains name
+  if meanings.size < 2 then return isWithin || part.expr.getAppFn.constName?.any isOwn
+  unless isWithin || (← instantiateMVars part.expr).getUsedConstants.any isOwn do return false
+  modify (·.push (part.stx, meanings)) *> return true
 
-/-- The constants that a term names, other than as a field. -/
-private partial def namedIn (stx : Syntax) : MetaM (Array Name) := do
-  if stx.isIdent then return (← meaningsOf stx).toArray.map (·.1)
-  if stx.isOfKind ``Parser.Term.dotIdent then return #[]
-  (if [``Parser.Term.proj, ``Parser.Term.pipeProj].contains stx.getKind then stx.setArg 2 .missing else stx).getArgs.flatMapM namedIn
-
-private def refuseTie (view : View) : TermElab := fun stx expected? => do
-  let meanings ← if (← getInfoState).enabled && !(← read).inPattern then withEachMeaning view stx else pure #[]
-  let terms ← if meanings.size < 2 then pure #[] else meanings.filterMapM (tryMeaning expected?)
-  if terms.size > 1 then
-    -- What the text names is the same under each meaning, and so are the types that it brings.
-    let named ← namedIn stx
-    for name in terms.flatMap (·.getUsedConstants) do
-      if (view.declares name || view.ownAliases.contains name) && !named.contains name && !(view.env.find? name matches some (.inductInfo _)) then
-        view.noteCapture s!"the package's `{name}` could decide which of several imported meanings is meant; write the name in full"
-  throwUnsupportedSyntax
-
-def withTieRules (view : View) (env : Environment) : Environment :=
-  ([identKind, choiceKind, ``Parser.Term.explicit] ++ kindsAroundHead).foldl (fun env kind => prepend termElabAttribute kind (refuseTie view) env) env
+/-- Refuses `term`, which `elaborate` gave with these trees, if another meaning of such a part gives another term. -/
+def refuseTies (view : View) (scope : Scope) (elaborate : TermElabM Expr) (term : Expr) (trees : PersistentArray InfoTree) : MetaM Unit := do
+  let (_, ties) ← (trees.forM (discard <| collectTies view scope ·)).run #[]
+  for (part, meanings) in ties do
+    for meaning in meanings do
+      let rule : TermElab := fun stx expected? => if fingerprint stx == fingerprint part then elabTerm meaning expected? else throwUnsupportedSyntax
+      let isSame ← attempt <| TermElabM.run' (ctx := termContext) do
+        modifyEnv (prepend termElabAttribute part.getKind rule)
+        sameMeaning view (← complete (← elaborate)) term
+      if isSame matches .ok false then
+        throwCapture view s!"the package could decide which of several imported meanings `{part.prettyPrint}` has; write the name in full"
 
 end Formal.Reader

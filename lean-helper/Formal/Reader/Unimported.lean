@@ -32,11 +32,10 @@ def Setting.meetsUnimported (setting : Setting) (statement : Expr) (texts : List
   if fields.isEmpty then return false
   -- A field that spoils one meaning of a name leaves no trace if Lean chooses another.
   if ((meanings.headD []).zipWith (· ++ ·) (meanings.getLastD [])).any (·.eraseDups.length > 1) then return true
-  if ← inScope setting.root view (fields.anyM fun field => return (← captorsOf view setting.root field view.isUnimported).any view.isUnimported) then return true
   let members (name : Name) := fields.map (Name.str (privateToUserName name)) |>.filter (view.env.getModuleIdxFor? · |>.isSome)
   let mut pending := named ++ statement.getUsedConstants.toList
-  -- A `.name`, or a variable of a `fun`, has the type of a parameter.
-  pending := pending ++ pending.flatMap fun name => (view.env.find? name).elim [] (·.type.getUsedConstants.toList)
+  -- A `.name` is looked up in the type of a parameter.
+  if words.any (·.startsWith ".") then pending := pending ++ pending.flatMap fun name => (view.env.find? name).elim [] (·.type.getUsedConstants.toList)
   let mut seen : Std.HashSet Name := {}
   repeat
     let name :: rest := pending | break

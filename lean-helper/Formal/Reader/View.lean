@@ -86,6 +86,10 @@ structure View where
   noteChange : String → BaseIO Unit := fun _ => pure ()
   /-- Is told of a reading that was refused because a later one may give a word another meaning. -/
   noteAmbiguity : String → BaseIO Unit := fun _ => pure ()
+  /-- Is told that Lean found several meanings for a term, and chose none. -/
+  noteTie : BaseIO Unit := pure ()
+  /-- Is told that an attempt met a constant that is only imported for other rows. -/
+  noteUnimported : BaseIO Unit := pure ()
   /-- Is told of each overload that is given the package's meaning. -/
   noteOverload : Syntax → BaseIO Unit := fun _ => pure ()
 
