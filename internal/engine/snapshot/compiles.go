@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"formal/internal/lean/lake"
 )
@@ -69,14 +68,9 @@ func (t *taking) compiles(candidates []candidate) (all []compile) {
 	}
 	for _, path := range slices.Sorted(maps.Keys(t.builtProducts)) {
 		p := t.builtProducts[path]
-		link := compile{name: path, seen: t.productStates[path].Observed, after: slices.Concat(lakefiles, p.modules)}
+		link := compile{name: path, seen: t.productStates[path].Observed, named: t.untracedInputs(p), after: slices.Concat(lakefiles, p.modules)}
 		for _, input := range p.inputs {
-			realPath := t.routes.to(input).end
-			link.after = append(link.after, realPath)
-			// A module's C file and a product are judged on their own.
-			if !strings.HasPrefix(path, realPath+".o.") && lake.TraceOfProduct(input) == nil {
-				link.named = append(link.named, input)
-			}
+			link.after = append(link.after, t.routes.to(input).end)
 		}
 		if p.source != nil {
 			link.after = append(link.after, p.source.Name.String())

@@ -42,14 +42,25 @@ func (t *taking) productsOver(path string) (paths []string) {
 	if !t.buildFolders.hold(path) {
 		return nil
 	}
-	entries, _ := os.ReadDir(filepath.Dir(path))
+	return lists.Filter(productsIn(filepath.Dir(path)), func(name string) bool { return !stamp.Of(name).Exists() })
+}
+
+// productsIn returns those that have their traces in a folder.
+func productsIn(folder string) (paths []string) {
+	entries, _ := os.ReadDir(folder)
 	for _, entry := range entries {
-		name, isTrace := strings.CutSuffix(filepath.Join(filepath.Dir(path), entry.Name()), ".trace")
-		if isTrace && !stamp.Of(name).Exists() && !stamp.Of(name+".olean").Exists() && lake.TraceOfProduct(name) != nil {
+		if name, isTrace := strings.CutSuffix(filepath.Join(folder, entry.Name()), ".trace"); isTrace && lake.TraceOfProduct(name) != nil {
 			paths = append(paths, name)
 		}
 	}
 	return paths
+}
+
+// untracedInputs returns the real paths of those that are neither a module's C file nor a product.
+func (t *taking) untracedInputs(p product) []string {
+	return lists.Filter(lists.Map(p.inputs, func(input string) string { return t.routes.to(input).end }), func(path string) bool {
+		return !strings.HasPrefix(p.path, path+".o.") && lake.TraceOfProduct(path) == nil
+	})
 }
 
 // products returns the object files of this build, the products that compiles used, and all that those are made from, each after its inputs.
@@ -103,6 +114,14 @@ func (t *taking) products(ctx context.Context, candidates []candidate, known map
 			if info, err := os.Stat(input); filepath.IsAbs(caption) || err == nil && !info.IsDir() {
 				p.inputs = append(p.inputs, input)
 				add(product{path: input})
+			}
+		}
+		// No trace says which target wrote such an input, so each one nearby is judged.
+		for _, input := range t.untracedInputs(p) {
+			for folder := filepath.Dir(input); t.buildFolders.hold(folder); folder = filepath.Dir(folder) {
+				for _, nearby := range productsIn(folder) {
+					add(product{path: nearby})
+				}
 			}
 		}
 		if p.linked = known[p.path].Observed; t.wasJustCompiled(p.path) {

@@ -1,12 +1,14 @@
 package snapshot
 
 // A target may write more than its product, or fill a folder. Such a side file is told by when it was written, and known by its content from then on.
+// Only one in a build folder counts: putting back any other could overwrite someone's work.
 
 import (
 	"maps"
 	"slices"
 
 	"formal/internal/lean/lake"
+	"formal/internal/sys/lists"
 	"formal/internal/sys/stamp"
 )
 
@@ -31,39 +33,31 @@ func (t *taking) periodOf(p product) period {
 	return made
 }
 
-// noteSideFiles credits each input of a compile to the products that this run was making when it was written, unless a compile made it.
+// noteSideFiles credits what compiles found to the products that this run was making when it was written, unless a compile made it.
 func (t *taking) noteSideFiles(compiles []compile) {
 	if len(t.madeIn) == 0 {
 		return
 	}
-	inputs := map[string]bool{}
+	found := map[string]bool{}
 	for _, c := range compiles {
-		maps.Copy(inputs, t.foundBy(c.seen))
-		for _, path := range slices.AppendSeq(slices.Clone(c.named), maps.Keys(c.seen.Files)) {
-			inputs[t.routes.to(path).end] = true
-		}
+		maps.Copy(found, t.foundBy(c.seen, c.named...))
 	}
 	for _, c := range compiles {
 		for path := range c.seen.Made {
-			delete(inputs, path)
+			delete(found, path)
 		}
 	}
-	for path := range inputs {
-		if _, isProduct := t.builtProducts[path]; isProduct || !(period{t.began.UnixNano(), endOfTime}).wrote(path) {
-			continue
-		}
-		// Elsewhere, the entries of a folder change all the time.
-		if content, _ := t.contentAt(path); content == "" && !t.buildFolders.hold(path) {
-			continue
-		}
-		for name, made := range t.madeIn {
-			if state := t.productStates[name]; made.wrote(path) {
-				if state.SideFiles == nil {
-					state.SideFiles = map[string]string{}
-				}
-				state.SideFiles[path], _ = t.contentAt(path)
-				t.productStates[name] = state
+	for name, made := range t.madeIn {
+		state, inputs := t.productStates[name], lists.Map(t.builtProducts[name].inputs, func(input string) string { return t.routes.to(input).end })
+		for path := range found {
+			if _, isProduct := t.builtProducts[path]; isProduct || slices.Contains(inputs, path) || !made.wrote(path) {
+				continue
 			}
+			if state.SideFiles == nil {
+				state.SideFiles = map[string]string{}
+			}
+			state.SideFiles[path], _ = t.contentAt(path)
+			t.productStates[name] = state
 		}
 	}
 }

@@ -6,12 +6,14 @@ package snapshot
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"reflect"
 	"slices"
 
 	"formal/internal/engine/cache"
 	"formal/internal/lean/lake"
 	"formal/internal/sys/atomicfile"
+	"formal/internal/sys/git"
 	"formal/internal/sys/lists"
 	"formal/internal/sys/stamp"
 )
@@ -62,10 +64,22 @@ func (t *taking) findStaleProducts(ctx context.Context, candidates []candidate) 
 		}
 		states[p.path], t.doubts = productState{Trace: now.Trace, IsObject: now.IsObject, SideFiles: now.SideFiles}, true
 		if t.attempts[p.path] = t.attempts[p.path].next(s, isOurs, now.Key, false); !t.attempts[p.path].serves {
+			if t.holdsEdit(ctx, p) {
+				return nil, fmt.Errorf("%s has changed since its target made it, and a build from nothing would replace it\n  keep a copy of what you need, remove the file, and run this again", p.path)
+			}
 			paths, t.setAside[p.path], isDiscarded[p.path] = append(paths, p.path), p.trace, true
 		}
 	}
 	return paths, nil
+}
+
+// holdsEdit reports whether making a product again could overwrite work: it lies among the sources, is newer than its trace, and git does not have it.
+func (t *taking) holdsEdit(ctx context.Context, p product) bool {
+	if t.buildFolders.hold(p.path) || stamp.Of(p.path).Modified <= stamp.Of(lake.TraceFile(p.path)).Modified+tick {
+		return false
+	}
+	_, err := git.Run(ctx, filepath.Dir(p.path), "--literal-pathspecs", "diff", "--quiet", "--", filepath.Base(p.path))
+	return err != nil || !isTracked(ctx, p.path)
 }
 
 func (t *taking) writeProductLedger() error {
