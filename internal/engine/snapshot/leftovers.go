@@ -128,7 +128,7 @@ func (t *taking) refuseLeftovers(ctx context.Context, candidates []candidate) (r
 		return nil, nil
 	}
 	for path, p := range t.builtProducts {
-		if _, isOurs := t.madeIn[path]; !isOurs && p.source == nil && p.isEdited {
+		if _, isOurs := t.madeIn[path]; !isOurs && p.source == nil && p.isEdited && !t.holdsEdit(ctx, p) {
 			remake, t.setAside[path] = append(remake, path), p.trace
 		}
 	}
