@@ -24,19 +24,19 @@ private def leadsToImportedField (view : View) (scope : Scope) (field : String) 
   let beside ← heirs.flatMapM fun heir => return (← getStructureResolutionOrder heir).toList.dropWhile (· != type)
   return (behind ++ beside).any (hasImportedField view scope field)
 
-/-- The package's names, in any module, that Lean could take for an imported field. -/
-private def captorsOf (view : View) (scope : Scope) (field : String) : MetaM (List Name) :=
+/-- Refuses a name of the package that Lean would find as this field of an imported type for which `counts` holds. -/
+def refuseMember (view : View) (scope : Scope) (field : String) (counts : Name → MetaM Bool) (objection : String) : MetaM Unit := do
   let aliases := view.ownAliases.values.flatten.filter (lastPart? · == some field)
-  ((view.names.own.get.getD field []).filter view.env.contains ++ aliases).filterM fun captor =>
-    let spelt := (privateToUserName captor).modifyBase (·.getPrefix)
+  for member in (view.names.own.get.getD field []).filter view.env.contains ++ aliases do
+    let spelt := (privateToUserName member).modifyBase (·.getPrefix)
     let spaces := spelt :: scope.opens.toList.map (spelt.replacePrefix · .anonymous)
-    ((spaces.flatMap fun space => space :: view.names.privateImports.get.getD space []).filter view.isImported).anyM (leadsToImportedField view scope field)
+    if ← ((spaces.flatMap fun space => space :: view.names.privateImports.get.getD space []).filter view.isImported).anyM counts then
+      if view.isUnimported member then view.noteUnimported
+      throwCapture view s!"the package's `{member}` {objection}"
 
 /-- Where the receiver cannot be told, this refuses a field that the package captures for any imported type. -/
-private def refuseCapturableField (view : View) (scope : Scope) (field : String) : MetaM Unit := do
-  let captor :: _ ← captorsOf view scope field | return
-  if view.isUnimported captor then view.noteUnimported
-  throwCapture view s!"the package's `{captor}` could take the place of an imported field; write the function in full"
+private def refuseCapturableField (view : View) (scope : Scope) (field : String) : MetaM Unit :=
+  refuseMember view scope field (leadsToImportedField view scope field) "could take the place of an imported field; write the function in full"
 
 /--
 Refuses a field of the package in the namespace of an imported type, if the imports have one there or in a later namespace.
@@ -62,6 +62,8 @@ private def refuseCapturedWord (view : View) (scope : Scope) (stx : Syntax) (nam
     let meant := (← importedName view scope stx.getId).map (·.1)
     unless meant.isEmpty || meant.contains name do throwCapture view s!"the package's `{name}` takes the place of an imported name"
 
+def partsOfName (stx : Syntax) : List String := stx.getId.eraseMacroScopes.components.map (·.toString (escape := false))
+
 /-- Judges the name that a function starts with. It returns whether Lean may try several meanings for that, and the fields that follow it. -/
 private partial def judgeHead (view : View) (scope : Scope) (stx : Syntax) : MetaM (Bool × List String) := do
   if stx.isIdent then
@@ -74,13 +76,14 @@ private partial def judgeHead (view : View) (scope : Scope) (stx : Syntax) : Met
   if stx.isOfKind ``Parser.Term.explicit then return ← judgeHead view scope stx[1]
   unless [``Parser.Term.proj, ``Parser.Term.pipeProj, ``Parser.Term.explicitUniv].contains stx.getKind do return (stx.isOfKind ``Parser.Term.dotIdent, [])
   let (isOverloaded, fields) ← judgeHead view scope stx[0]
-  return (isOverloaded, fields ++ stx[2].getId.eraseMacroScopes.components.map (·.toString (escape := false)))
+  return (isOverloaded, fields ++ partsOfName stx[2])
 
 /-- Judges a node by its syntax. Lean keeps no note of the lookups for a meaning that it does not choose, nor of all in a node that it does not finish. -/
 def refuseCaptureInNode (view : View) (scope : Scope) (stx : Syntax) (failure? : Option Exception) : MetaM Unit := do
   let (isOverloaded, fields) ← judgeHead view scope (if stx.isOfKind ``Parser.Term.app then stx[0] else stx)
   if let (true, some (.error _ message)) := (isOverloaded, failure?) then
-    if ((← message.toString).splitOn "mbiguous").length > 1 then view.noteTie
+    let text ← message.toString
+    if ["Ambiguous term", "ambiguous, possible"].any (text.startsWith ·) then view.noteTie
   if isOverloaded || failure?.isSome then fields.forM (refuseCapturableField view scope)
 
 /-- Judges one lookup that the elaborator noted. It may have left nothing in the term. -/

@@ -33,7 +33,7 @@ structure Elaborated where
 def elaborate (view : View) (scope : Scope) (stx : Syntax) : MetaM Elaborated := TermElabM.run' (ctx := termContext) do
   let patterns := refuseCapturedPattern view scope
   modifyEnv (prepend termElabAttribute ``Term.explicit patterns ∘ prepend termElabAttribute ``Term.app patterns ∘ withOverloadRules view)
-  modifyEnv (prepend termElabAttribute ``Term.open (refuseOpen view))
+  modifyEnv (prepend termElabAttribute ``Term.open (refuseOpen view) ∘ withTieRules view scope)
   let (term, trees) ← withNotes { note := refuseCapturedName view scope, node := refuseCaptureInNode view scope } do
     instantiateMVars (← levelMVarToParam (← complete (← elabStatement stx)))
   let notes ← notesIn trees

@@ -8,6 +8,8 @@ So where the package takes part in such a term, the text may not read with anoth
 namespace Formal.Reader
 open Lean Elab Meta Term
 
+private def kindsWithHead := [``Parser.Term.app, ``Parser.Term.proj, ``Parser.Term.pipeProj, ``Parser.Term.explicitUniv]
+
 /-- An application, once for each imported meaning of its head. -/
 private partial def withEachMeaning (view : View) (scope : Scope) (expected? : Option Expr) (stx : Syntax) : MetaM (Array Syntax) := do
   let within (i : Nat) := return (← withEachMeaning view scope expected? stx[i]).map (stx.setArg i)
@@ -21,8 +23,26 @@ private partial def withEachMeaning (view : View) (scope : Scope) (expected? : O
   else if stx.isOfKind ``Parser.Term.explicit then within 1
   else if kindsWithHead.contains stx.getKind && !stx[0].isOfKind ``Parser.Term.app then within 0
   else return #[stx]
-where
-  kindsWithHead := [``Parser.Term.app, ``Parser.Term.proj, ``Parser.Term.pipeProj, ``Parser.Term.explicitUniv]
+
+/-- The fields and `.name`s in a term, but for those of a variable whose type is already known. -/
+private partial def openLookups (stx : Syntax) : MetaM (List String) := do
+  if stx.isIdent then
+    if let some (bound, fields) ← resolveLocalName stx.getId then return if (← instantiateMVars (← inferType bound)).hasExprMVar then fields else []
+    let meanings ← meaningsOf stx
+    return if meanings.isEmpty then (partsOfName stx).drop 1 else meanings.flatMap (·.2)
+  if stx.isOfKind ``Parser.Term.dotIdent then return partsOfName stx[1]
+  let inner ← stx.getArgs.toList.flatMapM openLookups
+  return if [``Parser.Term.proj, ``Parser.Term.pipeProj].contains stx.getKind then partsOfName stx[2] ++ inner else inner
+
+/-- In a term with several meanings, the package's member of an imported type could revive one, and change the choice or put it off. -/
+private def refuseMemberInTie (view : View) (scope : Scope) : TermElab := fun stx expected? => do
+  if (← withEachMeaning view scope expected? stx).size > 1 then
+    for field in (← openLookups stx).eraseDups do
+      refuseMember view scope field (fun _ => pure true) "could decide which of several imported meanings is meant; write the name in full"
+  throwUnsupportedSyntax
+
+def withTieRules (view : View) (scope : Scope) (env : Environment) : Environment :=
+  ([identKind, choiceKind, ``Parser.Term.explicit] ++ kindsWithHead).foldl (fun env kind => prepend termElabAttribute kind (refuseMemberInTie view scope) env) env
 
 /-- Each term with several meanings in which the package takes part, with those. It returns whether the package takes part in the tree. -/
 private partial def collectTies (view : View) (scope : Scope) (tree : InfoTree) : StateT (Array (Syntax × Array Syntax)) MetaM Bool := do
@@ -31,8 +51,10 @@ private partial def collectTies (view : View) (scope : Scope) (tree : InfoTree) 
   let .ofTermInfo part := info | return isWithin
   let meanings ← withLCtx part.lctx #[] (withEachMeaning view scope part.expectedType? part.stx)
   let isOwn (name : Name) := view.declares name || view.ownAliases.contains name
-  if meanings.size < 2 then return isWithin || part.expr.getAppFn.constName?.any isOwn
-  unless isWithin || (← instantiateMVars part.expr).getUsedConstants.any isOwn do return false
+  let mentionsOwn (e : Expr) := return (← instantiateMVars e).getUsedConstants.any isOwn
+  if meanings.size < 2 then
+    return ← pure (isWithin || part.expr.getAppFn.constName?.any isOwn) <||> (part.expr.fvarId?.bind part.lctx.find?).elim (pure false) (mentionsOwn ·.type)
+  unless ← pure isWithin <||> mentionsOwn part.expr do return false
   modify (·.push (part.stx, meanings)) *> return true
 
 /-- Refuses `term`, which `elaborate` gave with these trees, if another meaning of such a part gives another term. -/
