@@ -128,8 +128,11 @@ func (t *taking) refuseLeftovers(ctx context.Context, candidates []candidate) (r
 		return nil, nil
 	}
 	for path, p := range t.builtProducts {
-		if _, isOurs := t.madeIn[path]; !isOurs && p.source == nil && p.isEdited && !t.holdsEdit(ctx, p) {
-			remake, t.setAside[path] = append(remake, path), p.trace
+		if _, isOurs := t.madeIn[path]; !isOurs && p.source == nil && p.isEdited {
+			if err := t.setProductAside(p); err != nil {
+				return nil, err
+			}
+			remake = append(remake, path)
 		}
 	}
 	if len(remake) > 0 {

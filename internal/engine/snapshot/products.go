@@ -56,9 +56,10 @@ func productsIn(folder string) (paths []string) {
 	return paths
 }
 
-// untracedInputs returns the real paths of those that are neither a module's C file nor a product.
+// untracedInputs returns those that are neither a module's C file nor a product.
 func (t *taking) untracedInputs(p product) []string {
-	return lists.Filter(lists.Map(p.inputs, func(input string) string { return t.routes.to(input).end }), func(path string) bool {
+	return lists.Filter(p.inputs, func(input string) bool {
+		path := t.routes.to(input).end
 		return !strings.HasPrefix(p.path, path+".o.") && lake.TraceOfProduct(path) == nil
 	})
 }
@@ -118,7 +119,7 @@ func (t *taking) products(ctx context.Context, candidates []candidate, known map
 		}
 		// No trace says which target wrote such an input, so each one nearby is judged.
 		for _, input := range t.untracedInputs(p) {
-			for folder := filepath.Dir(input); t.buildFolders.hold(folder); folder = filepath.Dir(folder) {
+			for folder := filepath.Dir(t.routes.to(input).end); t.buildFolders.hold(folder); folder = filepath.Dir(folder) {
 				for _, nearby := range productsIn(folder) {
 					add(product{path: nearby})
 				}

@@ -6,14 +6,13 @@ package snapshot
 import (
 	"context"
 	"fmt"
-	"path/filepath"
+	"maps"
 	"reflect"
 	"slices"
 
 	"formal/internal/engine/cache"
 	"formal/internal/lean/lake"
 	"formal/internal/sys/atomicfile"
-	"formal/internal/sys/git"
 	"formal/internal/sys/lists"
 	"formal/internal/sys/stamp"
 )
@@ -27,6 +26,8 @@ type productState struct {
 	IsObject   bool
 	// SideFiles holds the content of those that a compile uses, as contentAt gives it.
 	SideFiles map[string]string
+	// Contents is what contentsOf gave when our build had just made it.
+	Contents map[string]string
 	// Observed is empty unless a lakefile gives the linker arguments.
 	Observed observation
 	// Settled holds the digests that need not be computed again while their stamps hold.
@@ -54,7 +55,9 @@ func (t *taking) findStaleProducts(ctx context.Context, candidates []candidate) 
 		case slices.ContainsFunc(p.inputs, func(input string) bool { return isDiscarded[t.routes.to(input).end] }):
 			s = stale
 		case isOurs:
-			s = t.standingOfOurs(p, now.Observed)
+			if s = t.standingOfOurs(p, now.Observed); s == current {
+				now.Contents = t.contentsOf(p)
+			}
 		// A git dependency's is believed when it is first seen.
 		case was.Key != now.Key && (p.isEdited || was.Trace == now.Trace), !t.keepsSideFiles(was):
 			s = doubtful
@@ -62,24 +65,15 @@ func (t *taking) findStaleProducts(ctx context.Context, candidates []candidate) 
 		if states[p.path], t.builtProducts[p.path] = now, p; s == current {
 			continue
 		}
-		states[p.path], t.doubts = productState{Trace: now.Trace, IsObject: now.IsObject, SideFiles: now.SideFiles}, true
+		states[p.path], t.doubts = productState{Trace: now.Trace, IsObject: now.IsObject, SideFiles: now.SideFiles, Contents: now.Contents}, true
 		if t.attempts[p.path] = t.attempts[p.path].next(s, isOurs, now.Key, false); !t.attempts[p.path].serves {
-			if t.holdsEdit(ctx, p) {
-				return nil, fmt.Errorf("%s has changed since its target made it, and a build from nothing would replace it\n  keep a copy of what you need, remove the file, and run this again", p.path)
+			if err := t.setProductAside(p); err != nil {
+				return nil, err
 			}
-			paths, t.setAside[p.path], isDiscarded[p.path] = append(paths, p.path), p.trace, true
+			paths, isDiscarded[p.path] = append(paths, p.path), true
 		}
 	}
 	return paths, nil
-}
-
-// holdsEdit reports whether making a product again could overwrite work: it lies among the sources, is newer than its trace, and git does not have it.
-func (t *taking) holdsEdit(ctx context.Context, p product) bool {
-	if t.buildFolders.hold(p.path) || stamp.Of(p.path).Modified <= stamp.Of(lake.TraceFile(p.path)).Modified+tick {
-		return false
-	}
-	_, err := git.Run(ctx, filepath.Dir(p.path), "--literal-pathspecs", "diff", "--quiet", "--", filepath.Base(p.path))
-	return err != nil || !isTracked(ctx, p.path)
 }
 
 func (t *taking) writeProductLedger() error {
@@ -91,7 +85,7 @@ func (t *taking) writeProductLedger() error {
 
 // stateOfProduct returns today's.
 func (t *taking) stateOfProduct(p product, was productState) productState {
-	now, place := productState{Trace: cache.Key(string(p.trace)), IsObject: p.source != nil, SideFiles: was.SideFiles}, placeOf(t.Root, p.path)
+	now, place := productState{Trace: cache.Key(string(p.trace)), IsObject: p.source != nil, SideFiles: was.SideFiles, Contents: was.Contents}, placeOf(t.Root, p.path)
 	for _, file := range was.Settled {
 		t.book.digests[file.Stamp.Path] = file
 	}
@@ -101,7 +95,7 @@ func (t *taking) stateOfProduct(p product, was productState) productState {
 	}
 	// To a linker only content counts.
 	digests := []string{now.Trace, p.configuration, p.linked.Place, now.Observed.Place}
-	for _, file := range append(now.Observed.digestedFiles(), lists.Map(append(p.inputs, p.path), t.book.digests.of)...) {
+	for _, file := range append(now.Observed.digestedFiles(), lists.Map(slices.Concat(p.inputs, []string{p.path}, slices.Sorted(maps.Keys(t.contentsOf(p)))), t.book.digests.of)...) {
 		if digests = append(digests, file.SHA256); file.Stamp.Exists() && stamp.SettledBy([]stamp.Stamp{file.Stamp}, t.book.opened) {
 			now.Settled = append(now.Settled, file)
 		}
@@ -123,6 +117,11 @@ func (t *taking) standingOfOurs(p product, seen observation) standing {
 	switch {
 	// Lake may have hashed another text. But a target may also write a source in every build.
 	case slices.ContainsFunc(sources, func(path string) bool { return t.changedSinceBegan(Module{Olean: p.path}, stamp.Of(path)) }):
+		return unsteady
+	// A checkout may have replaced it since. But so may a later target, in every build.
+	case slices.ContainsFunc(slices.Collect(maps.Keys(t.contentsOf(p))), func(path string) bool {
+		return stamp.Of(path).Modified > stamp.Of(lake.TraceFile(p.path)).Modified+tick
+	}):
 		return unsteady
 	case p.source != nil || !t.packages.giveLinkArguments():
 		return current

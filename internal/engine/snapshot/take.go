@@ -134,16 +134,22 @@ type taking struct {
 	madeIn        map[string]period
 	// setAside holds the traces that were removed to have products made again.
 	setAside map[string][]byte
+	// copied holds the digest of each file that was copied for that.
+	copied map[string]string
 }
 
-func (t *taking) run(ctx context.Context) error {
+func (t *taking) run(ctx context.Context) (err error) {
 	if err := t.refuseToBuildMathlib(ctx); err != nil {
 		return err
 	}
 	digests := t.knownDigests()
 	t.book, t.rootCompiles, t.setAside = readLedger(t.Root), map[string]observation{}, map[string][]byte{}
 	t.productStates, t.madeIn = readEntries[productState](t.Root, productLedger), map[string]period{}
-	defer t.restoreTraces()
+	t.copied = map[string]string{}
+	defer func() {
+		t.restoreTraces()
+		err = cmp.Or(t.reportReplaced(), err)
+	}()
 	if err := t.buildAndPrefetch(ctx); err != nil {
 		return err
 	}
