@@ -24,20 +24,22 @@ private partial def withEachMeaning (view : View) (scope : Scope) (expected? : O
   else if kindsWithHead.contains stx.getKind && !stx[0].isOfKind ``Parser.Term.app then within 0
   else return #[stx]
 
-/-- The fields and `.name`s in a term, but for those of a variable whose type is already known. -/
-private partial def openLookups (stx : Syntax) : MetaM (List String) := do
+/-- The fields and `.name`s in a term, but for those of a variable whose type is already known. Any bare word in `whole` may bind another variable. -/
+private partial def openLookups (whole stx : Syntax) : MetaM (List String) := do
   if stx.isIdent then
+    if (whole.find? fun word => word.isIdent && word.getId.eraseMacroScopes == stx.getId.getRoot).isSome then return (partsOfName stx).drop 1
     if let some (bound, fields) ← resolveLocalName stx.getId then return if (← instantiateMVars (← inferType bound)).hasExprMVar then fields else []
     let meanings ← meaningsOf stx
     return if meanings.isEmpty then (partsOfName stx).drop 1 else meanings.flatMap (·.2)
   if stx.isOfKind ``Parser.Term.dotIdent then return partsOfName stx[1]
-  let inner ← stx.getArgs.toList.flatMapM openLookups
+  let inner ← stx.getArgs.toList.flatMapM (openLookups whole)
   return if [``Parser.Term.proj, ``Parser.Term.pipeProj].contains stx.getKind then partsOfName stx[2] ++ inner else inner
 
 /-- In a term with several meanings, the package's member of an imported type could revive one, and change the choice or put it off. -/
 private def refuseMemberInTie (view : View) (scope : Scope) : TermElab := fun stx expected? => do
   if (← withEachMeaning view scope expected? stx).size > 1 then
-    for field in (← openLookups stx).eraseDups do
+    let expanded ← try liftMacroM (expandMacros stx) catch _ => pure stx
+    for field in (← openLookups expanded expanded).eraseDups do
       refuseMember view scope field (fun _ => pure true) "could decide which of several imported meanings is meant; write the name in full"
   throwUnsupportedSyntax
 
@@ -60,13 +62,15 @@ private partial def collectTies (view : View) (scope : Scope) (tree : InfoTree) 
 /-- Refuses `term`, which `elaborate` gave with these trees, if another meaning of such a part gives another term. -/
 def refuseTies (view : View) (scope : Scope) (elaborate : TermElabM Expr) (term : Expr) (trees : PersistentArray InfoTree) : MetaM Unit := do
   let (_, ties) ← (trees.forM (discard <| collectTies view scope ·)).run #[]
+  let refuseOther (part : Syntax) (change : MetaM Unit) : MetaM Unit := do
+    let isSame ← attempt <| change *> TermElabM.run' (ctx := termContext) do sameMeaning view (← complete (← elaborate)) term
+    if isSame matches .ok false then
+      throwCapture view s!"the package could decide which of several imported meanings `{part.prettyPrint}` has; write the name in full"
+  -- An instance may decide several ties that can only change together.
+  if let some (part, _) := ties[0]? then refuseOther part (eraseInstances view.ownInstances.toArray)
   for (part, meanings) in ties do
     for meaning in meanings do
-      let rule : TermElab := fun stx expected? => if fingerprint stx == fingerprint part then elabTerm meaning expected? else throwUnsupportedSyntax
-      let isSame ← attempt <| TermElabM.run' (ctx := termContext) do
-        modifyEnv (prepend termElabAttribute part.getKind rule)
-        sameMeaning view (← complete (← elaborate)) term
-      if isSame matches .ok false then
-        throwCapture view s!"the package could decide which of several imported meanings `{part.prettyPrint}` has; write the name in full"
+      refuseOther part <| modifyEnv <| prepend termElabAttribute part.getKind fun stx expected? =>
+        if fingerprint stx == fingerprint part then elabTerm meaning expected? else throwUnsupportedSyntax
 
 end Formal.Reader
