@@ -49,7 +49,8 @@ func (t *taking) compiles(candidates []candidate) (all []compile) {
 			own.after = append(own.after, name)
 		}
 		for _, path := range slices.Concat(c.now.Needs, c.now.Libraries) {
-			own.after = append(own.after, t.routes.to(filepath.Join(filepath.Dir(c.Source), path)).end)
+			route := t.routes.to(filepath.Join(filepath.Dir(c.Source), path))
+			own.after = append(append(own.after, route.end), route.links()...)
 		}
 		for _, file := range c.now.Files {
 			// An observation says whether it was read before or after the compile wrote it.

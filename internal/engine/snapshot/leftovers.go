@@ -74,10 +74,10 @@ func (t *taking) isTakenOnTrust(path string) bool {
 // it waits for, any product counts that does not itself wait for this compile. For a product, so does any module.
 func (t *taking) comesFirst(o order, c compile) func(name string) bool {
 	before := o.predecessors(c.name)
-	_, isLink := t.builtProducts[c.name]
+	_, makesProduct := t.builtProducts[c.name]
 	return func(name string) bool {
 		_, isProduct := t.builtProducts[name]
-		return before[name] || (isLink || isProduct && before[anyTarget]) && !o.predecessors(name)[c.name]
+		return before[name] || (makesProduct || isProduct && before[anyTarget]) && !o.predecessors(name)[c.name]
 	}
 }
 

@@ -17,8 +17,10 @@ import (
 
 // A product is an output of Lake's other than a module's: an object file, a library, a program, or the file of a custom target.
 type product struct {
-	path  string
-	trace []byte
+	// path is real, but that the product itself may be a symbolic link.
+	path   string
+	isLink bool
+	trace  []byte
 	// user is a module whose compile uses it directly. source is the module of an object file.
 	user   string
 	source *Module
@@ -78,7 +80,14 @@ func (t *taking) products(ctx context.Context, candidates []candidate, known map
 		}
 	}
 	add = func(p product) {
-		if p.path = t.routes.to(p.path).end; isSeen[p.path] {
+		if !p.isLink {
+			route := t.routes.to(p.path)
+			for _, link := range lists.Filter(route.links(), func(link string) bool { return lake.TraceOfProduct(link) != nil }) {
+				add(product{path: link, user: p.user, isLink: true})
+			}
+			p.path = route.end
+		}
+		if isSeen[p.path] {
 			return
 		}
 		isSeen[p.path], p.isEdited = true, t.origin(t.finder.Layout, p.path) <= Neighbour
@@ -119,6 +128,9 @@ func (t *taking) products(ctx context.Context, candidates []candidate, known map
 		}
 		// No trace says which target wrote such an input, so each one nearby is judged.
 		for _, input := range t.untracedInputs(p) {
+			for _, whole := range t.productsOver(t.routes.to(input).end) {
+				add(product{path: whole})
+			}
 			for folder := filepath.Dir(t.routes.to(input).end); t.buildFolders.hold(folder); folder = filepath.Dir(folder) {
 				for _, nearby := range productsIn(folder) {
 					add(product{path: nearby})

@@ -1,7 +1,7 @@
 package snapshot
 
-// A product may lie among the sources, where someone may have edited it. So unless our own build wrote what is there,
-// a copy is kept while the product is made again.
+// A product may lie among the sources, where someone may have edited it. So a copy is kept while the product is made again,
+// and for good if that makes something else.
 
 import (
 	"errors"
@@ -16,6 +16,12 @@ import (
 )
 
 const copiesFolder = ".lake/formal-replaced"
+
+type copiedFile struct {
+	digest string
+	// wasOurs says that it was as our last build left it.
+	wasOurs bool
+}
 
 // contentsOf returns the digest of each file of a product among the sources.
 func (t *taking) contentsOf(p product) (contents map[string]string) {
@@ -38,7 +44,7 @@ func (t *taking) contentsOf(p product) (contents map[string]string) {
 func (t *taking) setProductAside(p product) error {
 	t.setAside[p.path] = p.trace
 	for path, digest := range t.contentsOf(p) {
-		if _, isCopied := t.copied[path]; isCopied || t.productStates[p.path].Contents[path] == digest {
+		if _, isCopied := t.copied[path]; isCopied {
 			continue
 		}
 		content, err := os.ReadFile(path)
@@ -48,7 +54,7 @@ func (t *taking) setProductAside(p product) error {
 		if err != nil {
 			return fmt.Errorf("keeping a copy of %s before its target runs again: %w", path, err)
 		}
-		t.copied[path] = digest
+		t.copied[path] = copiedFile{digest, t.productStates[p.path].Contents[path] == digest}
 	}
 	return nil
 }
@@ -57,16 +63,19 @@ func (t *taking) copyOf(path, digest string) string {
 	return filepath.Join(t.Root, copiesFolder, fmt.Sprintf("%.6x-%s", digest, filepath.Base(path)))
 }
 
-// reportReplaced fails if a file that was copied is now another. Otherwise it removes the copies.
+// reportReplaced removes the copies that were not needed, and fails if a file was replaced that may have held an edit.
 func (t *taking) reportReplaced() (err error) {
+	needed := map[string]bool{}
 	for _, path := range slices.Sorted(maps.Keys(t.copied)) {
-		if t.book.digests.of(path).SHA256 != t.copied[path] {
-			err = errors.Join(err, fmt.Errorf("%s was not what its target makes, and the target has replaced it\n  the old file is %s; run this again", path, t.copyOf(path, t.copied[path])))
+		file := t.copied[path]
+		kept, isReplaced := t.copyOf(path, file.digest), t.book.digests.of(path).SHA256 != file.digest
+		if needed[kept] = needed[kept] || isReplaced; isReplaced && !file.wasOurs {
+			err = errors.Join(err, fmt.Errorf("%s was not what its target makes, and the target has replaced it\n  the old file is %s; run this again", path, kept))
 		}
 	}
-	for path, digest := range t.copied {
-		if err == nil {
-			_ = os.Remove(t.copyOf(path, digest))
+	for kept, isNeeded := range needed {
+		if !isNeeded {
+			_ = os.Remove(kept)
 		}
 	}
 	return err

@@ -55,7 +55,7 @@ func (t *taking) findStaleProducts(ctx context.Context, candidates []candidate) 
 		case slices.ContainsFunc(p.inputs, func(input string) bool { return isDiscarded[t.routes.to(input).end] }):
 			s = stale
 		case isOurs:
-			if s = t.standingOfOurs(p, now.Observed); s == current {
+			if s = t.standingOfOurs(p, now.Observed); s == current || was.Trace == now.Trace && t.attempts[p.path].result == now.Key {
 				now.Contents = t.contentsOf(p)
 			}
 		// A git dependency's is believed when it is first seen.

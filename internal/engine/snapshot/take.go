@@ -134,8 +134,8 @@ type taking struct {
 	madeIn        map[string]period
 	// setAside holds the traces that were removed to have products made again.
 	setAside map[string][]byte
-	// copied holds the digest of each file that was copied for that.
-	copied map[string]string
+	// copied holds the files that were copied for that, by path.
+	copied map[string]copiedFile
 }
 
 func (t *taking) run(ctx context.Context) (err error) {
@@ -145,7 +145,7 @@ func (t *taking) run(ctx context.Context) (err error) {
 	digests := t.knownDigests()
 	t.book, t.rootCompiles, t.setAside = readLedger(t.Root), map[string]observation{}, map[string][]byte{}
 	t.productStates, t.madeIn = readEntries[productState](t.Root, productLedger), map[string]period{}
-	t.copied = map[string]string{}
+	t.copied = map[string]copiedFile{}
 	defer func() {
 		t.restoreTraces()
 		err = cmp.Or(t.reportReplaced(), err)
