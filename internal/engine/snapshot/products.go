@@ -28,6 +28,8 @@ type product struct {
 	inputs, modules []string
 	configuration   string
 	isEdited        bool
+	// contents is as contentsOf gives it.
+	contents map[string]string
 	// linked is what its last link was seen to read.
 	linked observation
 }
@@ -45,6 +47,15 @@ func (t *taking) productsOver(path string) (paths []string) {
 		return nil
 	}
 	return lists.Filter(productsIn(filepath.Dir(path)), func(name string) bool { return !stamp.Of(name).Exists() })
+}
+
+// productsNear also returns those in the build folders around a real path, since no trace says which target wrote it.
+func (t *taking) productsNear(path string) []string {
+	paths := t.productsOver(path)
+	for folder := filepath.Dir(path); t.buildFolders.hold(folder); folder = filepath.Dir(folder) {
+		paths = append(paths, productsIn(folder)...)
+	}
+	return paths
 }
 
 // productsIn returns those that have their traces in a folder.
@@ -126,15 +137,9 @@ func (t *taking) products(ctx context.Context, candidates []candidate, known map
 				add(product{path: input})
 			}
 		}
-		// No trace says which target wrote such an input, so each one nearby is judged.
 		for _, input := range t.untracedInputs(p) {
-			for _, whole := range t.productsOver(t.routes.to(input).end) {
-				add(product{path: whole})
-			}
-			for folder := filepath.Dir(t.routes.to(input).end); t.buildFolders.hold(folder); folder = filepath.Dir(folder) {
-				for _, nearby := range productsIn(folder) {
-					add(product{path: nearby})
-				}
+			for _, nearby := range t.productsNear(t.routes.to(input).end) {
+				add(product{path: nearby})
 			}
 		}
 		if p.linked = known[p.path].Observed; t.wasJustCompiled(p.path) {
@@ -145,6 +150,7 @@ func (t *taking) products(ctx context.Context, candidates []candidate, known map
 				add(product{path: path, user: p.path})
 			}
 		}
+		p.contents = t.contentsOf(p.path)
 		all = append(all, p)
 	}
 	for _, job := range t.build.Jobs {

@@ -24,11 +24,11 @@ type copiedFile struct {
 }
 
 // contentsOf returns the digest of each file of a product among the sources.
-func (t *taking) contentsOf(p product) (contents map[string]string) {
-	if t.buildFolders.hold(p.path) {
+func (t *taking) contentsOf(product string) (contents map[string]string) {
+	if t.buildFolders.hold(product) {
 		return nil
 	}
-	_ = filepath.WalkDir(p.path, func(path string, entry fs.DirEntry, err error) error {
+	_ = filepath.WalkDir(product, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() {
 			if contents == nil {
 				contents = map[string]string{}
@@ -43,7 +43,7 @@ func (t *taking) contentsOf(p product) (contents map[string]string) {
 // setProductAside prepares for a product to be made again.
 func (t *taking) setProductAside(p product) error {
 	t.setAside[p.path] = p.trace
-	for path, digest := range t.contentsOf(p) {
+	for path, digest := range p.contents {
 		if _, isCopied := t.copied[path]; isCopied {
 			continue
 		}

@@ -56,7 +56,7 @@ func (t *taking) findStaleProducts(ctx context.Context, candidates []candidate) 
 			s = stale
 		case isOurs:
 			if s = t.standingOfOurs(p, now.Observed); s == current || was.Trace == now.Trace && t.attempts[p.path].result == now.Key {
-				now.Contents = t.contentsOf(p)
+				now.Contents = p.contents
 			}
 		// A git dependency's is believed when it is first seen.
 		case was.Key != now.Key && (p.isEdited || was.Trace == now.Trace), !t.keepsSideFiles(was):
@@ -76,6 +76,15 @@ func (t *taking) findStaleProducts(ctx context.Context, candidates []candidate) 
 	return paths, nil
 }
 
+func (t *taking) readProductLedger() {
+	t.productStates = readEntries[productState](t.Root, productLedger)
+	for _, state := range t.productStates {
+		for _, file := range state.Settled {
+			t.book.digests[file.Stamp.Path] = file
+		}
+	}
+}
+
 func (t *taking) writeProductLedger() error {
 	if reflect.DeepEqual(readEntries[productState](t.Root, productLedger), t.productStates) {
 		return nil
@@ -86,16 +95,14 @@ func (t *taking) writeProductLedger() error {
 // stateOfProduct returns today's.
 func (t *taking) stateOfProduct(p product, was productState) productState {
 	now, place := productState{Trace: cache.Key(string(p.trace)), IsObject: p.source != nil, SideFiles: was.SideFiles, Contents: was.Contents}, placeOf(t.Root, p.path)
-	for _, file := range was.Settled {
-		t.book.digests[file.Stamp.Path] = file
-	}
 	now.Observed = p.linked.today("", place, t.book.digests)
 	for _, path := range now.Observed.watched(t.Toolchain) {
 		t.alsoRead[path] = true
 	}
 	// To a linker only content counts.
 	digests := []string{now.Trace, p.configuration, p.linked.Place, now.Observed.Place}
-	for _, file := range append(now.Observed.digestedFiles(), lists.Map(slices.Concat(p.inputs, []string{p.path}, slices.Sorted(maps.Keys(t.contentsOf(p)))), t.book.digests.of)...) {
+	files := slices.Concat(p.inputs, []string{p.path}, slices.Sorted(maps.Keys(p.contents)))
+	for _, file := range append(now.Observed.digestedFiles(), lists.Map(files, t.book.digests.of)...) {
 		if digests = append(digests, file.SHA256); file.Stamp.Exists() && stamp.SettledBy([]stamp.Stamp{file.Stamp}, t.book.opened) {
 			now.Settled = append(now.Settled, file)
 		}
@@ -110,6 +117,9 @@ func (t *taking) standingOfOurs(p product, seen observation) standing {
 	hasChanged := func(file fileDigest) bool {
 		return !file.IsFolder && file.Stamp != record.Inputs[file.Stamp.Path].Stamp
 	}
+	isAfterTrace := func(path string) bool {
+		return stamp.Of(path).Modified > stamp.Of(lake.TraceFile(p.path)).Modified+tick
+	}
 	sources := lists.Filter(p.inputs, func(path string) bool { return !t.isInBuildFolder(path) && lake.TraceOfProduct(path) == nil })
 	if p.source != nil {
 		sources = append(sources, p.source.Source)
@@ -119,9 +129,7 @@ func (t *taking) standingOfOurs(p product, seen observation) standing {
 	case slices.ContainsFunc(sources, func(path string) bool { return t.changedSinceBegan(Module{Olean: p.path}, stamp.Of(path)) }):
 		return unsteady
 	// A checkout may have replaced it since. But so may a later target, in every build.
-	case slices.ContainsFunc(slices.Collect(maps.Keys(t.contentsOf(p))), func(path string) bool {
-		return stamp.Of(path).Modified > stamp.Of(lake.TraceFile(p.path)).Modified+tick
-	}):
+	case slices.ContainsFunc(slices.Collect(maps.Keys(p.contents)), isAfterTrace):
 		return unsteady
 	case p.source != nil || !t.packages.giveLinkArguments():
 		return current

@@ -144,8 +144,8 @@ func (t *taking) run(ctx context.Context) (err error) {
 	}
 	digests := t.knownDigests()
 	t.book, t.rootCompiles, t.setAside = readLedger(t.Root), map[string]observation{}, map[string][]byte{}
-	t.productStates, t.madeIn = readEntries[productState](t.Root, productLedger), map[string]period{}
-	t.copied = map[string]copiedFile{}
+	t.madeIn, t.copied = map[string]period{}, map[string]copiedFile{}
+	t.readProductLedger()
 	defer func() {
 		t.restoreTraces()
 		err = cmp.Or(t.reportReplaced(), err)
