@@ -12,6 +12,7 @@ import (
 	"runtime"
 	"syscall"
 
+	"formal/internal/engine/snapshot"
 	"formal/internal/report/render"
 	"formal/internal/sys/version"
 
@@ -49,7 +50,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return exitClean
 	case errors.Is(err, errFindings):
 		return exitFindings
-	case ctx.Err() != nil:
+	case ctx.Err() != nil && !errors.Is(err, snapshot.ErrReplaced):
 		fmt.Fprintln(stderr, "formal: interrupted")
 	default:
 		fmt.Fprintln(stderr, "formal:", render.Plain(err.Error()))

@@ -32,9 +32,15 @@ func buildFoldersOf(packages []lake.Dependency, layout *lake.Layout) (b buildFol
 	return b
 }
 
-// hold reports whether a real path lies in a build folder, and in no package inside that.
-func (b buildFolders) hold(path string) bool {
-	return slices.ContainsFunc(b.folders, func(folder string) bool {
-		return lake.Within(folder, path) && !slices.ContainsFunc(b.homes, func(home string) bool { return lake.Within(folder, home) && lake.Within(home, path) })
-	})
+func (b buildFolders) hold(path string) bool { return b.around(path) != "" }
+
+// around returns the deepest build folder around a real path, unless the path lies in a package inside that.
+func (b buildFolders) around(path string) (deepest string) {
+	for _, folder := range b.folders {
+		isInPackage := func(home string) bool { return lake.Within(folder, home) && lake.Within(home, path) }
+		if len(folder) > len(deepest) && lake.Within(folder, path) && !slices.ContainsFunc(b.homes, isInPackage) {
+			deepest = folder
+		}
+	}
+	return deepest
 }

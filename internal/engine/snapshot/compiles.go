@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"formal/internal/lean/lake"
+	"formal/internal/sys/lists"
 )
 
 // A compile is that of a lakefile, of a module or of an unjudged root, or a link.
@@ -28,8 +29,8 @@ func compileOf(module Module, seen observation, after []string) compile {
 	return compile{name: module.Name.String(), seen: seen, outputs: []string{module.Olean, code}, named: []string{module.Source}, after: after}
 }
 
-// compiles returns those that today's outputs come from. A product that was not linked has one that saw nothing.
-func (t *taking) compiles(candidates []candidate) (all []compile) {
+// compilesOfLean returns those of the lakefiles, and then of the modules and roots.
+func (t *taking) compilesOfLean(candidates []candidate) (all []compile) {
 	var lakefiles []string
 	for _, p := range t.packages {
 		// Lake loads the root package first.
@@ -51,6 +52,9 @@ func (t *taking) compiles(candidates []candidate) (all []compile) {
 		for _, path := range slices.Concat(c.now.Needs, c.now.Libraries) {
 			route := t.routes.to(filepath.Join(filepath.Dir(c.Source), path))
 			own.after = append(append(own.after, route.end), route.links()...)
+			if _, isMade := t.targets.Observed.Made[route.end]; isMade && !slices.Contains(t.targets.Products, route.end) {
+				own.after = append(own.after, anyTarget)
+			}
 		}
 		for _, file := range c.now.Files {
 			// An observation says whether it was read before or after the compile wrote it.
@@ -67,6 +71,12 @@ func (t *taking) compiles(candidates []candidate) (all []compile) {
 		root.name = olean
 		all = append(all, root)
 	}
+	return all
+}
+
+// compiles returns those that today's outputs come from. A product that was not linked has one that saw nothing.
+func (t *taking) compiles(candidates []candidate) []compile {
+	all, lakefiles := t.compilesOfLean(candidates), lists.Map(t.packages, configuredPackage.Lakefile)
 	for _, path := range slices.Sorted(maps.Keys(t.builtProducts)) {
 		p := t.builtProducts[path]
 		link := compile{name: path, seen: t.productStates[path].Observed, named: t.untracedInputs(p), after: slices.Concat(lakefiles, p.modules)}

@@ -26,7 +26,7 @@ func (t *taking) madeBy(ctx context.Context, c *candidate, record *fileaccess.Re
 	}
 	_, code := lake.SideFiles(c.Name, c.Olean)
 	outputs := []string{t.routes.to(strings.TrimSuffix(c.Olean, "olean")).end, t.routes.to(code).end}
-	for path, left := range record.Left() {
+	for path, left := range t.leftBy(record) {
 		_, wasMade := c.was.Observed.Made[path]
 		if strings.HasPrefix(path, outputs[0]) || path == outputs[1] || left.Replaces && !wasMade && !t.isDisposable(ctx, path) {
 			continue

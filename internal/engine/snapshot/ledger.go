@@ -96,10 +96,8 @@ type ledger struct {
 func readLedger(root string) *ledger {
 	l := &ledger{root: root, entries: readEntries[provenance](root, ledgerFile), digests: digestMemo{}}
 	for _, entry := range l.entries {
-		for _, file := range entry.allFiles() {
-			if entry.Settled {
-				l.digests[file.Stamp.Path] = file
-			}
+		if entry.Settled {
+			l.remember(entry.allFiles())
 		}
 	}
 	return l
@@ -182,6 +180,19 @@ func (l *ledger) put(module leanname.Name, entry provenance) {
 	l.entries[module.String()] = entry
 }
 
+// settled returns the digests that need not be computed again while their stamps hold.
+func (l *ledger) settled(files []fileDigest) []fileDigest {
+	return lists.Filter(files, func(file fileDigest) bool {
+		return file.Stamp.Exists() && stamp.SettledBy([]stamp.Stamp{file.Stamp}, l.opened)
+	})
+}
+
+func (l *ledger) remember(settled []fileDigest) {
+	for _, file := range settled {
+		l.digests[file.Stamp.Path] = file
+	}
+}
+
 func (l *ledger) write() error {
 	if !l.dirty {
 		return nil
@@ -198,6 +209,13 @@ func readEntries[T any](root, file string) map[string]T {
 		clear(entries)
 	}
 	return entries
+}
+
+func updateEntries[T any](root, file string, entries map[string]T) error {
+	if reflect.DeepEqual(readEntries[T](root, file), entries) {
+		return nil
+	}
+	return writeEntries(root, file, entries)
 }
 
 func writeEntries[T any](root, file string, entries map[string]T) error {

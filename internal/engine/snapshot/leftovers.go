@@ -10,9 +10,11 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 
 	"formal/internal/lean/lake"
 	"formal/internal/sys/git"
+	"formal/internal/sys/stamp"
 )
 
 // origins says where the things in build folders come from, by real path or by family.
@@ -27,7 +29,7 @@ type origins struct {
 // family names an output together with the files that Lake keeps beside it.
 func family(path string) string { return lake.Stem(path) + ".*" }
 
-func (t *taking) originsOf(compiles []compile) origins {
+func (t *taking) originsOf(compiles []compile, products map[string]product) origins {
 	o := origins{order{}, map[string][]string{}, map[string][]string{}, map[string]bool{}, map[string]bool{}}
 	// Each folder and link on the way counts too.
 	note := func(table map[string]bool, path string) (end string) {
@@ -43,7 +45,7 @@ func (t *taking) originsOf(compiles []compile) origins {
 	for _, path := range t.LibDirs {
 		note(o.folders, path)
 	}
-	for path := range t.builtProducts {
+	for path := range products {
 		note(o.folders, path)
 		for _, extension := range []string{"", ".hash", ".trace", ".rsp"} {
 			o.outputs[path+extension] = []string{path}
@@ -64,10 +66,18 @@ func (t *taking) originsOf(compiles []compile) origins {
 	return o
 }
 
+func (o origins) isConfiguration(path string) bool {
+	return o.configuration[path] || o.configuration[family(path)]
+}
+
+func (t *taking) isInArtifactCache(path string) bool {
+	return lake.Within(t.routes.to(string(t.ArtifactCache)).end, path)
+}
+
 // isTakenOnTrust reports whether a path lies in the artifact cache, or in the build folder of a git dependency that may have fetched it.
 func (t *taking) isTakenOnTrust(path string) bool {
 	owner := t.packages.around(Module{Olean: path})
-	return !owner.ByPath && owner.hasTargets || isCommon(owner.Dependency) || lake.Within(t.routes.to(string(t.ArtifactCache)).end, path)
+	return !owner.ByPath && owner.hasTargets || isCommon(owner.Dependency) || t.isInArtifactCache(path)
 }
 
 // comesFirst returns a test for the compiles and products that are done before one begins. Where Lake does not say which targets
@@ -84,13 +94,13 @@ func (t *taking) comesFirst(o order, c compile) func(name string) bool {
 // findLeftover returns one that a compile found, and the name of that compile.
 func (t *taking) findLeftover(ctx context.Context, candidates []candidate) (leftover, finder string) {
 	// A target may write a file in every build, and so may a compile that we cannot observe.
-	thisBuild := period{t.buildBegan.UnixNano(), endOfTime}
-	if slices.ContainsFunc(candidates, func(c candidate) bool { return c.now.MayRead && c.now.Observed.Place == "" }) {
-		thisBuild.start = t.began.UnixNano()
+	began := t.buildBegan
+	isUnobserved := func(c candidate) bool { return c.now.MayRead && c.now.Observed.Place == "" }
+	if slices.ContainsFunc(candidates, isUnobserved) || t.runsUsersTargets() && t.targets.Observed.Place == "" {
+		began = t.began
 	}
 	compiles := t.compiles(candidates)
-	t.noteSideFiles(compiles)
-	origins := sync.OnceValue(func() origins { return t.originsOf(compiles) })
+	origins := sync.OnceValue(func() origins { return t.originsOf(compiles, t.builtProducts) })
 	for _, c := range compiles {
 		found := t.foundBy(c.seen, c.named...)
 		if maps.DeleteFunc(found, func(path string, _ bool) bool { return t.isTakenOnTrust(path) }); len(found) == 0 {
@@ -100,20 +110,24 @@ func (t *taking) findLeftover(ctx context.Context, candidates []candidate) (left
 		comesFirst := t.comesFirst(o.order, c)
 		for _, path := range slices.Sorted(maps.Keys(found)) {
 			outputOf := slices.Concat(o.outputs[path], o.outputs[family(path)])
-			if o.configuration[path] || o.configuration[family(path)] || !c.isLakefile && o.folders[path] || slices.Contains(outputOf, c.name) {
+			if o.isConfiguration(path) || !c.isLakefile && o.folders[path] || slices.Contains(outputOf, c.name) {
 				continue
 			}
 			makers := slices.Concat(o.makers[path], outputOf)
+			if len(makers) == 0 {
+				makers = t.targets.Makers[path]
+			}
 			hasMaker := len(makers) > 0
-			if !hasMaker {
-				makers = t.productsWith(path)
+			// A target with no trace has made it.
+			if _, isMade := t.targets.Observed.Made[path]; isMade && !hasMaker {
+				makers = []string{anyTarget}
 			}
 			// A compile may not read what it goes on to write.
 			if isOwn := slices.Contains(o.makers[path], c.name); isOwn && !found[path] || !isOwn && slices.ContainsFunc(makers, comesFirst) {
 				continue
 			}
 			// No stamp says whether the next build writes it too, nor what git tracks.
-			if t.doubts = true; (hasMaker || c.isLakefile || !thisBuild.wrote(path)) && !isTracked(ctx, path) {
+			if t.doubts = true; (hasMaker || c.isLakefile || !wasWrittenSince(path, began)) && !isTracked(ctx, path) {
 				return path, c.name
 			}
 		}
@@ -121,24 +135,19 @@ func (t *taking) findLeftover(ctx context.Context, candidates []candidate) (left
 	return "", ""
 }
 
-// refuseLeftovers fails if a compile found one. But it may be a target's, so first it returns the products that this run has not made.
-func (t *taking) refuseLeftovers(ctx context.Context, candidates []candidate) (remake []string, err error) {
+func (t *taking) refuseLeftovers(ctx context.Context, candidates []candidate) error {
 	leftover, finder := t.findLeftover(ctx, candidates)
 	if leftover == "" {
-		return nil, nil
+		return nil
 	}
-	for path, p := range t.builtProducts {
-		if _, isOurs := t.madeIn[path]; !isOurs && p.source == nil && p.isEdited {
-			if err := t.setProductAside(p); err != nil {
-				return nil, err
-			}
-			remake = append(remake, path)
-		}
-	}
-	if len(remake) > 0 {
-		return remake, nil
-	}
-	return nil, fmt.Errorf("compiling %s finds %s, which a build from nothing would not have\n  remove it, or run `lake clean`; if it is needed, keep it outside the build folder, or have a target in `needs` write it whenever it runs", finder, leftover)
+	return fmt.Errorf("compiling %s finds %s, which a build from nothing would not have\n  remove it, or run `lake clean`; if it is needed, keep it outside the build folder, or have a target in `needs` write it", finder, leftover)
+}
+
+// wasWrittenSince does not count a change of permissions.
+func wasWrittenSince(path string, start time.Time) bool {
+	file, placed := stamp.Of(path), stamp.Placed(path)
+	isSince := func(at int64) bool { return start.UnixNano() <= at && at <= max(file.Changed, placed) }
+	return isSince(file.Modified) || isSince(stamp.Born(path)) || isSince(placed)
 }
 
 func isTracked(ctx context.Context, path string) bool {

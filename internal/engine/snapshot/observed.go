@@ -184,7 +184,7 @@ func (t *taking) markReaders(candidates []candidate) {
 
 // expectsReaders guesses whether a build should be observed, which slows it down. If not, a reader is compiled twice.
 func (t *taking) expectsReaders() bool {
-	if len(t.roots) > 0 || len(t.setAside) > 0 && t.packages.giveLinkArguments() {
+	if len(t.roots) > 0 || len(t.setAside) > 0 && t.packages.observeNativeCode() || t.targetAttempts.isDue {
 		return true
 	}
 	for _, entry := range t.book.entries {
@@ -194,6 +194,7 @@ func (t *taking) expectsReaders() bool {
 	}
 	found := false
 	if len(t.book.entries) == 0 {
+		found = slices.ContainsFunc(t.packages, func(p configuredPackage) bool { return p.ByPath && p.hasTargets && p.buildsWholeLibrary })
 		newFinder(t.finder.Layout).guessForeignImports(t.requested, func(source string) bool {
 			if found || isCommon(t.packages.around(Module{Source: source}).Dependency) {
 				return false

@@ -12,7 +12,6 @@ import (
 	"formal/internal/lean/lake"
 	"formal/internal/lean/leanname"
 	"formal/internal/sys/lists"
-	"formal/internal/sys/stamp"
 )
 
 // A product is an output of Lake's other than a module's: an object file, a library, a program, or the file of a custom target.
@@ -28,45 +27,29 @@ type product struct {
 	inputs, modules []string
 	configuration   string
 	isEdited        bool
-	// contents is as contentsOf gives it.
-	contents map[string]string
-	// linked is what its last link was seen to read.
+	// isTargets says that it is one of the products of the targets' run, and is judged with them.
+	isTargets bool
+	// linked is what its last C compile or link was seen to read.
 	linked observation
 }
 
-// productsOver returns the products that a real path may be a part of: itself, a folder around it, or else, in a build folder,
-// those of the traces beside it that have no file of their name.
-func (t *taking) productsOver(path string) (paths []string) {
+// productAround returns the folder around a real path that is a product, if any.
+func (t *taking) productAround(path string) string {
 	home := t.routes.to(t.packages.around(Module{Olean: path}).Dir).end
-	for top := path; top == path || lake.Within(home, top) && top != home || t.buildFolders.hold(top); top = filepath.Dir(top) {
+	for top := filepath.Dir(path); lake.Within(home, top) && top != home || t.buildFolders.hold(top); top = filepath.Dir(top) {
 		if lake.TraceOfProduct(top) != nil || t.setAside[top] != nil {
-			return []string{top}
+			return top
 		}
 	}
-	if !t.buildFolders.hold(path) {
-		return nil
-	}
-	return lists.Filter(productsIn(filepath.Dir(path)), func(name string) bool { return !stamp.Of(name).Exists() })
+	return ""
 }
 
-// productsNear also returns those in the build folders around a real path, since no trace says which target wrote it.
-func (t *taking) productsNear(path string) []string {
-	paths := t.productsOver(path)
-	for folder := filepath.Dir(path); t.buildFolders.hold(folder); folder = filepath.Dir(folder) {
-		paths = append(paths, productsIn(folder)...)
+// hidesInputs reports whether making a product may read files that Lake does not know.
+func (t *taking) hidesInputs(p product) bool {
+	if p.source != nil {
+		return t.packages.around(*p.source).namesHeaders
 	}
-	return paths
-}
-
-// productsIn returns those that have their traces in a folder.
-func productsIn(folder string) (paths []string) {
-	entries, _ := os.ReadDir(folder)
-	for _, entry := range entries {
-		if name, isTrace := strings.CutSuffix(filepath.Join(folder, entry.Name()), ".trace"); isTrace && lake.TraceOfProduct(name) != nil {
-			paths = append(paths, name)
-		}
-	}
-	return paths
+	return t.packages.giveLinkArguments()
 }
 
 // untracedInputs returns those that are neither a module's C file nor a product.
@@ -79,8 +62,8 @@ func (t *taking) untracedInputs(p product) []string {
 
 // products returns the object files of this build, the products that compiles used, and all that those are made from, each after its inputs.
 // It notes the unjudged roots among those.
-func (t *taking) products(ctx context.Context, candidates []candidate, known map[string]productState) (all []product) {
-	outputs, isSeen := outputsByName(candidates), map[string]bool{}
+func (t *taking) products(ctx context.Context, candidates []candidate) (all []product) {
+	outputs, known, isSeen := outputsByName(candidates), t.productStates, map[string]bool{}
 	// Any lakefile may decide whether a build makes a product at all.
 	allLakefiles := cache.Key(lists.Map(t.packages, func(p configuredPackage) string { return p.compiled })...)
 	t.roots = map[string]Module{}
@@ -113,18 +96,19 @@ func (t *taking) products(ctx context.Context, candidates []candidate, known map
 				add(product{path: filepath.Join(filepath.Dir(trace.Source), needed)})
 			}
 		}
+		p.isTargets = slices.Contains(t.targets.Products, p.path)
 		if p.trace = lake.TraceOfProduct(p.path); p.trace == nil && (p.user == "" || t.setAside[p.path] == nil) {
-			if p.user != "" {
-				for _, whole := range t.productsOver(p.path) {
-					add(product{path: whole, user: p.user})
-				}
+			if whole := t.productAround(p.path); p.user != "" && whole != "" {
+				add(product{path: whole, user: p.user})
 			}
 			return
 		}
 		switch {
 		case p.source == nil && p.isEdited:
 			p.configuration = allLakefiles
-		case p.source == nil || owner.hasWeakCompilerArguments:
+		case p.source == nil:
+			p.configuration = owner.compiled + owner.Revision
+		case owner.hasWeakCompilerArguments:
 			p.configuration = owner.compiled
 		}
 		for _, caption := range lake.InputCaptions(p.trace) {
@@ -137,12 +121,7 @@ func (t *taking) products(ctx context.Context, candidates []candidate, known map
 				add(product{path: input})
 			}
 		}
-		for _, input := range t.untracedInputs(p) {
-			for _, nearby := range t.productsNear(t.routes.to(input).end) {
-				add(product{path: nearby})
-			}
-		}
-		if p.linked = known[p.path].Observed; t.wasJustCompiled(p.path) {
+		if p.linked = known[p.path].Observed; !p.isTargets && t.hidesInputs(p) && t.wasJustCompiled(p.path) {
 			p.linked = observationOf(t.recorder.LinkOf(p.path), placeOf(t.Root, p.path))
 		}
 		for _, path := range slices.Sorted(maps.Keys(p.linked.Files)) {
@@ -150,7 +129,6 @@ func (t *taking) products(ctx context.Context, candidates []candidate, known map
 				add(product{path: path, user: p.path})
 			}
 		}
-		p.contents = t.contentsOf(p.path)
 		all = append(all, p)
 	}
 	for _, job := range t.build.Jobs {
@@ -159,6 +137,12 @@ func (t *taking) products(ctx context.Context, candidates []candidate, known map
 		if module, isBuilt := t.built[name]; isObject && isBuilt {
 			add(product{path: lake.ObjectFile(name, module.Olean, kind), source: &module})
 		}
+	}
+	for _, path := range t.targets.Products {
+		add(product{path: path, isLink: true})
+	}
+	for _, path := range slices.Sorted(maps.Keys(t.targets.Observed.Files)) {
+		add(product{path: path})
 	}
 	for _, c := range candidates {
 		if t.packages.around(c.Module).hasTargets {

@@ -122,8 +122,17 @@ func (t *taking) findStale(ctx context.Context) (outputs []string, err error) {
 		return nil, err
 	}
 	t.doubts = false
-	if outputs, err = t.findStaleProducts(ctx, candidates); err != nil {
+	if err := t.judgeTargets(ctx, candidates); err != nil {
 		return nil, err
+	}
+	outputs, hasNewTarget, err := t.findStaleProducts(ctx, candidates)
+	if err != nil {
+		return nil, err
+	}
+	if hasNewTarget && !t.targetAttempts.isDue {
+		if err := t.runTargetsAgain(t.newLeftoverFinder(ctx, candidates), "what they make"); err != nil {
+			return nil, err
+		}
 	}
 	histories, commandLines := make([]history, len(t.snapshot.Modules)), sync.OnceValue(proc.CommandLines)
 	for _, c := range candidates {
@@ -153,13 +162,12 @@ func (t *taking) findStale(ctx context.Context) (outputs []string, err error) {
 		t.doubts = t.doubts || now.Doubtful
 		t.book.put(module.Name, now)
 	}
-	if len(outputs) == 0 {
-		outputs = t.rootsToCompile()
+	if len(outputs) == 0 && !t.targetAttempts.isDue {
+		if outputs = t.rootsToCompile(); len(outputs) == 0 {
+			err = t.refuseLeftovers(ctx, candidates)
+		}
 	}
-	if len(outputs) == 0 {
-		outputs, err = t.refuseLeftovers(ctx, candidates)
-	}
-	return outputs, errors.Join(err, t.book.write(), t.writeProductLedger())
+	return outputs, errors.Join(err, t.book.write(), updateEntries(t.Root, productLedger, t.productStates), t.writeTargetLedger())
 }
 
 // keepsChanging is no ErrMoved, since beginning the audit again would only repeat the compiles.

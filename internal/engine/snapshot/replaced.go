@@ -1,9 +1,10 @@
 package snapshot
 
-// A product may lie among the sources, where someone may have edited it. So a copy is kept while the product is made again,
-// and for good if that makes something else.
+// A target may write among the sources, where someone may have edited its file. So when we have it run again,
+// a copy is kept of each file that it is about to replace, and for good if it makes something else.
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,71 +12,93 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"formal/internal/engine/cache"
+	"formal/internal/lean/lake"
 	"formal/internal/sys/atomicfile"
 )
 
 const copiesFolder = ".lake/formal-replaced"
 
+// ErrReplaced completes the message about a file that may have held an edit.
+var ErrReplaced = errors.New("was not what its target makes, and the target has replaced it")
+
 type copiedFile struct {
-	digest string
-	// wasOurs says that it was as our last build left it.
-	wasOurs bool
+	path, digest string
+	// wasOurs says that it was as our last build left it, or is new since this audit began.
+	wasOurs, isProduct bool
 }
 
-// contentsOf returns the digest of each file of a product among the sources.
-func (t *taking) contentsOf(product string) (contents map[string]string) {
-	if t.buildFolders.hold(product) {
+// filesAmongSources returns the file at a real path, or those in the folder there, if it lies among the sources.
+func (t *taking) filesAmongSources(top string) (paths []string) {
+	if !t.isAmongSources(top) {
 		return nil
 	}
-	_ = filepath.WalkDir(product, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() {
-			if contents == nil {
-				contents = map[string]string{}
-			}
-			contents[path] = t.book.digests.of(path).SHA256
+	_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() && lake.ProductOf(path) == path {
+			paths = append(paths, path)
 		}
 		return nil
 	})
-	return contents
+	return paths
 }
 
-// setProductAside prepares for a product to be made again.
-func (t *taking) setProductAside(p product) error {
-	t.setAside[p.path] = p.trace
-	for path, digest := range p.contents {
-		if _, isCopied := t.copied[path]; isCopied {
+// setProductAside prepares for a product to be made again. It is copied now, since the build may not be observed.
+func (t *taking) setProductAside(product string) error {
+	if trace := lake.TraceOfProduct(product); trace != nil {
+		t.setAside[product] = trace
+	}
+	return t.keepCopies(product, true)
+}
+
+// copyBeforeWrite is called while a target waits to change what is at a path, or behind it.
+func (t *taking) copyBeforeWrite(path string) {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		t.copyFailure = errors.Join(t.copyFailure, t.keepCopies(resolved, false))
+	}
+}
+
+func (t *taking) keepCopies(top string, isProduct bool) error {
+	for _, path := range t.filesAmongSources(top) {
+		file := copiedFile{path: path, digest: t.book.digests.of(path).SHA256, isProduct: isProduct}
+		file.wasOurs = t.targets.Observed.Made[path] == file.digest || wasWrittenSince(path, t.began)
+		kept := t.copyOf(path, file.digest)
+		if _, isCopied := t.copied[kept]; isCopied {
 			continue
 		}
 		content, err := os.ReadFile(path)
 		if err == nil {
-			err = atomicfile.Write(t.copyOf(path, digest), content)
+			err = atomicfile.Write(kept, content)
 		}
 		if err != nil {
 			return fmt.Errorf("keeping a copy of %s before its target runs again: %w", path, err)
 		}
-		t.copied[path] = copiedFile{digest, t.productStates[p.path].Contents[path] == digest}
+		t.copied[kept] = file
 	}
 	return nil
 }
 
 func (t *taking) copyOf(path, digest string) string {
-	return filepath.Join(t.Root, copiesFolder, fmt.Sprintf("%.6x-%s", digest, filepath.Base(path)))
+	return filepath.Join(t.Root, copiesFolder, fmt.Sprintf("%.12s-%s", cache.Key(path, digest), filepath.Base(path)))
 }
 
 // reportReplaced removes the copies that were not needed, and fails if a file was replaced that may have held an edit.
-func (t *taking) reportReplaced() (err error) {
-	needed := map[string]bool{}
-	for _, path := range slices.Sorted(maps.Keys(t.copied)) {
-		file := t.copied[path]
-		kept, isReplaced := t.copyOf(path, file.digest), t.book.digests.of(path).SHA256 != file.digest
-		if needed[kept] = needed[kept] || isReplaced; isReplaced && !file.wasOurs {
-			err = errors.Join(err, fmt.Errorf("%s was not what its target makes, and the target has replaced it\n  the old file is %s; run this again", path, kept))
-		}
-	}
-	for kept, isNeeded := range needed {
-		if !isNeeded {
+func (t *taking) reportReplaced(ctx context.Context) error {
+	err := t.copyFailure
+	for _, kept := range slices.Sorted(maps.Keys(t.copied)) {
+		file := t.copied[kept]
+		old, _ := os.ReadFile(kept)
+		now, absent := os.ReadFile(file.path)
+		switch {
+		// A log has only grown.
+		case absent == nil && (t.book.digests.of(file.path).SHA256 == file.digest || !file.isProduct && strings.HasPrefix(string(now), string(old))):
 			_ = os.Remove(kept)
+		// A file that differs each time must not fill the disk, so only its last version stays.
+		case file.wasOurs:
+			_ = os.Rename(kept, t.copyOf(file.path, ""))
+		case file.isProduct || !t.isDisposable(context.WithoutCancel(ctx), file.path):
+			err = errors.Join(err, fmt.Errorf("%s %w\n  the old file is %s; run this again", file.path, ErrReplaced, kept))
 		}
 	}
 	return err

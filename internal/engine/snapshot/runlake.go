@@ -29,7 +29,9 @@ func (t *taking) runLake(ctx context.Context) (err error) {
 	if t.wasObserved {
 		workspace = t.Observed(t.recorder.See)
 	}
-	t.buildBegan, t.routes = time.Now(), routes{}
+	if len(t.setAside) > 0 || t.targetAttempts.isDue {
+		t.recorder.Targets.BeforeWrite = t.copyBeforeWrite
+	}
 	failures := map[leanname.Name]lake.Failure{}
 	var targets []leanname.Name
 	for _, module := range t.requested {
@@ -42,7 +44,11 @@ func (t *taking) runLake(ctx context.Context) (err error) {
 			failures[module] = lake.Failure{Reason: "has no source file"}
 		}
 	}
-	t.build, err = workspace.Build(ctx, targets, func(done, total int) { t.Progress("building", done, total) })
+	err = t.withoutLeftovers(func() (err error) {
+		t.buildBegan = time.Now()
+		t.build, err = workspace.Build(ctx, targets, func(done, total int) { t.Progress("building", done, total) })
+		return err
+	})
 	if err == nil && t.AfterBuild != nil {
 		err = t.AfterBuild(ctx)
 	}
@@ -50,7 +56,7 @@ func (t *taking) runLake(ctx context.Context) (err error) {
 		return err
 	}
 	maps.Copy(failures, t.build.Failures)
-	t.buildFolders = buildFoldersOf(t.Packages(t.finder.Layout), t.finder.Layout)
+	t.ownJobs, t.routes, t.buildFolders = nil, routes{}, buildFoldersOf(t.Packages(t.finder.Layout), t.finder.Layout)
 	t.snapshot.Failures, t.built, t.otherCopies = failures, map[leanname.Name]Module{}, map[leanname.Name][]string{}
 	if err := t.restoreOutputs(); err != nil {
 		return err
@@ -61,9 +67,10 @@ func (t *taking) runLake(ctx context.Context) (err error) {
 				t.build.Compiled[job] = t.build.Compiled[job] && t.wasJustCompiled(module.Olean)
 			}
 		} else if !nativeJob.MatchString(job) && !t.IsTargetOf(t.finder.Layout, isCommon, job) {
-			t.hasOwnTargets = true
+			t.ownJobs = append(t.ownJobs, job)
 		}
 	}
+	slices.Sort(t.ownJobs)
 	for _, module := range targets {
 		if _, failed := failures[module]; !failed && t.built[module].Olean == "" {
 			return fmt.Errorf("found no compiled file for %s, though Lake built it\n  turn off Lake's artifact cache if it is on; this release of Lake may not be supported, as %s is", module, leanrpc.TestedRelease)

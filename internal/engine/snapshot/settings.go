@@ -19,6 +19,8 @@ const weakWord = "weakLeanArgs"
 var (
 	libraryKey      = regexp.MustCompile(`plugins|dynlibs|precompile`)
 	linkerKey       = regexp.MustCompile(`LinkArgs|(build|compile)\w*(SharedLib|Exe)`)
+	headerKey       = regexp.MustCompile(`(?s)LeancArgs.*["'](?:-I|--?i(?:nclude|macros|system|quote)|@)`)
+	targetKey       = regexp.MustCompile(`\btarget\b|extern_lib|[fF]acet|TargetDecl`)
 	wholeLibraryKey = regexp.MustCompile(`\bneeds["']?\s*:?=|extraDepTargets|moreLink(Libs|Objs)`)
 )
 
@@ -37,6 +39,8 @@ type configuredPackage struct {
 	ignoresLibraries, namesLibraries bool
 	// These say that it may give the C compiler weak arguments, give the linker any, have globs, and build a library as a whole.
 	hasWeakCompilerArguments, hasLinkArguments, hasGlobs, buildsWholeLibrary bool
+	// namesHeaders says that the C file of a module may include a header of the package's choice.
+	namesHeaders bool
 	// These say that it may define targets or programs, and that it may read a file whenever it is loaded.
 	hasTargets, hasPrograms, isUnsafe bool
 	// compiled covers the lakefile, and what Lake made of it.
@@ -65,8 +69,8 @@ func settingsOf(packages []lake.Dependency, root *lake.Config, lakefiles map[str
 		all = append(all, configuredPackage{
 			Dependency: p, config: config, compiled: cache.Key(string(text), lakefiles[p.Name].Key),
 			ignoresLibraries: has("platformIndependent"), namesLibraries: libraryKey.Match(text),
-			hasWeakCompilerArguments: has("weakLeancArgs"), hasLinkArguments: linkerKey.Match(text),
-			hasTargets: strings.HasSuffix(p.Lakefile(), ".lean") && !isCommon(p), isUnsafe: has("unsafe") && !isCommon(p),
+			hasWeakCompilerArguments: has("weakLeancArgs"), hasLinkArguments: linkerKey.Match(text), namesHeaders: headerKey.Match(text),
+			hasTargets: strings.HasSuffix(p.Lakefile(), ".lean") && !isCommon(p) && targetKey.Match(text), isUnsafe: has("unsafe") && !isCommon(p),
 			hasPrograms: has("lean_exe") && !isCommon(p), hasGlobs: has("globs"), buildsWholeLibrary: libraryKey.Match(text) || wholeLibraryKey.Match(text),
 		})
 		if state := lakefiles[p.Name]; state.Text == cache.Key(string(text)) {
@@ -81,6 +85,16 @@ func settingsOf(packages []lake.Dependency, root *lake.Config, lakefiles map[str
 
 func (all packageSettings) giveLinkArguments() bool {
 	return slices.ContainsFunc(all, func(p configuredPackage) bool { return p.hasLinkArguments })
+}
+
+// observeNativeCode reports whether a C compile or a link may read a file that Lake does not know.
+func (all packageSettings) observeNativeCode() bool {
+	return slices.ContainsFunc(all, func(p configuredPackage) bool { return p.hasLinkArguments || p.namesHeaders })
+}
+
+// defineTargets reports whether a package of the user's may.
+func (all packageSettings) defineTargets() bool {
+	return slices.ContainsFunc(all, func(p configuredPackage) bool { return p.ByPath && p.hasTargets })
 }
 
 // hideInputs reports whether only Lake knows some inputs: what a lakefile reads when it is loaded, or a new file that a glob takes in though nothing imports it.

@@ -93,8 +93,8 @@ type taking struct {
 	built map[leanname.Name]Module
 	// otherCopies holds the .olean files of the same names in other packages.
 	otherCopies map[leanname.Name][]string
-	// hasOwnTargets says that the build has inputs that only Lake knows.
-	hasOwnTargets bool
+	// ownJobs holds those whose inputs only Lake knows.
+	ownJobs []string
 	// These are from before the build.
 	layoutStamps, lakefileReads []stamp.Stamp
 	packages                    packageSettings
@@ -123,13 +123,15 @@ type taking struct {
 	wasObserved bool
 	// rootCompiles holds the last of each such root in this run.
 	rootCompiles map[string]observation
-	// productStates is the ledger of products. madeIn says when this run last made each.
-	productStates map[string]productState
-	madeIn        map[string]period
+	// productStates is the ledger of products.
+	productStates  map[string]productState
+	targets        targetRun
+	targetAttempts targetAttempts
 	// setAside holds the traces that were removed to have products made again.
 	setAside map[string][]byte
-	// copied holds the files that were copied for that, by path.
-	copied map[string]copiedFile
+	// copied holds the files that were copied for that, by the path of the copy.
+	copied      map[string]copiedFile
+	copyFailure error
 }
 
 func (t *taking) run(ctx context.Context) (err error) {
@@ -138,11 +140,12 @@ func (t *taking) run(ctx context.Context) (err error) {
 	}
 	digests := t.knownDigests()
 	t.book, t.rootCompiles, t.setAside = readLedger(t.Root), map[string]observation{}, map[string][]byte{}
-	t.madeIn, t.copied = map[string]period{}, map[string]copiedFile{}
+	t.copied = map[string]copiedFile{}
 	t.readProductLedger()
+	t.readTargetLedger()
 	defer func() {
 		t.restoreTraces()
-		err = cmp.Or(t.reportReplaced(), err)
+		err = cmp.Or(t.reportReplaced(ctx), err)
 	}()
 	if err := t.buildAndPrefetch(ctx); err != nil {
 		return err
@@ -158,18 +161,19 @@ func (t *taking) run(ctx context.Context) (err error) {
 		if err != nil {
 			return err
 		}
-		if unusable = lists.SortedSet(unusable); len(unusable) == 0 {
+		if unusable = lists.SortedSet(unusable); len(unusable) == 0 && !t.targetAttempts.isDue {
 			break
 		}
 		for _, olean := range unusable {
 			t.ArtifactCache.Discard(olean)
 		}
-		for _, olean := range unusable {
+		// The targets may write what those read, and have a limit of their own.
+		for _, olean := range lists.Filter(unusable, func(string) bool { return !t.targetAttempts.isDue }) {
 			if rebuilds[olean]++; rebuilds[olean] > maxRebuilds {
 				return keepsChanging(olean, cmp.Or(t.attempts[olean].changed, "its source, an import or an output"))
 			}
 		}
-		t.Log.Debug("compiling again", zap.Strings("outputs", unusable))
+		t.Log.Debug("compiling again", zap.Strings("outputs", unusable), zap.Bool("targets", t.targetAttempts.isDue))
 		if err := t.runLake(ctx); err != nil {
 			return err
 		}
@@ -207,7 +211,7 @@ func (t *taking) read(ctx context.Context, digests digestMemo) (unusable []strin
 		if unusable, err = t.judgeAllBuilt(ctx); err != nil {
 			return nil, err
 		}
-		if unusable = append(unusable, t.leftBehind()...); len(unusable) > 0 {
+		if unusable = append(unusable, t.leftBehind()...); len(unusable) > 0 || t.targetAttempts.isDue {
 			return unusable, nil
 		}
 	}
@@ -297,7 +301,7 @@ func (t *taking) stampInputs() {
 		return m.Source != "" && (!source.Exists() || t.changedSinceBegan(m, source))
 	})
 	switch {
-	case t.hasOwnTargets || t.packages.hideInputs() || t.doubts || lostSource || !stamp.Hold(t.lakefileReads) || !stamp.SettledBy(s.Inputs, t.began):
+	case len(t.ownJobs) > 0 || t.packages.hideInputs() || t.doubts || lostSource || !stamp.Hold(t.lakefileReads) || !stamp.SettledBy(s.Inputs, t.began):
 		s.Expires = t.began
 	case len(s.Failures) > 0:
 		s.Expires = time.Now().Add(failureLife)

@@ -56,9 +56,14 @@ func (t *taking) standingByTime(c candidate) standing {
 		return doubtful
 	}
 	hasFolderChanged := slices.ContainsFunc(c.absent, func(path string) bool { return t.routes.lastChangeAt(path, filepath.Dir(module.Olean)) >= earliest })
+	// The outputs are those of today's text, but the trace and the artifact cache may file them under the earlier one.
+	isUnsteady := justCompiled && t.changedSinceBegan(module, now.Source.Stamp)
 	for _, file := range now.Files {
 		_, changed := t.lastChange(module, file.Stamp)
-		if changed >= earliest {
+		// A target may write it in every build, too shortly before the compile for the times to tell.
+		if _, isMade := t.targets.Observed.Made[t.routes.to(file.Stamp.Path).end]; changed >= earliest && isMade && changed-earliest < tick {
+			isUnsteady = true
+		} else if changed >= earliest {
 			return doubtful
 		}
 		if !c.isPrecious && !file.Stamp.Exists() {
@@ -66,8 +71,7 @@ func (t *taking) standingByTime(c candidate) standing {
 		}
 	}
 	switch {
-	// The outputs are those of today's text, but the trace and the artifact cache may file them under the earlier one.
-	case justCompiled && t.changedSinceBegan(module, now.Source.Stamp):
+	case isUnsteady:
 		return unsteady
 	case hasFolderChanged || moved >= first:
 		return folderChanged

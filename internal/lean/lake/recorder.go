@@ -16,8 +16,11 @@ import (
 type CompileRecorder struct {
 	// HasSeen is false if the system let us see nothing.
 	HasSeen   bool
+	Targets   *TargetRecord
 	toolchain []string
-	// bySetup holds the compiles by their setup files, and byOutput the links by the name of what they make.
+	// nativeOutputs holds what nativeOutput gave for each job.
+	nativeOutputs map[string]string
+	// bySetup holds the compiles by their setup files, and byOutput the runs of a C compiler or a linker by what they make.
 	bySetup  map[string]*compile
 	byModule map[leanname.Name][]*compile
 	byOutput map[string]*fileaccess.Record
@@ -34,6 +37,7 @@ func NewCompileRecorder(toolchain *Toolchain) *CompileRecorder {
 	return &CompileRecorder{
 		byModule: map[leanname.Name][]*compile{}, toolchain: toolchain.Folders(),
 		bySetup: map[string]*compile{}, byOutput: map[string]*fileaccess.Record{},
+		Targets: newTargetRecord(), nativeOutputs: map[string]string{},
 	}
 }
 
@@ -44,7 +48,9 @@ func (r *CompileRecorder) See(event fileaccess.Event) {
 		return
 	}
 	if setup == "" {
-		r.seeLink(event)
+		if r.seeLink(event); !r.isLakesOwn(event.Job) {
+			r.Targets.see(event)
+		}
 		return
 	}
 	c := r.bySetup[setup]
@@ -62,9 +68,29 @@ func (r *CompileRecorder) See(event fileaccess.Event) {
 	}
 }
 
+// isLakesOwn reports whether a job makes native code of modules.
+func (r *CompileRecorder) isLakesOwn(job []string) bool {
+	line := strings.Join(job, " ")
+	output, isKnown := r.nativeOutputs[line]
+	if !isKnown {
+		output = nativeOutput(job)
+		r.nativeOutputs[line] = output
+	}
+	return output != "" || len(job) > 1 && strings.HasSuffix(job[1], ".setup.json")
+}
+
+// NativeOutputs returns the object files of modules that the build tried to make, and what it tried to link from such.
+func (r *CompileRecorder) NativeOutputs() map[string]bool {
+	outputs := map[string]bool{}
+	for _, output := range r.nativeOutputs {
+		outputs[filepath.Clean(output)] = true
+	}
+	return outputs
+}
+
 func (r *CompileRecorder) seeLink(event fileaccess.Event) {
 	output := valueOf("-o", event.Job)
-	if output == "" || slices.Contains(event.Job, "-c") || event.Path == output || event.Path == output+".rsp" {
+	if output == "" || event.Path == output || event.Path == output+".rsp" {
 		return
 	}
 	if r.byOutput[output] == nil {
@@ -73,7 +99,7 @@ func (r *CompileRecorder) seeLink(event fileaccess.Event) {
 	r.byOutput[output].Add(event)
 }
 
-// LinkOf returns the record of the link that made a file, or nil.
+// LinkOf returns the record of the C compile or the link that made a file, or nil.
 func (r *CompileRecorder) LinkOf(output string) *fileaccess.Record {
 	for path, record := range r.byOutput {
 		if isSameEntry(path, output) {

@@ -1,0 +1,141 @@
+package snapshot
+
+// A custom target is any code, and Lake knows only the inputs that it declares. So the user's targets are judged together, by a
+// full run: an observed build in which each one ran, and found nothing of an earlier build. Their results are believed
+// while all that this run read and made is the same.
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"formal/internal/engine/cache"
+	"formal/internal/lean/lake"
+	"formal/internal/sys/lists"
+)
+
+// targetLedger holds the last targetRun, under an empty name.
+const targetLedger = ".lake/formal-targets"
+
+// maxTargetRuns allows for a few builds that only find what is left over, and for each compile of a module that a target waits for.
+const maxTargetRuns = 3 * maxRebuilds
+
+// targetAttempts is what this audit has done about the targets.
+type targetAttempts struct {
+	// isDue says that the next build is to be a full run, and wasDue that the last was. count says how many were.
+	isDue, wasDue bool
+	count         int
+	// result is that of the last full run. serving holds its inputs, if it may be used in this audit though it is not believed.
+	result, serving string
+	// leftovers holds what a full run must not find, and putBack those that came back after the last build.
+	leftovers []string
+	putBack   map[string]bool
+}
+
+// judgeTargets decides whether the targets must run again.
+func (t *taking) judgeTargets(ctx context.Context, candidates []candidate) error {
+	if !t.runsUsersTargets() {
+		t.targets = targetRun{}
+		return nil
+	}
+	if inputs, key := t.keysOfTargets(); key == t.targets.Key || inputs == t.targetAttempts.serving {
+		return nil
+	}
+	leftovers, changed := t.newLeftoverFinder(ctx, candidates), "what they find in the build folder"
+	t.targets.Key = ""
+	if t.wasObserved {
+		isFull, found := t.readTargetRun(leftovers)
+		switch {
+		case isFull && found.standing == doubtful && !found.isOwn:
+			changed = found.path
+		case isFull && t.acceptTargetRun(found):
+			return nil
+		}
+	}
+	return t.runTargetsAgain(leftovers, changed)
+}
+
+func (t *taking) runsUsersTargets() bool { return len(t.ownJobs) > 0 && t.packages.defineTargets() }
+
+// keysOfTargets returns a digest of what the last run would start from today, and one that also covers what it made.
+func (t *taking) keysOfTargets() (inputs, key string) {
+	run := &t.targets
+	run.Observed = run.Observed.today("", placeOf(t.Root, t.packages[0].Lakefile()), t.book.digests)
+	for _, path := range run.Observed.watched(t.Toolchain) {
+		t.alsoRead[path] = true
+	}
+	packages := lists.Map(t.packages, func(p configuredPackage) string { return p.compiled + p.Revision })
+	traces := t.book.digests.ofAll(lists.Map(run.Products, lake.TraceFile))
+	inputs = cache.Key(slices.Concat(packages, t.ownJobs, traces, run.Observed.digests())...)
+	made := slices.Sorted(maps.Keys(run.Observed.Made))
+	run.Settled = t.book.settled(append(run.Observed.digestedFiles(), lists.Map(made, t.book.digests.of)...))
+	return inputs, cache.Key(append(lists.Map(made, func(path string) string {
+		content, _ := t.contentAt(path)
+		return nearestEntry(path) + content
+	}), inputs)...)
+}
+
+// acceptTargetRun reports whether a full run may be used. A file among the sources may have been replaced after a target
+// wrote it, as by a checkout, and a target may write what it reads. Only a second run with the same result rules that out.
+func (t *taking) acceptTargetRun(found interference) bool {
+	inputs, key := t.keysOfTargets()
+	seen, result, isSteady := t.targets.Observed, []string(nil), found.standing == current
+	for _, path := range slices.Sorted(maps.Keys(seen.Made)) {
+		if content := seen.Made[path]; content != "" && !t.buildFolders.hold(path) {
+			result, isSteady = append(result, path, content), false
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(seen.Files)) {
+		if file := seen.Files[path]; file.IsRead {
+			result = append(result, path, file.Digest.SHA256)
+		}
+	}
+	a := &t.targetAttempts
+	last := a.result
+	switch a.result = cache.Key(result...); {
+	// After a failure, some targets may not have been reached.
+	case seen.Place == "" || len(t.build.Failures) > 0:
+	case isSteady || a.result == last:
+		t.targets.Key = key
+	case last == "":
+		return false
+	}
+	a.serving = inputs
+	return true
+}
+
+// runTargetsAgain makes the next build a full run. changed is the reason.
+func (t *taking) runTargetsAgain(leftovers *leftoverFinder, changed string) error {
+	a := &t.targetAttempts
+	if a.count++; a.count > maxTargetRuns {
+		return fmt.Errorf("the lakefile's targets ran %d times, and %s changed each time\n  stop what changes it, or run `lake clean`, then run this again", maxTargetRuns, changed)
+	}
+	a.isDue, a.serving, t.targets.Key = true, "", ""
+	for _, product := range t.targets.Products {
+		if err := t.setProductAside(product); err != nil {
+			return err
+		}
+		t.ArtifactCache.Discard(product)
+	}
+	for _, path := range slices.Concat(t.targets.Products, slices.Collect(maps.Keys(t.targets.Observed.Made))) {
+		if top := leftovers.top(path); top != "" {
+			a.leftovers = append(a.leftovers, top)
+		}
+	}
+	a.leftovers = lists.SortedSet(a.leftovers)
+	return nil
+}
+
+func (t *taking) readTargetLedger() {
+	t.targets = readEntries[targetRun](t.Root, targetLedger)[""]
+	t.book.remember(t.targets.Settled)
+}
+
+// writeTargetLedger keeps the last run through an audit that builds no target.
+func (t *taking) writeTargetLedger() error {
+	if !t.runsUsersTargets() {
+		return nil
+	}
+	return updateEntries(t.Root, targetLedger, map[string]targetRun{"": t.targets})
+}
