@@ -24,19 +24,16 @@ private def leadsToImportedField (view : View) (scope : Scope) (field : String) 
   let beside ← heirs.flatMapM fun heir => return (← getStructureResolutionOrder heir).toList.dropWhile (· != type)
   return (behind ++ beside).any (hasImportedField view scope field)
 
-/-- Refuses a name of the package that Lean would find as this field of an imported type for which `counts` holds. -/
-def refuseMember (view : View) (scope : Scope) (field : String) (counts : Name → MetaM Bool) (objection : String) : MetaM Unit := do
+/-- Where the receiver cannot be told, this refuses a field that the package captures for any imported type. -/
+private def refuseCapturableField (view : View) (scope : Scope) (field : String) : MetaM Unit := do
   let aliases := view.ownAliases.values.flatten.filter (lastPart? · == some field)
   for member in (view.names.own.get.getD field []).filter view.env.contains ++ aliases do
     let spelt := (privateToUserName member).modifyBase (·.getPrefix)
     let spaces := spelt :: scope.opens.toList.map (spelt.replacePrefix · .anonymous)
-    if ← ((spaces.flatMap fun space => space :: view.names.privateImports.get.getD space []).filter view.isImported).anyM counts then
+    let types := (spaces.flatMap fun space => space :: view.names.privateImports.get.getD space []).filter view.isImported
+    if ← types.anyM (leadsToImportedField view scope field) then
       if view.isUnimported member then view.noteUnimported
-      throwCapture view s!"the package's `{member}` {objection}"
-
-/-- Where the receiver cannot be told, this refuses a field that the package captures for any imported type. -/
-private def refuseCapturableField (view : View) (scope : Scope) (field : String) : MetaM Unit :=
-  refuseMember view scope field (leadsToImportedField view scope field) "could take the place of an imported field; write the function in full"
+      throwCapture view s!"the package's `{member}` could take the place of an imported field; write the function in full"
 
 /--
 Refuses a field of the package in the namespace of an imported type, if the imports have one there or in a later namespace.
@@ -62,7 +59,7 @@ private def refuseCapturedWord (view : View) (scope : Scope) (stx : Syntax) (nam
     let meant := (← importedName view scope stx.getId).map (·.1)
     unless meant.isEmpty || meant.contains name do throwCapture view s!"the package's `{name}` takes the place of an imported name"
 
-def partsOfName (stx : Syntax) : List String := stx.getId.eraseMacroScopes.components.map (·.toString (escape := false))
+private def partsOfName (stx : Syntax) : List String := stx.getId.eraseMacroScopes.components.map (·.toString (escape := false))
 
 /-- Judges the name that a function starts with. It returns whether Lean may try several meanings for that, and the fields that follow it. -/
 private partial def judgeHead (view : View) (scope : Scope) (stx : Syntax) : MetaM (Bool × List String) := do

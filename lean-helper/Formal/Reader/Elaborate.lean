@@ -1,5 +1,6 @@
 import Formal.Reader.Coercions
 import Formal.Reader.HiddenInstances
+import Formal.Reader.SecondReading
 import Formal.Reader.Ties
 /-!
 Elaborates a text, and goes through what the elaborator noted on the way: each lookup, and each variable that became an instance.
@@ -33,14 +34,16 @@ structure Elaborated where
 def elaborate (view : View) (scope : Scope) (stx : Syntax) : MetaM Elaborated := TermElabM.run' (ctx := termContext) do
   let patterns := refuseCapturedPattern view scope
   modifyEnv (prepend termElabAttribute ``Term.explicit patterns ∘ prepend termElabAttribute ``Term.app patterns ∘ withOverloadRules view)
-  modifyEnv (prepend termElabAttribute ``Term.open (refuseOpen view) ∘ withTieRules view scope)
+  modifyEnv (prepend termElabAttribute ``Term.open (refuseOpen view))
+  let hasTie ← IO.mkRef false
+  modifyEnv (withTieRule view scope fun _ _ _ => hasTie.set true *> throwUnsupportedSyntax)
   let (term, trees) ← withNotes { note := refuseCapturedName view scope, node := refuseCaptureInNode view scope } do
     instantiateMVars (← levelMVarToParam (← complete (← elabStatement stx)))
   let notes ← notesIn trees
   notes.forM (refuseCapturedName view scope ·)
   if term.hasMVar || term.hasFVar || term.hasSyntheticSorry then throwError "the text leaves a part of the statement undetermined"
   if hasPatterns (← getEnv) term then notes.forM (refuseConstructorAsVariable view scope stx ·)
-  refuseTies view scope (elabStatement stx) term trees
+  if ← hasTie.get then refuseTies view scope (elabStatement stx) term
   let hidden ← hiddenInstances view trees
   let confirm := do
     unless hidden.isEmpty do refuseOverridingVariables view scope (hidden.map (·.2.2)) term

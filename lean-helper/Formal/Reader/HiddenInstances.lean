@@ -34,7 +34,6 @@ private def namesClass (view : View) (parts : Array TermInfo) (type : Expr) («c
       pure (name == «class») <||> pure (!view.declares name) <&&>
         forallTelescope (← inferType head) fun parameters _ => return (← isClass? (mkAppN head parameters)) == some «class»
 
-/-- A way to decide a proposition is left out, since it changes no meaning. -/
 def hiddenInstances (view : View) (trees : PersistentArray InfoTree) : MetaM HiddenInstances := do
   let (_, binders) ← (collectBinders trees).run {}
   let mut seen : Std.HashSet FVarId := {}
@@ -48,7 +47,7 @@ def hiddenInstances (view : View) (trees : PersistentArray InfoTree) : MetaM Hid
       let some className ← withLCtx part.lctx #[] (isClass? type) | continue
       let isNamed := (binders.getD bound.fvarId #[]).anyM fun (written, tree) => withLCtx part.lctx #[] do
         pure (isWritten written && (← instantiateMVars written.expr) == type) <&&> do namesClass view (termsOf (← notesIn (.push {} tree))) type className
-      unless ← pure (className == ``Decidable) <||> isNamed do hidden := hidden.push (HiddenInstances.entry bound className)
+      unless ← isNamed do hidden := hidden.push (HiddenInstances.entry bound className)
   return hidden
 
 end Formal.Reader

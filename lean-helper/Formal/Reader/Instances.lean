@@ -11,10 +11,18 @@ def withoutHints (view : View) : MetaM Unit := do
     | _ => unificationHintExtension.getState view.imported
   modifyEnv (unificationHintExtension.modifyState · fun _ => imported)
 
+/-- The same term, with each proposition decided in the classical way. -/
+private def decidedClassically (term : Expr) : MetaM Expr := transform term (skipConstInApp := true) fun e => do
+  unless e.isApp || e.isConst || e.isFVar do return .continue
+  forallTelescopeReducing (← inferType e) fun xs type => do
+    let_expr Decidable p := type | return .continue
+    return .continue (← mkLambdaFVars xs (.app (.const ``Classical.propDecidable []) p))
+
 /-- Equality by the definitions themselves. A hint or a `_sunfold` is only the package's word for what they come to. -/
 def sameMeaning (view : View) (a b : Expr) : MetaM Bool := pure (a == b) <||> withoutModifyingEnv do
   withoutHints view *> resetCache
-  withOptions (·.set `smartUnfolding false) (withDefault (isDefEq a b))
+  withOptions (·.set `smartUnfolding false) <| withDefault do
+    isDefEq a b <||> pure (!view.decisionInstances.isEmpty) <&&> do isDefEq (← decidedClassically a) (← decidedClassically b)
 
 def sameInstance (view : View) (a b : Expr) : MetaM Bool := withNewMCtxDepth (sameMeaning view a b)
 

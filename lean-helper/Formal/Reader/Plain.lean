@@ -8,8 +8,9 @@ def termContext : Term.Context := { declName? := some `_formal_statement, errToS
 def withoutCoercions (view : View) : MetaM Unit := eraseInstances (view.ownCoercions.map (·.1))
 
 /-- Leaves of the package only its names, and the instances that cannot change what the imports mean. -/
-def makePlain (view : View) : MetaM Unit := do
+def makePlain (view : View) (keepsDecisions := false) : MetaM Unit := do
   withoutHints view *> withoutCoercions view *> eraseInstances view.outwardInstances
+  unless keepsDecisions do eraseInstances view.decisionInstances
   modifyEnv (defaultInstanceExtension.setState · (defaultInstanceExtension.getState view.imported))
 
 /-- Variables that Lean takes for instances, though the text does not name their class. Each has its place, name and class, which are the same in any reading. -/

@@ -52,7 +52,7 @@ def castsImportedTypes (declares : Name → Bool) (problem : Expr) : MetaM Bool 
 inductive Role where
   /-- Nothing, where the text has no type of the package. -/
   | inward
-  /-- A way to decide a proposition. It can lead a search astray, or make `b = p` the equivalent `b = decide p`. -/
+  /-- A way to decide a proposition. Any two answers are equal, but it can lead a search astray, or give Lean a coercion to `Bool`. -/
   | decision
   | outward
   /-- With the package's types that it leads from and to, where they are the package's. The anonymous name stands for several. -/
@@ -105,7 +105,7 @@ def roleOf (declares isRetagged : Name → Bool) (instances : Array Name) (name 
     OptionT.mk do if ← isVariableType type then return none else return (← ownConstants declares type)[0]?
   if leadingClasses.contains filedUnder then return if (← own? problem.getAppArgs[0]!).isSome then .leading else .coercion none none
   if followingClasses.contains filedUnder then return .coercion (← own? problem.getAppArgs[0]!) (← own? problem.appArg!)
-  if ← isOwnProblem declares problem then return .inward
+  if ← isOwnProblem declares problem (nested := filedUnder == ``Decidable) then return .inward
   if ← castsImportedTypes declares problem then return .coercion none none
   return if filedUnder == ``Decidable then .decision else .outward
 

@@ -25,6 +25,14 @@ structure Reading where
   term : Expr
   env : Environment
 
+/-- The term, with the value of each matcher that reading it declared. -/
+private partial def Reading.closed (view : View) (reading : Reading) : Expr := reading.term.replace fun
+  | .const name levels => do
+    guard (!view.env.contains name)
+    let declared@(.defnInfo _) ← reading.env.find? name | none
+    return closed view { reading with term := declared.instantiateValueLevelParams! levels }
+  | _ => none
+
 /-- Elaborates until no instance of the package overrides the imports, unless the text names it. Without `confirms`, only a hidden instance makes it check the parts. -/
 private partial def readSyntax (view : View) (scope : Scope) (confirms : Bool) (stx : Syntax) (erased : Array Name := #[]) : MetaM Reading := withoutModifyingEnv do
   let env ← getEnv
@@ -71,7 +79,14 @@ private partial def readOverloaded (view : View) (scope : Scope) (stages : List 
 
 def withoutAliases (view : View) : MetaM Unit := modifyEnv (Lean.aliasExtension.setState · (Lean.aliasExtension.getState view.imported))
 
-private def declarationsOnly (view : View) : MetaM Unit := makePlain view *> withoutAliases view
+/-- Reads with the package's declarations alone. If that decides a proposition, Lean would have taken the package's way to do so, which is equal. -/
+private def readPlainly (view : View) (scope : Scope) (stx : Syntax) : MetaM Reading := do
+  let readWith (decisions : Bool) := withoutModifyingEnv (makePlain view decisions *> withoutAliases view *> readSyntax view scope false stx)
+  let reading ← readWith false
+  let decides (name : Name) := (reading.env.find? name).any (·.type.getUsedConstants.any [``Decidable, ``DecidableEq, ``DecidableRel, ``DecidablePred].contains)
+  unless !view.decisionInstances.isEmpty && reading.term.getUsedConstants.any decides do return reading
+  let .ok other ← attempt (readWith true) | return reading
+  return if ← sameMeaning view (other.closed view) (reading.closed view) then other else reading
 
 private def prepare (view : View) (scope : Scope) (overloads : Bool) (stx : Syntax) : MetaM Syntax := do
   bindImportedNames view scope overloads (← disarm (fun node => (ownCategory? view node.getKind).isSome || !node.getHeadInfo matches .original ..) stx)
@@ -87,7 +102,7 @@ private def readIn (view : View) (scope : Scope) (text : String) : MetaM (Except
     let addsMore := !view.ownInstances.isEmpty || !view.ownAliases.isEmpty
     let withHints := withoutCoercions view :: coercionChoices view
     let stages := withHints.map (withoutHints view *> ·)
-    let outcome ← firstReading <| [#[], view.decisionInstances].eraseDups.map (declarationsOnly view *> eraseInstances · *> readSyntax view scope false plain) ++
+    let outcome ← firstReading <| readPlainly view scope plain ::
       ((if addsMore then stages else []) ++ if view.hasOwnHints then withHints else []).map (· *> readWithInstances view scope plain)
     if let .ok reading := outcome then return reading
     let overloaded := withoutOverloadedPatterns (← prepare view scope true (← (withOverloads overloads parsed).run'))
@@ -95,14 +110,6 @@ private def readIn (view : View) (scope : Scope) (text : String) : MetaM (Except
     let withOverloads ← readOverloaded view scope stages overloaded
     -- The package may have brought about the tie, so that the imports seem to give no meaning.
     ofExcept (if ← hasTie.get then outcome else withOverloads)
-
-/-- The term, with the value of each matcher that reading it declared. -/
-private partial def Reading.closed (view : View) (reading : Reading) : Expr := reading.term.replace fun
-  | .const name levels => do
-    guard (!view.env.contains name)
-    let declared@(.defnInfo _) ← reading.env.find? name | none
-    return closed view { reading with term := declared.instantiateValueLevelParams! levels }
-  | _ => none
 
 /-- Lean opens the constant's namespace, and a reading does not. A text may not read as something else with the imports' scoped instances and notation there. -/
 private def refuseOtherReadingAtHome (view : View) (scope : Scope) (text : String) (reading : Reading) : MetaM Unit := do

@@ -107,7 +107,7 @@ private def elabNode (control : Control) (way : Way) (stx : Syntax) (expected? :
   return (term, own)
 
 /-- The same for a node each time that the macros around it are expanded. -/
-partial def fingerprint : Syntax → UInt64
+private partial def fingerprint : Syntax → UInt64
   | .node _ kind parts => parts.foldl (mixHash · <| fingerprint ·) (hash kind)
   | .ident info _ name meanings => hash (name.eraseMacroScopes, info.getPos?.map (·.byteIdx), meanings.map fun | .decl name _ | .namespace name => name)
   | leaf => hash (leaf.getPos?.map (·.byteIdx))
