@@ -20,6 +20,11 @@ private def elabStatement (stx : Syntax) : TermElabM Expr := do
   setLevelNames names.toList
   elabType stx
 
+private def elabWhole (stx : Syntax) : TermElabM Expr := do
+  let term ← instantiateMVars (← levelMVarToParam (← complete (← elabStatement stx)))
+  if term.hasMVar || term.hasFVar || term.hasSyntheticSorry then throwError "the text leaves a part of the statement undetermined"
+  return term
+
 /-- An `open` that a macro of the imports writes would bring back what a reading leaves out of the package. -/
 private def refuseOpen (view : View) : TermElab := fun _ _ => do
   unless view.ownParsers.isEmpty do throwUnsupportedSyntax
@@ -31,25 +36,30 @@ structure Elaborated where
   hasHiddenInstances : Bool
   confirm : MetaM Unit
 
-def elaborate (view : View) (scope : Scope) (stx : Syntax) : MetaM Elaborated := TermElabM.run' (ctx := termContext) do
-  let patterns := refuseCapturedPattern view scope
+/-- `isPlain` says that no instance of the package is in force that could spoil the reading with another meaning. -/
+def elaborate (view : View) (scope : Scope) (isPlain : Bool) (stx : Syntax) : MetaM Elaborated := do
+  let (patterns, hasTie) := (refuseCapturedPattern view scope, ← IO.mkRef false)
   modifyEnv (prepend termElabAttribute ``Term.explicit patterns ∘ prepend termElabAttribute ``Term.app patterns ∘ withOverloadRules view)
-  modifyEnv (prepend termElabAttribute ``Term.open (refuseOpen view))
-  let hasTie ← IO.mkRef false
-  modifyEnv (withTieRule view scope fun _ _ _ => hasTie.set true *> throwUnsupportedSyntax)
-  let (term, trees) ← withNotes { note := refuseCapturedName view scope, node := refuseCaptureInNode view scope } do
-    instantiateMVars (← levelMVarToParam (← complete (← elabStatement stx)))
+  modifyEnv (prepend termElabAttribute ``Term.open (refuseOpen view) ∘ withTieRule view scope fun _ _ _ => hasTie.set true *> throwUnsupportedSyntax)
+  let refuseOtherMeanings (hidden : HiddenInstances) (term? : Option Expr) : MetaM Unit := do
+    unless ← hasTie.get do return
+    refuseTies view scope (·.run' termContext) (elabWhole stx) term?
+    unless isPlain && hidden.isEmpty do refuseTies view scope (sparingly view hidden (recovers := false)) (elabWhole stx) term?
+  let before ← Meta.saveState
+  let watcher := { note := refuseCapturedName view scope, node := refuseCaptureInNode view scope }
+  -- The package may have made Lean prefer a meaning that fails later on.
+  let (term, trees) ← tryCatchRuntimeEx ((withNotes watcher (elabWhole stx)).run' termContext) fun failure =>
+    before.restore *> refuseOtherMeanings #[] none *> throw failure
   let notes ← notesIn trees
   notes.forM (refuseCapturedName view scope ·)
-  if term.hasMVar || term.hasFVar || term.hasSyntheticSorry then throwError "the text leaves a part of the statement undetermined"
   if hasPatterns (← getEnv) term then notes.forM (refuseConstructorAsVariable view scope stx ·)
-  if ← hasTie.get then refuseTies view scope (elabStatement stx) term
   let hidden ← hiddenInstances view trees
+  refuseOtherMeanings hidden term
   let confirm := do
     unless hidden.isEmpty do refuseOverridingVariables view scope (hidden.map (·.2.2)) term
     refuseChangedCoercions view hidden term trees
     -- The rules of `withNotes` are still there.
-    confirmReading view hidden (enableInfoTree *> elabStatement stx) term
+    confirmReading view hidden (enableInfoTree *> elabWhole stx) term
   return { term, hasHiddenInstances := !hidden.isEmpty, confirm }
 
 /-- As much of a text as Lean can determine, in its own way and sparingly. The rest stays a metavariable or a `sorry`. -/

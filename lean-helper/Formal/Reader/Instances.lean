@@ -22,7 +22,7 @@ private def decidedClassically (term : Expr) : MetaM Expr := transform term (ski
 def sameMeaning (view : View) (a b : Expr) : MetaM Bool := pure (a == b) <||> withoutModifyingEnv do
   withoutHints view *> resetCache
   withOptions (·.set `smartUnfolding false) <| withDefault do
-    isDefEq a b <||> pure (!view.decisionInstances.isEmpty) <&&> do isDefEq (← decidedClassically a) (← decidedClassically b)
+    isDefEq a b <||> do isDefEq (← decidedClassically a) (← decidedClassically b)
 
 def sameInstance (view : View) (a b : Expr) : MetaM Bool := withNewMCtxDepth (sameMeaning view a b)
 

@@ -36,7 +36,7 @@ private partial def Reading.closed (view : View) (reading : Reading) : Expr := r
 /-- Elaborates until no instance of the package overrides the imports, unless the text names it. Without `confirms`, only a hidden instance makes it check the parts. -/
 private partial def readSyntax (view : View) (scope : Scope) (confirms : Bool) (stx : Syntax) (erased : Array Name := #[]) : MetaM Reading := withoutModifyingEnv do
   let env ← getEnv
-  let { term, hasHiddenInstances, confirm } ← elaborate view scope stx
+  let { term, hasHiddenInstances, confirm } ← elaborate view scope (isPlain := !confirms) stx
   if let some name := term.getUsedConstants.find? view.isUnimported then throwError "unknown constant `{name}`"
   let overriding := (← overridingInstances view term).filter (!erased.contains ·)
   if overriding.isEmpty then

@@ -154,7 +154,7 @@ def sparingly {α} (view : View) (hidden : HiddenInstances) (recovers : Bool) (e
 /-- Refuses `term` unless `elaborate` also gives it sparingly. -/
 def confirmReading (view : View) (hidden : HiddenInstances) (elaborate : TermElabM Expr) (term : Expr) : MetaM Unit := do
   let outcome ← attempt <| sparingly view hidden (recovers := false) do
-    let second ← complete (← elaborate)
+    let second ← elaborate
     if ← sameMeaning view second term then return none else return some (toString (← withOptions (·.set `pp.numericTypes true) (ppExpr second)))
   match outcome with
   | .ok none => return

@@ -40,8 +40,8 @@ private structure Path where
   /-- How many options each has had so far. -/
   met : Array Nat := #[]
   last : Syntax := .missing
-  /-- Says that a meaning is only being tried out. -/
-  isTrial := false
+  /-- Is set while a meaning is only being tried out, and says whether that has met another tie. -/
+  trial : Option Bool := none
 
 /-- The next path in a search by depth. One that failed early has met no later ties, so those are skipped. -/
 private def Path.next? (path : Path) : Option Path := do
@@ -49,32 +49,47 @@ private def Path.next? (path : Path) : Option Path := do
   let place ← (Array.range taken.size).findRev? fun i => taken[i]! + 1 < path.met[i]!
   return { planned := (taken.take place).push (taken[place]! + 1) }
 
-private def isPutOff (path : IO.Ref Path) (expected? : Option Expr) (meaning : Syntax) : TermElabM Bool := do
-  let (saved, before) := (← Term.saveState, ← path.modifyGet fun path => (path, { path with isTrial := true }))
-  try elabTerm meaning expected? (catchExPostpone := false) *> pure false
-  catch failure => return if let .internal id _ := failure then id == postponeExceptionId else false
+private inductive Outcome | possible | putOff | impossible
+  deriving BEq
+
+/-- A meaning that fails with Lean's choice at a tie inside it may not with another. -/
+private def tryOut (path : IO.Ref Path) (expected? : Option Expr) (meaning : Syntax) : TermElabM Outcome := do
+  let (saved, before) := (← Term.saveState, ← path.modifyGet fun path => (path, { path with trial := some false }))
+  try elabTerm meaning expected? (catchExPostpone := false) *> pure .possible
+  catch failure =>
+    if let .internal id _ := failure then
+      if id == postponeExceptionId then return .putOff
+    return if (← path.get).trial == some true then .possible else .impossible
   finally saved.restore *> path.set before
 
-/-- Lean puts a tie off if any meaning asks for that, and the package may have brought that one so far. A structure instance asks at once. -/
+/--
+Takes the path's option at a tie. One more option is to wait: Lean puts a tie off if any meaning asks for that, and in a term
+that can no longer be put off, it tries again after an error. A structure instance only asks for its type.
+-/
 private def follow (path : IO.Ref Path) (meanings : Array Syntax) : TermElab := fun stx expected? => do
-  if (← path.get).isTrial then throwUnsupportedSyntax
+  if (← path.get).trial.isSome then path.modify ({ · with trial := some true }) *> throwUnsupportedSyntax
+  throwLoggedError
   if meanings.any (·.isOfKind ``Parser.Term.structInst) then tryPostponeIfNoneOrMVar expected?
-  let mayWait ← pure (← read).mayPostpone <&&> meanings.anyM (isPutOff path expected?)
+  let outcomes ← meanings.mapM (tryOut path expected?)
+  let options := ((meanings.zip outcomes).filter (·.2 == .possible)).map (·.1)
+  let mayPostpone := (← read).mayPostpone
+  let mayWait := !mayPostpone || outcomes.contains .putOff
   let option ← path.modifyGet fun path =>
-    (path.planned.getD path.met.size 0, { path with met := path.met.push (meanings.size + mayWait.toNat), last := stx })
-  meanings[option]?.elim throwPostpone (elabTerm · expected? (catchExPostpone := false))
+    (path.planned.getD path.met.size 0, { path with met := path.met.push (options.size + mayWait.toNat), last := stx })
+  if let some meaning := options[option]? then elabTerm meaning expected? (catchExPostpone := false)
+  else if mayWait && mayPostpone then throwPostpone else throwError "no meaning is taken"
 
 private def maxReadings := 500
 
-/-- Refuses `term`, which `elaborate` gave, if another choice of meanings gives another term. -/
-def refuseTies (view : View) (scope : Scope) (elaborate : TermElabM Expr) (term : Expr) : MetaM Unit := do
+/-- Refuses a text if some choice of meanings gives another term than `term?`, which is what Lean's own choice gave. `run` sets up one elaboration. -/
+def refuseTies (view : View) (scope : Scope) (run : TermElabM Bool → MetaM Bool) (elaborate : TermElabM Expr) (term? : Option Expr) : MetaM Unit := do
   let path ← IO.mkRef { planned := #[] : Path }
   for _ in [:maxReadings] do
-    let isSame ← attempt <| TermElabM.run' (ctx := termContext) do
+    let isSame ← attempt do
       modifyEnv (withTieRule view scope (follow path))
-      sameMeaning view (← complete (← elaborate)) term
+      run do let other ← elaborate; term?.elim (pure false) (sameMeaning view other ·)
     if isSame matches .ok false then
-      throwCapture view s!"it reads with more than one of the imported meanings of `{(← path.get).last.prettyPrint}`, or of an earlier name; write the name in full"
+      throwCapture view s!"its meaning depends on which imported `{(← path.get).last.prettyPrint}` is meant, or on such a name before that; write the name in full"
     let some next := (← path.get).next? | return
     path.set next
   throwCapture view s!"its names have more than {maxReadings} combinations of imported meanings; write them in full"
