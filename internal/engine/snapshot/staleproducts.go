@@ -50,6 +50,9 @@ func (t *taking) findStaleProducts(ctx context.Context, candidates []candidate) 
 		// Its trace holds the hash that an input should have had.
 		case slices.ContainsFunc(p.inputs, func(input string) bool { return isDiscarded[t.routes.to(input).end] }):
 			s = stale
+		// Only a link in a full run shows that Lake makes such a file first.
+		case t.targetAttempts.isDue && t.linksUnnamedProduct(p):
+			s = stale
 		case isOurs:
 			s = t.standingOfOurs(p, now.Observed)
 		// A git dependency's is believed when it is first seen.
@@ -68,6 +71,17 @@ func (t *taking) findStaleProducts(ctx context.Context, candidates []candidate) 
 		}
 	}
 	return paths, hasNewTarget, nil
+}
+
+// linksUnnamedProduct reports whether a link read a file of a target's that its trace does not name.
+func (t *taking) linksUnnamedProduct(p product) bool {
+	named := lists.Map(p.inputs, func(input string) string { return t.routes.to(input).end })
+	for path, file := range p.linked.Files {
+		if path = t.routes.to(path).end; file.IsRead && t.targets.Observed.Made[path] != "" && !slices.Contains(named, path) {
+			return true
+		}
+	}
+	return false
 }
 
 func (t *taking) readProductLedger() {
