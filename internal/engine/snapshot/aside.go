@@ -4,13 +4,13 @@ package snapshot
 // Anything else may hold someone's work, so it is moved aside while Lake runs.
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -30,15 +30,23 @@ type leftoverFinder struct {
 	t      *taking
 }
 
-func (t *taking) newLeftoverFinder(ctx context.Context, candidates []candidate) *leftoverFinder {
+func (t *taking) newLeftoverFinder(candidates []candidate) *leftoverFinder {
 	f := &leftoverFinder{origins: t.originsOf(t.compilesOfLean(candidates), nil), spared: map[string]bool{}, tops: map[string]string{}, t: t}
 	f.spare(slices.Concat(t.buildFolders.folders, t.buildFolders.homes))
 	f.isKept = func(path string) bool {
-		isAuditors := strings.HasPrefix(filepath.Base(path), "formal") && slices.Contains(t.buildFolders.folders, filepath.Dir(path))
 		return f.spared[path] || f.folders[path] || len(f.makers[path])+len(f.outputs[family(path)]) > 0 && lake.TraceOfProduct(lake.ProductOf(path)) == nil ||
-			f.isConfiguration(path) || isAuditors || !t.mayBeUsersProduct(path) || isTracked(ctx, path)
+			f.isConfiguration(path) || t.isAuditors(path) || !t.mayBeUsersProduct(path) || t.tracked()[path]
 	}
 	return f
+}
+
+var auditorsFile = regexp.MustCompile(`^formal(?:\.lock|-(?:aside|edit\.lock|lakefiles|products|replaced|report\.json|sources|targets))$`)
+
+// isAuditors reports whether a real path is one of this program's own in a build folder, or lies in such.
+func (t *taking) isAuditors(path string) bool {
+	folder := t.buildFolders.around(path)
+	top, _, _ := strings.Cut(strings.TrimPrefix(path, folder+string(filepath.Separator)), string(filepath.Separator))
+	return folder != "" && auditorsFile.MatchString(top)
 }
 
 // spare takes paths that are no leftovers, nor are the folders around them.
@@ -69,15 +77,13 @@ func (t *taking) withoutLeftovers(build func() error) (err error) {
 	}
 	folders, a := buildFoldersOf(t.Packages(t.finder.Layout), t.finder.Layout), &t.targetAttempts
 	a.wasDue, a.isDue = a.isDue, false
-	if _, err = folders.putLeftoversBack(); err == nil && a.wasDue {
+	if err = t.putLeftoversBack(folders); err == nil && a.wasDue {
 		err = t.moveLeftoversAside()
 	}
 	if err == nil {
 		err = build()
 	}
-	var failure error
-	a.putBack, failure = folders.putLeftoversBack()
-	return errors.Join(err, failure)
+	return errors.Join(err, t.putLeftoversBack(folders))
 }
 
 // leftBy returns what a program of the last build has left, without the leftovers that came back into its folders.
@@ -104,7 +110,7 @@ func (t *taking) moveLeftoversAside() error {
 	}
 	for _, path := range leftovers {
 		folder := t.buildFolders.around(path)
-		if err := moveMissing(path, filepath.Join(folder, asideFolder, path[len(folder):]), map[string]bool{}); err != nil {
+		if err := t.moveMissing(path, filepath.Join(folder, asideFolder, path[len(folder):])); err != nil {
 			return fmt.Errorf("moving %s aside while its target runs again: %w", path, err)
 		}
 	}
@@ -112,18 +118,18 @@ func (t *taking) moveLeftoversAside() error {
 }
 
 // putLeftoversBack returns each that the build has not made again. It also undoes what an audit left that was killed.
-func (b buildFolders) putLeftoversBack() (moved map[string]bool, err error) {
-	moved = map[string]bool{}
+func (t *taking) putLeftoversBack(b buildFolders) (err error) {
+	t.targetAttempts.putBack = map[string]bool{}
 	for _, folder := range b.folders {
-		if failure := moveMissing(filepath.Join(folder, asideFolder), folder, moved); failure != nil {
+		if failure := t.moveMissing(filepath.Join(folder, asideFolder), folder); failure != nil {
 			err = errors.Join(err, fmt.Errorf("putting back what is in %s: %w", filepath.Join(folder, asideFolder), failure))
 		}
 	}
-	return moved, err
+	return err
 }
 
-// moveMissing moves a file or a folder, if there is one, and notes the new paths. Where something is in the way, that stays and its namesake goes.
-func moveMissing(from, to string, moved map[string]bool) error {
+// moveMissing moves a file or a folder, if there is one. What is in the way stays, and if that differs, the other is kept as a copy.
+func (t *taking) moveMissing(from, to string) error {
 	source, err := os.Lstat(from)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -132,19 +138,24 @@ func moveMissing(from, to string, moved map[string]bool) error {
 	switch {
 	case err != nil:
 		return err
-	case absent != nil:
-		moved[to] = true
+	case errors.Is(absent, fs.ErrNotExist):
+		t.targetAttempts.putBack[to] = true
 		return errors.Join(os.MkdirAll(filepath.Dir(to), 0o777), os.Rename(from, to))
-	case source.IsDir() && !target.IsDir():
-		return os.RemoveAll(from)
 	case source.IsDir():
-		entries, err := os.ReadDir(from)
+		// Its entries are in the way of a file, as much as it is.
+		if absent != nil || !target.IsDir() {
+			to = filepath.Join(t.Root, copiesFolder, filepath.Base(to))
+		}
+		var entries []fs.DirEntry
+		entries, err = os.ReadDir(from)
 		for _, entry := range entries {
-			err = errors.Join(err, moveMissing(filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name()), moved))
+			err = errors.Join(err, t.moveMissing(filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name())))
 		}
-		if err != nil {
-			return err
-		}
+	case source.Mode().IsRegular() && t.book.digests.of(from).SHA256 != t.book.digests.of(to).SHA256:
+		err = copyFile(from, t.copyOf(to, ""))
+	}
+	if err != nil {
+		return err
 	}
 	return os.Remove(from)
 }

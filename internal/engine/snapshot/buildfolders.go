@@ -1,10 +1,14 @@
 package snapshot
 
 import (
+	"context"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"formal/internal/lean/lake"
+	"formal/internal/sys/git"
+	"formal/internal/sys/lists"
 )
 
 // buildFolders says which files belong to builds. All its paths are real.
@@ -43,4 +47,18 @@ func (b buildFolders) around(path string) (deepest string) {
 		}
 	}
 	return deepest
+}
+
+// trackedFiles returns those in the folders that git tracks, and the folders around them.
+func (b buildFolders) trackedFiles(ctx context.Context, isUsers func(folder string) bool) map[string]bool {
+	tracked := map[string]bool{}
+	for _, folder := range lists.Filter(b.folders, isUsers) {
+		names, _ := git.Run(ctx, folder, "ls-files", "-z")
+		for name := range strings.SplitSeq(string(names), "\x00") {
+			for path := filepath.Join(folder, name); name != "" && !tracked[path] && b.hold(path); path = filepath.Dir(path) {
+				tracked[path] = true
+			}
+		}
+	}
+	return tracked
 }

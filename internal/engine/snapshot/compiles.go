@@ -40,6 +40,10 @@ func (t *taking) compilesOfLean(candidates []candidate) (all []compile) {
 	modules := outputsByName(candidates)
 	for _, c := range candidates {
 		own := compileOf(c.Module, c.now.Observed, slices.Clone(lakefiles))
+		// Lake leaves a target with no inputs out of the trace.
+		if t.packages.around(c.Module).hasExtraTargets {
+			own.after = append(own.after, anyTarget)
+		}
 		for _, at := range c.Imports {
 			own.after = append(own.after, t.snapshot.Modules[at].Name.String())
 		}
@@ -105,12 +109,12 @@ func (o order) predecessors(name string) map[string]bool {
 	return found
 }
 
-// foundBy returns what a compile came upon in build folders, by real paths, and whether it read each.
+// foundBy returns what a compile came upon in build folders, or among the files of targets, by real paths, and whether it read each.
 // That includes the links on its way, and the entries of a folder that it listed.
 func (t *taking) foundBy(seen observation, named ...string) map[string]bool {
 	found := map[string]bool{}
 	add := func(path string, isRead bool) {
-		if t.buildFolders.hold(path) && nearestEntry(path) == path {
+		if (t.buildFolders.hold(path) || t.targets.Observed.Made[path] != "") && nearestEntry(path) == path {
 			found[path] = found[path] || isRead
 		}
 	}

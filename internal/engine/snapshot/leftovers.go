@@ -140,7 +140,7 @@ func (t *taking) refuseLeftovers(ctx context.Context, candidates []candidate) er
 	if leftover == "" {
 		return nil
 	}
-	return fmt.Errorf("compiling %s finds %s, which a build from nothing would not have\n  remove it, or run `lake clean`; if it is needed, keep it outside the build folder, or have a target in `needs` write it", finder, leftover)
+	return fmt.Errorf("compiling %s finds %s, which a build from nothing would not have\n  remove it, or run `lake clean`; if it is needed, have a target in `needs` write it, or keep it with the sources, in git", finder, leftover)
 }
 
 // wasWrittenSince does not count a change of permissions.

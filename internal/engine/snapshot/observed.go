@@ -184,7 +184,7 @@ func (t *taking) markReaders(candidates []candidate) {
 
 // expectsReaders guesses whether a build should be observed, which slows it down. If not, a reader is compiled twice.
 func (t *taking) expectsReaders() bool {
-	if len(t.roots) > 0 || len(t.setAside) > 0 && t.packages.observeNativeCode() || t.targetAttempts.isDue {
+	if len(t.roots) > 0 || len(t.setAside) > 0 && (t.packages.observeNativeCode() || t.runsUsersTargets()) || t.targetAttempts.isDue {
 		return true
 	}
 	for _, entry := range t.book.entries {

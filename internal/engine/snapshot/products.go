@@ -49,7 +49,7 @@ func (t *taking) hidesInputs(p product) bool {
 	if p.source != nil {
 		return t.packages.around(*p.source).namesHeaders
 	}
-	return t.packages.giveLinkArguments()
+	return t.packages.giveLinkArguments() || p.isEdited && t.runsUsersTargets()
 }
 
 // untracedInputs returns those that are neither a module's C file nor a product.

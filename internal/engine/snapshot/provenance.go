@@ -122,7 +122,7 @@ func (t *taking) findStale(ctx context.Context) (outputs []string, err error) {
 		return nil, err
 	}
 	t.doubts = false
-	if err := t.judgeTargets(ctx, candidates); err != nil {
+	if err := t.judgeTargets(candidates); err != nil {
 		return nil, err
 	}
 	outputs, hasNewTarget, err := t.findStaleProducts(ctx, candidates)
@@ -130,7 +130,7 @@ func (t *taking) findStale(ctx context.Context) (outputs []string, err error) {
 		return nil, err
 	}
 	if hasNewTarget && !t.targetAttempts.isDue {
-		if err := t.runTargetsAgain(t.newLeftoverFinder(ctx, candidates), "what they make"); err != nil {
+		if err := t.runTargetsAgain(t.newLeftoverFinder(candidates), "what they make"); err != nil {
 			return nil, err
 		}
 	}

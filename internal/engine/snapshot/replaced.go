@@ -28,6 +28,8 @@ type copiedFile struct {
 	path, digest string
 	// wasOurs says that it was as our last build left it, or is new since this audit began.
 	wasOurs, isProduct bool
+	// isAmended says that the target wrote to it without emptying it.
+	isAmended bool
 }
 
 // filesAmongSources returns the file at a real path, or those in the folder there, if it lies among the sources.
@@ -36,7 +38,9 @@ func (t *taking) filesAmongSources(top string) (paths []string) {
 		return nil
 	}
 	_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() && lake.ProductOf(path) == path {
+		product := lake.ProductOf(path)
+		isLakes := product != path && (t.setAside[product] != nil || lake.TraceOfProduct(product) != nil)
+		if err == nil && entry.Type().IsRegular() && !isLakes && t.isAmongSources(path) {
 			paths = append(paths, path)
 		}
 		return nil
@@ -49,29 +53,25 @@ func (t *taking) setProductAside(product string) error {
 	if trace := lake.TraceOfProduct(product); trace != nil {
 		t.setAside[product] = trace
 	}
-	return t.keepCopies(product, true)
+	return t.keepCopies(product, copiedFile{isProduct: true})
 }
 
 // copyBeforeWrite is called while a target waits to change what is at a path, or behind it.
-func (t *taking) copyBeforeWrite(path string) {
+func (t *taking) copyBeforeWrite(path string, use *lake.Use) {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		t.copyFailure = errors.Join(t.copyFailure, t.keepCopies(resolved, false))
+		t.copyFailure = errors.Join(t.copyFailure, t.keepCopies(resolved, copiedFile{isAmended: use.IsAmended}))
 	}
 }
 
-func (t *taking) keepCopies(top string, isProduct bool) error {
+func (t *taking) keepCopies(top string, file copiedFile) error {
 	for _, path := range t.filesAmongSources(top) {
-		file := copiedFile{path: path, digest: t.book.digests.of(path).SHA256, isProduct: isProduct}
+		file.path, file.digest = path, t.book.digests.of(path).SHA256
 		file.wasOurs = t.targets.Observed.Made[path] == file.digest || wasWrittenSince(path, t.began)
 		kept := t.copyOf(path, file.digest)
 		if _, isCopied := t.copied[kept]; isCopied {
 			continue
 		}
-		content, err := os.ReadFile(path)
-		if err == nil {
-			err = atomicfile.Write(kept, content)
-		}
-		if err != nil {
+		if err := copyFile(path, kept); err != nil {
 			return fmt.Errorf("keeping a copy of %s before its target runs again: %w", path, err)
 		}
 		t.copied[kept] = file
@@ -79,6 +79,15 @@ func (t *taking) keepCopies(top string, isProduct bool) error {
 	return nil
 }
 
+func copyFile(from, to string) error {
+	content, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(to, content)
+}
+
+// copyOf names the copy of one version of a file, or with no digest, that of its last.
 func (t *taking) copyOf(path, digest string) string {
 	return filepath.Join(t.Root, copiesFolder, fmt.Sprintf("%.12s-%s", cache.Key(path, digest), filepath.Base(path)))
 }
@@ -92,7 +101,7 @@ func (t *taking) reportReplaced(ctx context.Context) error {
 		now, absent := os.ReadFile(file.path)
 		switch {
 		// A log has only grown.
-		case absent == nil && (t.book.digests.of(file.path).SHA256 == file.digest || !file.isProduct && strings.HasPrefix(string(now), string(old))):
+		case absent == nil && (t.book.digests.of(file.path).SHA256 == file.digest || file.isAmended && strings.HasPrefix(string(now), string(old))):
 			_ = os.Remove(kept)
 		// A file that differs each time must not fill the disk, so only its last version stays.
 		case file.wasOurs:

@@ -41,6 +41,8 @@ type configuredPackage struct {
 	hasWeakCompilerArguments, hasLinkArguments, hasGlobs, buildsWholeLibrary bool
 	// namesHeaders says that the C file of a module may include a header of the package's choice.
 	namesHeaders bool
+	// hasExtraTargets says that its modules may wait for targets other than by `needs`.
+	hasExtraTargets bool
 	// These say that it may define targets or programs, and that it may read a file whenever it is loaded.
 	hasTargets, hasPrograms, isUnsafe bool
 	// compiled covers the lakefile, and what Lake made of it.
@@ -71,7 +73,7 @@ func settingsOf(packages []lake.Dependency, root *lake.Config, lakefiles map[str
 			ignoresLibraries: has("platformIndependent"), namesLibraries: libraryKey.Match(text),
 			hasWeakCompilerArguments: has("weakLeancArgs"), hasLinkArguments: linkerKey.Match(text), namesHeaders: headerKey.Match(text),
 			hasTargets: strings.HasSuffix(p.Lakefile(), ".lean") && !isCommon(p) && targetKey.Match(text), isUnsafe: has("unsafe") && !isCommon(p),
-			hasPrograms: has("lean_exe") && !isCommon(p), hasGlobs: has("globs"), buildsWholeLibrary: libraryKey.Match(text) || wholeLibraryKey.Match(text),
+			hasPrograms: has("lean_exe") && !isCommon(p), hasGlobs: has("globs"), hasExtraTargets: has("extraDepTargets"), buildsWholeLibrary: libraryKey.Match(text) || wholeLibraryKey.Match(text),
 		})
 		if state := lakefiles[p.Name]; state.Text == cache.Key(string(text)) {
 			all[i].seen = state.Observed
@@ -90,6 +92,11 @@ func (all packageSettings) giveLinkArguments() bool {
 // observeNativeCode reports whether a C compile or a link may read a file that Lake does not know.
 func (all packageSettings) observeNativeCode() bool {
 	return slices.ContainsFunc(all, func(p configuredPackage) bool { return p.hasLinkArguments || p.namesHeaders })
+}
+
+// digests covers each package's lakefile and revision.
+func (all packageSettings) digests() []string {
+	return lists.Map(all, func(p configuredPackage) string { return p.compiled + p.Revision })
 }
 
 // defineTargets reports whether a package of the user's may.

@@ -21,6 +21,10 @@ type targetRun struct {
 	// Key is empty unless the run is believed.
 	Key      string
 	Observed observation
+	// Sources holds where Lake looked for the user's modules. A target may have asked whether one is there.
+	Sources []string
+	// Result covers what it read, and what it made among the sources.
+	Result string
 	// Products holds those whose traces Lake asked for.
 	Products []string
 	// Makers holds the products that were being made while a file, or anything in a folder, was written.
@@ -37,33 +41,75 @@ func (t *taking) readTargetRun(leftovers *leftoverFinder) (isFull bool, found in
 	}
 	own := t.lakesOwnFiles(record)
 	leftovers.spare(slices.Collect(maps.Keys(own)))
-	run := targetRun{Observed: observationOf(record.Record, placeOf(t.Root, t.packages[0].Lakefile()))}
-	traces := map[string]*lake.Use{}
-	isFull = true
-	for path, use := range record.Uses {
-		product, isTrace := strings.CutSuffix(t.entryAt(path), ".trace")
-		if isTrace && (use.ReadsByLake > 0 || !use.Existed) && !own[path] && t.mayBeUsersProduct(product) && !leftovers.isConfiguration(product) {
-			delete(t.setAside, product)
-			if lake.TraceOfProduct(product) != nil {
-				traces[product], isFull = use, isFull && !use.Existed && !lake.ReadTrace(product).Fetched
-			}
+	traces, isFull := t.tracesOfTargets(leftovers, record, own)
+	run := targetRun{Result: t.targets.Result, Products: slices.Sorted(maps.Keys(traces)), Observed: observationOf(record.Record, t.placeOfTargets())}
+	for path, file := range run.Observed.Files {
+		entry, isOnlyLakes := t.entryAt(path), own[filepath.Clean(path)] && !isTargetsUse(path, record.Uses[filepath.Clean(path)])
+		if isOnlyLakes && strings.HasSuffix(path, ".lean") && t.isAmongSources(entry) {
+			run.Sources = append(run.Sources, path)
+		}
+		if isOnlyLakes || t.isLoadingWork(leftovers, entry, file) || traces[lake.ProductOf(entry)] != nil && lake.ProductOf(entry) != entry {
+			delete(run.Observed.Files, path)
 		}
 	}
-	maps.DeleteFunc(run.Observed.Files, func(path string, file observedFile) bool {
-		return own[filepath.Clean(path)] && !isTargetsUse(path, record.Uses[filepath.Clean(path)]) || t.isLoadingWork(leftovers, path, file) ||
-			traces[lake.ProductOf(t.entryAt(path))] != nil && lake.ProductOf(path) != path
-	})
-	isFull = t.takeOutLeftovers(leftovers, run.Observed, record) && isFull
-	run.Products = slices.Sorted(maps.Keys(traces))
+	slices.Sort(run.Sources)
+	a := &t.targetAttempts
+	for _, path := range slices.Concat(t.takeOutLeftovers(leftovers, run.Observed, record), t.unawaitedOutputs(leftovers, run, own, record)) {
+		if !a.wasDue || !slices.ContainsFunc(a.leftovers, func(aside string) bool { return lake.Within(aside, path) }) {
+			a.found, isFull = append(a.found, path), false
+		}
+	}
 	run.Observed.Made, run.Makers = t.madeByTargets(leftovers, record, traces)
-	run.Observed = run.Observed.today("", run.Observed.Place, t.book.digests)
 	for path, content := range t.targets.Observed.Made {
 		if _, isNew := run.Observed.Made[path]; !isNew && !isFull {
 			run.Observed.Made[path] = content
 		}
 	}
+	run.Observed = run.Observed.today("", run.Observed.Place, t.book.digests)
 	t.targets = run
-	return isFull, run.Observed.interferenceWith(record.Record)
+	// What Lake makes in this build, it makes before a target reads it.
+	others := observation{Files: maps.Clone(run.Observed.Files)}
+	maps.DeleteFunc(others.Files, func(path string, _ observedFile) bool { return own[filepath.Clean(path)] && t.isInBuildFolder(path) })
+	return isFull, others.interferenceWith(record.Record)
+}
+
+func (t *taking) placeOfTargets() string { return placeOf(t.Root, t.packages[0].Lakefile()) }
+
+// tracesOfTargets returns Lake's use of each trace of the user's targets, by product. It reports whether all of those ran.
+func (t *taking) tracesOfTargets(leftovers *leftoverFinder, record *lake.TargetRecord, own map[string]bool) (traces map[string]*lake.Use, allRan bool) {
+	traces, allRan = map[string]*lake.Use{}, true
+	for path, use := range record.Uses {
+		product, isTrace := strings.CutSuffix(t.entryAt(path), ".trace")
+		if !isTrace || use.ReadsByLake == 0 && use.Existed || own[path] || !t.mayBeUsersProduct(product) || leftovers.isConfiguration(product) {
+			continue
+		}
+		// The old trace must not vouch for what a target left when it failed.
+		delete(t.setAside, product)
+		if lake.TraceOfProduct(product) != nil {
+			traces[product], allRan = use, allRan && !use.Existed && !lake.ReadTrace(product).Fetched
+		}
+	}
+	return traces, allRan
+}
+
+// unawaitedOutputs returns Lake's own outputs that a target read, though no trace says that one waits for them. From nothing, they may come too late.
+func (t *taking) unawaitedOutputs(leftovers *leftoverFinder, run targetRun, own map[string]bool, record *lake.TargetRecord) (paths []string) {
+	before := maps.Clone(leftovers.order)
+	for _, product := range run.Products {
+		for _, caption := range lake.InputCaptions(lake.TraceOfProduct(product)) {
+			module, _, _ := strings.Cut(caption, ":")
+			before[anyTarget] = append(before[anyTarget], module, t.routes.to(from(t.Root, caption)).end)
+		}
+	}
+	awaited := before.predecessors(anyTarget)
+	for path := range run.Observed.Files {
+		end := t.routes.to(path).end
+		isAwaited := awaited[end] || slices.ContainsFunc(leftovers.outputs[family(end)], func(module string) bool { return awaited[module] })
+		if use := record.Uses[filepath.Clean(path)]; use != nil && use.Existed && own[filepath.Clean(path)] && t.buildFolders.hold(end) && t.mayBeUsersProduct(end) && !isAwaited {
+			paths = append(paths, end)
+		}
+	}
+	return paths
 }
 
 // mayBeUsersProduct is false in a git dependency and in the artifact cache.
@@ -91,6 +137,9 @@ func (t *taking) lakesOwnFiles(record *lake.TargetRecord) map[string]bool {
 		}
 		return found
 	}
+	isCompiledTo := func(stem string) bool {
+		return slices.ContainsFunc([]string{".c.hash", ".setup.json"}, func(extension string) bool { return record.Uses[stem+extension] != nil })
+	}
 	for path, use := range record.Uses {
 		source, isSource := strings.CutSuffix(path, ".lean")
 		stem, isOutput := lake.ModuleStem(path)
@@ -98,8 +147,8 @@ func (t *taking) lakesOwnFiles(record *lake.TargetRecord) map[string]bool {
 		isInLibrary := slices.ContainsFunc(t.LibDirs, func(dir string) bool { return lake.Within(dir, path) })
 		switch {
 		case isSource && isModules(source) && use.LastWrite == 0 && !t.isInBuildFolder(path):
-		case isOutput && isModules(stem) && (isInLibrary || t.isInBuildFolder(path) && lake.TraceOfProduct(product) == nil):
-		case record.Uses[lake.TraceFile(product)] != nil && (native[product] || lake.IsNativeProduct(product)):
+		case isOutput && isModules(stem) && (isInLibrary || t.isInBuildFolder(path) && isCompiledTo(stem) && lake.TraceOfProduct(product) == nil):
+		case record.Uses[lake.TraceFile(product)] != nil && (native[product] && lake.TraceOfProduct(product) == nil || lake.IsNativeProduct(product)):
 		default:
 			continue
 		}
@@ -124,22 +173,18 @@ func isTargetsUse(path string, use *lake.Use) bool {
 }
 
 // isLoadingWork reports whether Lake comes to a file while it loads the packages, or keeps it in its cache. Their revisions stand for what git looks at.
-func (t *taking) isLoadingWork(leftovers *leftoverFinder, path string, file observedFile) bool {
-	entry := t.entryAt(path)
+func (t *taking) isLoadingWork(leftovers *leftoverFinder, entry string, file observedFile) bool {
 	isInCheckout := slices.ContainsFunc(t.Dependencies, func(d lake.Dependency) bool { return d.Checkout != "" && lake.Within(d.Checkout, entry) })
 	return isInCheckout && (!file.IsRead || file.IsWritten || strings.Contains(filepath.ToSlash(entry), "/.git/")) ||
 		leftovers.isConfiguration(entry) && !file.IsRead || leftovers.configuration[family(entry)] || t.isInArtifactCache(entry)
 }
 
-// takeOutLeftovers drops the inputs that a build from nothing would not start with. It reports whether the run found none of those.
-func (t *taking) takeOutLeftovers(leftovers *leftoverFinder, seen observation, record *lake.TargetRecord) (foundNone bool) {
-	a := &t.targetAttempts
-	wasAside := slices.Clone(a.leftovers)
-	foundNone = true
+// takeOutLeftovers returns those that the run found. Of the inputs in build folders, it keeps only the files that it read and that are none.
+func (t *taking) takeOutLeftovers(leftovers *leftoverFinder, seen observation, record *lake.TargetRecord) (found []string) {
 	note := func(path string, existed bool) (isLeftover bool) {
 		top := leftovers.top(path)
-		if top != "" && existed && !(a.wasDue && slices.ContainsFunc(wasAside, func(aside string) bool { return lake.Within(aside, top) })) {
-			a.leftovers, foundNone = append(a.leftovers, top), false
+		if top != "" && existed {
+			found = append(found, top)
 		}
 		return top != ""
 	}
@@ -154,14 +199,14 @@ func (t *taking) takeOutLeftovers(leftovers *leftoverFinder, seen observation, r
 				seen.Files[route.end] = observedFile{IsRead: file.IsRead || seen.Files[route.end].IsRead}
 			}
 		}
-		if note(route.end, existed) {
+		entries, notFolder := os.ReadDir(route.end)
+		isLeftover := note(route.end, existed)
+		if isLeftover || t.buildFolders.hold(route.end) && (!file.IsRead || notFolder == nil || record.Uses[filepath.Clean(path)].WasFolder()) {
 			delete(seen.Files, path)
 			delete(seen.Files, route.end)
-		} else if file.IsRead && t.buildFolders.hold(route.end) {
-			entries, _ := os.ReadDir(route.end)
-			for _, entry := range entries {
-				note(filepath.Join(route.end, entry.Name()), true)
-			}
+		}
+		for _, entry := range lists.Filter(entries, func(fs.DirEntry) bool { return file.IsRead && !isLeftover }) {
+			note(filepath.Join(route.end, entry.Name()), true)
 		}
 	}
 	for path, use := range record.Uses {
@@ -169,7 +214,7 @@ func (t *taking) takeOutLeftovers(leftovers *leftoverFinder, seen observation, r
 			note(t.routes.to(path).end, true)
 		}
 	}
-	return foundNone
+	return found
 }
 
 // madeByTargets returns the content of what a run has left in the user's folders, and its makers.
@@ -182,31 +227,36 @@ func (t *taking) madeByTargets(leftovers *leftoverFinder, record *lake.TargetRec
 		}
 	}
 	for path := range t.leftBy(record.Record) {
-		if !leftovers.spared[path] && t.isAmongSources(path) {
-			made[path], _ = t.contentAt(path)
-		}
-		if leftovers.top(path) == "" {
+		if leftovers.spared[path] || !t.isAmongSources(path) && leftovers.top(path) == "" {
 			continue
 		}
 		made[path], _ = t.contentAt(path)
 		// It may have come with a folder that was moved into place.
-		at := 0
-		for folder := path; t.buildFolders.hold(folder); folder = filepath.Dir(folder) {
-			at = max(at, written[folder])
+		around, at := []string{path}, written[path]
+		for folder := filepath.Dir(path); t.buildFolders.hold(folder); folder = filepath.Dir(folder) {
+			around, at = append(around, folder), max(at, written[folder])
 		}
 		for product, trace := range traces {
-			for folder := path; trace.First < at && at <= trace.LastWrite && t.buildFolders.hold(folder) && !slices.Contains(makers[folder], product); folder = filepath.Dir(folder) {
-				makers[folder] = append(makers[folder], product)
+			for _, entry := range around {
+				if trace.First < at && at <= trace.LastWrite && !slices.Contains(makers[entry], product) {
+					makers[entry] = append(makers[entry], product)
+				}
 			}
 		}
 	}
 	return made, makers
 }
 
-// isAmongSources reports whether a real path lies in one of the user's packages or in their repository, and in no build folder.
+// isAmongSources reports whether a real path may hold the user's work. Outside the packages and their repository, tools keep their
+// caches in hidden and temporary folders.
 func (t *taking) isAmongSources(path string) bool {
-	isInside := slices.ContainsFunc(append([]string{t.Top}, t.buildFolders.homes...), func(home string) bool { return home != "" && lake.Within(home, path) })
-	return isInside && !t.buildFolders.hold(path) && t.mayBeUsersProduct(path) && !strings.Contains(filepath.ToSlash(path), "/.git/")
+	if t.buildFolders.hold(path) {
+		return t.tracked()[path]
+	}
+	slashed := filepath.ToSlash(path)
+	isInside := t.Top != "" && lake.Within(t.Top, path) || slices.ContainsFunc(t.buildFolders.homes, func(home string) bool { return lake.Within(home, path) })
+	isCache := strings.Contains(slashed, "/.") || lake.Within(t.routes.to(os.TempDir()).end, path)
+	return (isInside || !isCache) && t.mayBeUsersProduct(path) && !strings.Contains(slashed, "/.git/")
 }
 
 // readUnobservedRun looks for the traces instead. The run was full if it has written them all.

@@ -5,7 +5,6 @@ package snapshot
 // while all that this run read and made is the same.
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -13,6 +12,7 @@ import (
 	"formal/internal/engine/cache"
 	"formal/internal/lean/lake"
 	"formal/internal/sys/lists"
+	"formal/internal/sys/stamp"
 )
 
 // targetLedger holds the last targetRun, under an empty name.
@@ -26,15 +26,16 @@ type targetAttempts struct {
 	// isDue says that the next build is to be a full run, and wasDue that the last was. count says how many were.
 	isDue, wasDue bool
 	count         int
-	// result is that of the last full run. serving holds its inputs, if it may be used in this audit though it is not believed.
-	result, serving string
-	// leftovers holds what a full run must not find, and putBack those that came back after the last build.
-	leftovers []string
-	putBack   map[string]bool
+	// isRepeat says that there was a full run already. serving holds the inputs of the last, if it may be used in this audit.
+	isRepeat bool
+	serving  string
+	// leftovers holds what a full run must not find, and found those that are yet to be added. putBack holds what came back after the last build.
+	leftovers, found []string
+	putBack          map[string]bool
 }
 
 // judgeTargets decides whether the targets must run again.
-func (t *taking) judgeTargets(ctx context.Context, candidates []candidate) error {
+func (t *taking) judgeTargets(candidates []candidate) error {
 	if !t.runsUsersTargets() {
 		t.targets = targetRun{}
 		return nil
@@ -42,7 +43,7 @@ func (t *taking) judgeTargets(ctx context.Context, candidates []candidate) error
 	if inputs, key := t.keysOfTargets(); key == t.targets.Key || inputs == t.targetAttempts.serving {
 		return nil
 	}
-	leftovers, changed := t.newLeftoverFinder(ctx, candidates), "what they find in the build folder"
+	leftovers, changed := t.newLeftoverFinder(candidates), "what they find in the build folder"
 	t.targets.Key = ""
 	if t.wasObserved {
 		isFull, found := t.readTargetRun(leftovers)
@@ -61,13 +62,13 @@ func (t *taking) runsUsersTargets() bool { return len(t.ownJobs) > 0 && t.packag
 // keysOfTargets returns a digest of what the last run would start from today, and one that also covers what it made.
 func (t *taking) keysOfTargets() (inputs, key string) {
 	run := &t.targets
-	run.Observed = run.Observed.today("", placeOf(t.Root, t.packages[0].Lakefile()), t.book.digests)
+	run.Observed = run.Observed.today("", t.placeOfTargets(), t.book.digests)
 	for _, path := range run.Observed.watched(t.Toolchain) {
 		t.alsoRead[path] = true
 	}
-	packages := lists.Map(t.packages, func(p configuredPackage) string { return p.compiled + p.Revision })
+	sources := lists.Filter(run.Sources, func(path string) bool { return stamp.Of(path).Exists() })
 	traces := t.book.digests.ofAll(lists.Map(run.Products, lake.TraceFile))
-	inputs = cache.Key(slices.Concat(packages, t.ownJobs, traces, run.Observed.digests())...)
+	inputs = cache.Key(slices.Concat(t.packages.digests(), sources, t.ownJobs, traces, run.Observed.digests())...)
 	made := slices.Sorted(maps.Keys(run.Observed.Made))
 	run.Settled = t.book.settled(append(run.Observed.digestedFiles(), lists.Map(made, t.book.digests.of)...))
 	return inputs, cache.Key(append(lists.Map(made, func(path string) string {
@@ -80,7 +81,7 @@ func (t *taking) keysOfTargets() (inputs, key string) {
 // wrote it, as by a checkout, and a target may write what it reads. Only a second run with the same result rules that out.
 func (t *taking) acceptTargetRun(found interference) bool {
 	inputs, key := t.keysOfTargets()
-	seen, result, isSteady := t.targets.Observed, []string(nil), found.standing == current
+	seen, result, isSteady := t.targets.Observed, t.packages.digests(), found.standing == current
 	for _, path := range slices.Sorted(maps.Keys(seen.Made)) {
 		if content := seen.Made[path]; content != "" && !t.buildFolders.hold(path) {
 			result, isSteady = append(result, path, content), false
@@ -92,13 +93,15 @@ func (t *taking) acceptTargetRun(found interference) bool {
 		}
 	}
 	a := &t.targetAttempts
-	last := a.result
-	switch a.result = cache.Key(result...); {
+	last, isRepeat := t.targets.Result, a.isRepeat
+	t.targets.Result, a.isRepeat = cache.Key(result...), true
+	switch {
 	// After a failure, some targets may not have been reached.
 	case seen.Place == "" || len(t.build.Failures) > 0:
-	case isSteady || a.result == last:
+	case isSteady || t.targets.Result == last:
 		t.targets.Key = key
-	case last == "":
+	// One that rewrites what it reads, as a patch does, may not be able to run twice.
+	case !isRepeat && (!found.isOwn || seen.Made[t.entryAt(found.path)] == ""):
 		return false
 	}
 	a.serving = inputs
@@ -123,7 +126,7 @@ func (t *taking) runTargetsAgain(leftovers *leftoverFinder, changed string) erro
 			a.leftovers = append(a.leftovers, top)
 		}
 	}
-	a.leftovers = lists.SortedSet(a.leftovers)
+	a.leftovers, a.found = lists.SortedSet(append(a.leftovers, a.found...)), nil
 	return nil
 }
 

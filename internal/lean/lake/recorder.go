@@ -26,6 +26,8 @@ type CompileRecorder struct {
 	byOutput map[string]*fileaccess.Record
 }
 
+const setupExtension = ".setup.json"
+
 type compile struct {
 	*fileaccess.Record
 	imports   map[string]bool
@@ -44,6 +46,9 @@ func NewCompileRecorder(toolchain *Toolchain) *CompileRecorder {
 // See takes in an access.
 func (r *CompileRecorder) See(event fileaccess.Event) {
 	setup := valueOf("--setup", event.Job)
+	if !strings.HasSuffix(setup, setupExtension) || filepath.Base(event.Job[0]) != "lean" {
+		setup = ""
+	}
 	if r.HasSeen = true; event.Path == setup && setup != "" || withinAny(r.toolchain, event.Path) {
 		return
 	}
@@ -76,7 +81,7 @@ func (r *CompileRecorder) isLakesOwn(job []string) bool {
 		output = nativeOutput(job)
 		r.nativeOutputs[line] = output
 	}
-	return output != "" || len(job) > 1 && strings.HasSuffix(job[1], ".setup.json")
+	return output != "" || len(job) > 1 && filepath.Base(job[0]) == "leanir" && strings.HasSuffix(job[1], setupExtension)
 }
 
 // NativeOutputs returns the object files of modules that the build tried to make, and what it tried to link from such.

@@ -17,7 +17,7 @@ type TargetRecord struct {
 	// Uses holds one for each cleaned path.
 	Uses map[string]*Use
 	// BeforeWrite, if set, is called before the first change of something that was there before the build came to it.
-	BeforeWrite func(path string)
+	BeforeWrite func(path string, use *Use)
 	count       int
 }
 
@@ -28,7 +28,11 @@ type Use struct {
 	Existed, IsAmended bool
 	ReadsByLake        int
 	ByProgram          bool
+	isFolder           bool
 }
+
+// WasFolder reports whether a folder was there at first.
+func (u *Use) WasFolder() bool { return u != nil && u.isFolder }
 
 func newTargetRecord() *TargetRecord {
 	return &TargetRecord{Record: fileaccess.NewRecord(), Uses: map[string]*Use{}}
@@ -40,8 +44,8 @@ func (r *TargetRecord) see(event fileaccess.Event) {
 	path := filepath.Clean(event.Path)
 	use := r.Uses[path]
 	if use == nil {
-		_, err := os.Lstat(event.Path)
-		use = &Use{First: r.count, Existed: err == nil, IsAmended: err == nil && event.Kind == fileaccess.Creates}
+		info, err := os.Lstat(event.Path)
+		use = &Use{First: r.count, isFolder: err == nil && info.IsDir(), Existed: err == nil}
 		r.Uses[path] = use
 	}
 	use.ByProgram = use.ByProgram || event.Job != nil
@@ -51,14 +55,18 @@ func (r *TargetRecord) see(event fileaccess.Event) {
 	if event.Kind < fileaccess.Changes || event.Kind == fileaccess.Unknown || event.Kind == fileaccess.Adds && exists(event.Path) {
 		return
 	}
-	if use.Existed && use.LastWrite == 0 && r.BeforeWrite != nil {
-		r.BeforeWrite(event.Path)
+	if use.Existed && use.LastWrite == 0 {
+		if use.IsAmended = event.Kind == fileaccess.Creates; r.BeforeWrite != nil {
+			r.BeforeWrite(event.Path, use)
+		}
 	}
 	use.LastWrite = r.count
 }
 
 var (
-	moduleObject = regexp.MustCompile(`\.(?:c\.o\.(?:no)?export|bc\.o)\b`)
+	moduleObject  = regexp.MustCompile(`\.(?:c\.o\.(?:no)?export|bc\.o)\b`)
+	loggedCommand = regexp.MustCompile(`"message":\s*"\.> ((?:[^"\\]|\\.)*)"`)
+	linkCommand   = regexp.MustCompile(` (?:(?:-shared )?-o|rcs) .* @.*\.rsp$`)
 	// These match what Lake keeps for a module, and beside a product.
 	moduleFile  = regexp.MustCompile(`\.(?:olean(?:\.server|\.private)?|ilean|ir(?:\.sig)?|b?c|setup\.json|ltar)(?:\.hash)?$|\.trace(?:\.nobuild)?$`)
 	productFile = regexp.MustCompile(`\.(?:hash|rsp|trace(?:\.nobuild)?)$`)
@@ -73,27 +81,26 @@ func ModuleStem(path string) (stem string, ok bool) {
 // ProductOf returns the product that Lake may keep a file for, or else the file.
 func ProductOf(path string) string { return productFile.ReplaceAllString(path, "") }
 
-// IsNativeProduct reports whether Lake's own rules make a product: it is the object file of a module, or its trace says that it is linked from such.
+// IsNativeProduct reports whether Lake's own rules make a product: it is the object file of a module, or its trace says that one command linked it from such.
 func IsNativeProduct(path string) bool {
-	isLinked := slices.Contains([]string{"", ".exe", ".a", ".so", ".dylib", ".dll"}, filepath.Ext(path))
-	return moduleObject.MatchString(filepath.Base(path)) || isLinked && slices.ContainsFunc(InputCaptions(TraceOfProduct(path)), moduleObject.MatchString)
+	if moduleObject.MatchString(filepath.Base(path)) {
+		return true
+	}
+	trace := TraceOfProduct(path)
+	commands := loggedCommand.FindAllSubmatch(trace, 2)
+	return len(commands) == 1 && linkCommand.Match(commands[0][1]) && slices.ContainsFunc(InputCaptions(trace), moduleObject.MatchString)
 }
 
-// nativeOutput returns what a job makes, if it compiles the C file of a module, or links the object files of some.
+// nativeOutput returns what a job makes, if Lake compiles the C file of a module that way, or links the object files of some.
 func nativeOutput(job []string) string {
-	namesObject := func(argument string) bool {
-		if file, isList := strings.CutPrefix(argument, "@"); isList {
-			arguments, _ := os.ReadFile(file)
-			return moduleObject.Match(arguments)
-		}
-		return moduleObject.MatchString(argument)
+	if len(job) > 3 && job[1] == "-c" && job[2] == "-o" && moduleObject.MatchString(filepath.Base(job[3])) {
+		return job[3]
 	}
-	output := valueOf("-o", job)
-	if at := slices.IndexFunc(job, func(argument string) bool { return strings.HasSuffix(argument, ".a") }); at > 1 && job[1] == "rcs" {
-		output = job[at]
-	}
-	if output == "" || !slices.ContainsFunc(job, namesObject) {
+	if len(job) < 4 || !linkCommand.MatchString(strings.Join(job, " ")) {
 		return ""
 	}
-	return output
+	if arguments, _ := os.ReadFile(strings.TrimPrefix(job[len(job)-1], "@")); !moduleObject.Match(arguments) {
+		return ""
+	}
+	return job[len(job)-2]
 }
