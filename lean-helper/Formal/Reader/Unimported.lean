@@ -24,7 +24,7 @@ def Setting.meetsUnimported (setting : Setting) (statement : Expr) (texts : List
   let words := (Std.HashSet.ofList (texts.flatMap wordsOf)).toList
   let names := (words.map fun word => stringOf (word.toList.dropWhile (!isIdFirst ·))).filter (!·.isEmpty)
   if !view.impostors.isEmpty || names.contains "open" || texts.any (·.toList.contains '«') then return true
-  let meanings ← setting.scopes.toList.mapM fun scope => inScope scope view <|
+  let meanings ← setting.scopes.toList.mapM fun scope => withEnv view.env <| withNamesOf scope <|
     names.mapM fun word => return (← resolveGlobalName ((partsOf word).foldl .str .anonymous)).map (·.1)
   let named := meanings.flatten.flatten
   if named.any view.isUnimported then return true
