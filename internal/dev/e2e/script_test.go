@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"formal/internal/dev/leantest"
+	"formal/internal/sys/fileaccess"
 
 	"github.com/rogpeppe/go-internal/testscript"
 )
@@ -25,7 +26,21 @@ var (
 	formal string
 )
 
+// listenerFlag makes the test's executable run a command under a listener of its own.
+const listenerFlag = "-as-listener"
+
 func TestMain(m *testing.M) {
+	if len(os.Args) > 2 && os.Args[1] == listenerFlag {
+		cmd := exec.Command(os.Args[2], os.Args[3:]...)
+		cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+		stop, err := fileaccess.Observe(cmd, func(fileaccess.Event) {})
+		if err != nil {
+			panic(err)
+		}
+		_ = cmd.Run()
+		stop()
+		os.Exit(cmd.ProcessState.ExitCode())
+	}
 	dir, err := os.MkdirTemp("", "formal-e2e-")
 	if err != nil {
 		panic(err)
@@ -57,7 +72,7 @@ func TestScripts(t *testing.T) {
 			}
 			return filepath.WalkDir(env.WorkDir, expandMeanwhile)
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "unobserved": unobserved},
 	})
 }
 
@@ -88,4 +103,11 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	if strconv.Itoa(status) != args[0] {
 		ts.Fatalf("exit %d, not %s", status, args[0])
 	}
+}
+
+// unobserved is exits for a command that cannot observe its builds, as on macOS. Linux allows a process only one listener.
+func unobserved(ts *testscript.TestScript, negated bool, args []string) {
+	self, err := os.Executable()
+	ts.Check(err)
+	exits(ts, negated, append([]string{args[0], self, listenerFlag}, args[1:]...))
 }

@@ -54,7 +54,7 @@ func (b buildFolders) trackedFiles(ctx context.Context, isUsers func(folder stri
 	tracked := map[string]bool{}
 	for _, folder := range lists.Filter(b.folders, isUsers) {
 		names, _ := git.Run(ctx, folder, "ls-files", "-z")
-		for name := range strings.SplitSeq(string(names), "\x00") {
+		for name := range strings.SplitSeq(names, "\x00") {
 			for path := filepath.Join(folder, name); name != "" && !tracked[path] && b.hold(path); path = filepath.Dir(path) {
 				tracked[path] = true
 			}
