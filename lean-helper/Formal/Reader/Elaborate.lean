@@ -45,28 +45,34 @@ def elaborate (view : View) (scope : Scope) (isPlain : Bool) (stx : Syntax) : Me
     unless ← hasTie.get do return
     refuseTies view scope (·.run' termContext) (elabWhole stx) term?
     unless isPlain && hidden.isEmpty do refuseTies view scope (sparingly view hidden (recovers := false)) (elabWhole stx) term?
+  watch { entry := noteInstanceVariables view, note := refuseCapturedName view scope, node := refuseCaptureInNode view scope }
   let before ← Meta.saveState
-  let watcher := { note := refuseCapturedName view scope, node := refuseCaptureInNode view scope }
   -- The package may have made Lean prefer a meaning that fails later on.
-  let (term, trees) ← tryCatchRuntimeEx ((withNotes watcher (elabWhole stx)).run' termContext) fun failure =>
+  let (term, trees) ← tryCatchRuntimeEx ((withNotes (elabWhole stx)).run' termContext) fun failure =>
     before.restore *> refuseOtherMeanings #[] none *> throw failure
   let notes ← notesIn trees
   notes.forM (refuseCapturedName view scope ·)
   if hasPatterns (← getEnv) term then notes.forM (refuseConstructorAsVariable view scope stx ·)
-  let hidden ← hiddenInstances view trees
+  let (hidden, instances) ← instanceVariables view trees
   refuseOtherMeanings hidden term
+  -- Such a variable may be why another reading failed.
+  let refuseLostInstances : MetaM Unit := do
+    if let some (_, name, _) := (← view.noteInstances #[]).find? (!instances.contains ·) then
+      throwCapture view s!"in another reading, the package makes `{name}` an instance; give it a type, or write the function in full"
+  refuseLostInstances
   let confirm := do
     unless hidden.isEmpty do refuseOverridingVariables view scope (hidden.map (·.2.2)) term
     refuseChangedCoercions view hidden term trees
-    -- The rules of `withNotes` are still there.
     confirmReading view hidden (enableInfoTree *> elabWhole stx) term
+    refuseLostInstances
   return { term, hasHiddenInstances := !hidden.isEmpty, confirm }
 
 /-- As much of a text as Lean can determine, in its own way and sparingly. The rest stays a metavariable or a `sorry`. -/
 def elaborateInPart (view : View) (stx : Syntax) : MetaM (List Expr) := do
   let inPart : TermElabM Expr := do instantiateMVars (← elabStatement stx <* synthesizeSyntheticMVarsNoPostponing (ignoreStuckTC := true))
-  let (first, trees) ← (withNotes {} inPart).run' { termContext with errToSorry := true }
-  let hidden ← hiddenInstances view trees
+  watch {}
+  let (first, trees) ← (withNotes inPart).run' { termContext with errToSorry := true }
+  let (hidden, _) ← instanceVariables view trees
   if hidden.isEmpty && view.outwardInstances.isEmpty then return [first] else return [first, ← sparingly view hidden (recovers := true) inPart]
 
 end Formal.Reader

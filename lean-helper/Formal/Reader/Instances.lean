@@ -14,6 +14,7 @@ def withoutHints (view : View) : MetaM Unit := do
 /-- The same term, with each proposition decided in the classical way. -/
 private def decidedClassically (term : Expr) : MetaM Expr := transform term (skipConstInApp := true) fun e => do
   unless e.isApp || e.isConst || e.isFVar do return .continue
+  if ← isProof e then return .done e
   forallTelescopeReducing (← inferType e) fun xs type => do
     let_expr Decidable p := type | return .continue
     return .continue (← mkLambdaFVars xs (.app (.const ``Classical.propDecidable []) p))

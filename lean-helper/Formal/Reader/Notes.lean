@@ -21,11 +21,14 @@ partial def notesIn (trees : PersistentArray InfoTree) (isDeep := true) (notes :
 
 /-- These see each note and each node, also in an attempt that is undone. What they throw is ignored. -/
 structure Watcher where
+  /-- Runs before each node, even where no notes are taken. -/
+  entry : MetaM Unit := pure ()
   note : Info → MetaM Unit := fun _ => pure ()
   /-- Is also told why the node was not finished, if it failed or was put off. -/
   node : Syntax → Option Exception → MetaM Unit := fun _ _ => pure ()
 
 private def keepingNotes (watcher : Watcher) (rule : TermElab) : TermElab := fun stx expected? => do
+  watcher.entry
   unless (← getInfoState).enabled do return ← rule stx expected?
   let showAll (failure? : Option Exception) : TermElabM Unit := do
     for seeing in ((← notesIn (← getInfoTrees) (isDeep := false)).map watcher.note).push (watcher.node stx failure?) do
@@ -42,11 +45,13 @@ private def keepingNotes (watcher : Watcher) (rule : TermElab) : TermElab := fun
   renamed.mvarId!.assign term
   return renamed
 
-/-- Runs an elaboration, and returns its trees. -/
-def withNotes {α} (watcher : Watcher) (elaborate : TermElabM α) : TermElabM (α × PersistentArray InfoTree) := do
-  modifyEnv fun env => termElabAttribute.ext.modifyState env fun rules =>
-    { rules with table := rules.table.fold (init := {}) fun table kind entries =>
-      table.insert kind (entries.map fun entry => { entry with value := keepingNotes watcher entry.value }) }
+/-- Has a watcher see all that today's rules elaborate. -/
+def watch (watcher : Watcher) : MetaM Unit := modifyEnv fun env => termElabAttribute.ext.modifyState env fun rules =>
+  { rules with table := rules.table.fold (init := {}) fun table kind entries =>
+    table.insert kind (entries.map fun entry => { entry with value := keepingNotes watcher entry.value }) }
+
+/-- Runs an elaboration that is watched, and returns its trees. -/
+def withNotes {α} (elaborate : TermElabM α) : TermElabM (α × PersistentArray InfoTree) := do
   enableInfoTree
   return (← elaborate, ← getResetInfoTrees <* enableInfoTree false)
 

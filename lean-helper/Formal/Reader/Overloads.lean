@@ -58,7 +58,7 @@ private def isMeaningless (view : View) (stx : Syntax) (expected? : Option Expr)
   catch
     | .error .. => return true
     | postponed => throw postponed
-  finally saved.restore (restoreInfo := true)
+  finally saved.restore (restoreInfo := true) *> resetCache
 
 /-- Whether the imports give `stx` a meaning, with the package's instances or without. -/
 private def hasMeaning (view : View) (expected? : Option Expr) (stx : Syntax) : TermElabM Bool :=

@@ -87,7 +87,9 @@ def refuseTies (view : View) (scope : Scope) (run : TermElabM Bool → MetaM Boo
   for _ in [:maxReadings] do
     let isSame ← attempt do
       modifyEnv (withTieRule view scope (follow path))
-      run do let other ← elaborate; term?.elim (pure false) (sameMeaning view other ·)
+      run do
+        let other ← elaborate
+        term?.elim (pure false) fun term => tryCatchRuntimeEx (sameMeaning view other term) fun _ => pure false
     if isSame matches .ok false then
       throwCapture view s!"its meaning depends on which imported `{(← path.get).last.prettyPrint}` is meant, or on such a name before that; write the name in full"
     let some next := (← path.get).next? | return
