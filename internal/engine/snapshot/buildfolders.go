@@ -8,7 +8,6 @@ import (
 
 	"formal/internal/lean/lake"
 	"formal/internal/sys/git"
-	"formal/internal/sys/lists"
 )
 
 // buildFolders says which files belong to builds. All its paths are real.
@@ -50,9 +49,9 @@ func (b buildFolders) around(path string) (deepest string) {
 }
 
 // trackedFiles returns those in the folders that git tracks, and the folders around them.
-func (b buildFolders) trackedFiles(ctx context.Context, isUsers func(folder string) bool) map[string]bool {
+func (b buildFolders) trackedFiles(ctx context.Context, skips func(folder string) bool) map[string]bool {
 	tracked := map[string]bool{}
-	for _, folder := range lists.Filter(b.folders, isUsers) {
+	for _, folder := range slices.DeleteFunc(slices.Clone(b.folders), skips) {
 		names, _ := git.Run(ctx, folder, "ls-files", "-z")
 		for name := range strings.SplitSeq(names, "\x00") {
 			for path := filepath.Join(folder, name); name != "" && !tracked[path] && b.hold(path); path = filepath.Dir(path) {

@@ -40,10 +40,6 @@ func (t *taking) compilesOfLean(candidates []candidate) (all []compile) {
 	modules := outputsByName(candidates)
 	for _, c := range candidates {
 		own := compileOf(c.Module, c.now.Observed, slices.Clone(lakefiles))
-		// Lake leaves a target with no inputs out of the trace.
-		if t.packages.around(c.Module).hasExtraTargets {
-			own.after = append(own.after, anyTarget)
-		}
 		for _, at := range c.Imports {
 			own.after = append(own.after, t.snapshot.Modules[at].Name.String())
 		}

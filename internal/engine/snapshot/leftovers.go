@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"formal/internal/lean/lake"
-	"formal/internal/sys/git"
 	"formal/internal/sys/stamp"
 )
 
@@ -127,7 +126,7 @@ func (t *taking) findLeftover(ctx context.Context, candidates []candidate) (left
 				continue
 			}
 			// No stamp says whether the next build writes it too, nor what git tracks.
-			if t.doubts = true; (hasMaker || c.isLakefile || !wasWrittenSince(path, began)) && !isTracked(ctx, path) {
+			if t.doubts = true; (hasMaker || c.isLakefile || !wasWrittenSince(path, began)) && !t.isSource(ctx, path) {
 				return path, c.name
 			}
 		}
@@ -140,7 +139,11 @@ func (t *taking) refuseLeftovers(ctx context.Context, candidates []candidate) er
 	if leftover == "" {
 		return nil
 	}
-	return fmt.Errorf("compiling %s finds %s, which a build from nothing would not have\n  remove it, or run `lake clean`; if it is needed, have a target in `needs` write it, or keep it with the sources, in git", finder, leftover)
+	hint := "name the target that writes it in `needs`, or commit it"
+	if t.buildFolders.hold(leftover) {
+		hint = "remove it, or run `lake clean`; if it is needed, keep it outside the build folder, or have a target in `needs` write it"
+	}
+	return fmt.Errorf("compiling %s finds %s, which a build from nothing would not have\n  %s", finder, leftover, hint)
 }
 
 // wasWrittenSince does not count a change of permissions.
@@ -150,7 +153,7 @@ func wasWrittenSince(path string, start time.Time) bool {
 	return isSince(file.Modified) || isSince(stamp.Born(path)) || isSince(placed)
 }
 
-func isTracked(ctx context.Context, path string) bool {
-	_, err := git.Run(ctx, filepath.Dir(path), "--literal-pathspecs", "ls-files", "--error-unmatch", "--", filepath.Base(path))
-	return err == nil
+// isSource reports whether a fresh checkout may have a file that a compile found.
+func (t *taking) isSource(ctx context.Context, path string) bool {
+	return t.tracked()[path] || !t.isDisposable(ctx, path)
 }

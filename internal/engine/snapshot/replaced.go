@@ -38,9 +38,7 @@ func (t *taking) filesAmongSources(top string) (paths []string) {
 		return nil
 	}
 	_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
-		product := lake.ProductOf(path)
-		isLakes := product != path && (t.setAside[product] != nil || lake.TraceOfProduct(product) != nil)
-		if err == nil && entry.Type().IsRegular() && !isLakes && t.isAmongSources(path) {
+		if err == nil && entry.Type().IsRegular() && !t.isKeptByLake(path) && t.isAmongSources(path) {
 			paths = append(paths, path)
 		}
 		return nil
@@ -58,9 +56,30 @@ func (t *taking) setProductAside(product string) error {
 
 // copyBeforeWrite is called while a target waits to change what is at a path, or behind it.
 func (t *taking) copyBeforeWrite(path string, use *lake.Use) {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+	resolved, err := filepath.EvalSymlinks(path)
+	switch {
+	case err != nil:
+	case t.isAmongSources(resolved):
 		t.copyFailure = errors.Join(t.copyFailure, t.keepCopies(resolved, copiedFile{isAmended: use.IsAmended}))
+	case t.isUnknownInBuildFolder(resolved):
+		t.copyFailure = errors.Join(t.copyFailure, copyFile(resolved, t.copyOf(resolved, "")))
 	}
+}
+
+// isUnknownInBuildFolder reports whether a file there is neither Lake's, nor as the last full run left it.
+func (t *taking) isUnknownInBuildFolder(path string) bool {
+	_, isModules := lake.ModuleStem(path)
+	if isModules || t.isKeptByLake(path) || t.setAside[path] != nil || lake.IsNativeProduct(path) || !t.buildFolders.hold(path) || !t.mayBeUsersProduct(path) {
+		return false
+	}
+	file := t.book.digests.of(path)
+	return !file.IsFolder && file.Stamp.Size > 0 && file.SHA256 != t.targets.Observed.Made[path]
+}
+
+// isKeptByLake reports whether a file is one of those beside a product.
+func (t *taking) isKeptByLake(path string) bool {
+	product := lake.ProductOf(path)
+	return product != path && (t.setAside[product] != nil || lake.TraceOfProduct(product) != nil)
 }
 
 func (t *taking) keepCopies(top string, file copiedFile) error {

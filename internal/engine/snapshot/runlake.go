@@ -59,7 +59,7 @@ func (t *taking) runLake(ctx context.Context) (err error) {
 	maps.Copy(failures, t.build.Failures)
 	t.ownJobs, t.routes, t.buildFolders = nil, routes{}, buildFoldersOf(t.Packages(t.finder.Layout), t.finder.Layout)
 	t.tracked = sync.OnceValue(func() map[string]bool {
-		return t.buildFolders.trackedFiles(context.WithoutCancel(ctx), t.mayBeUsersProduct)
+		return t.buildFolders.trackedFiles(context.WithoutCancel(ctx), t.isTakenOnTrust)
 	})
 	t.snapshot.Failures, t.built, t.otherCopies = failures, map[leanname.Name]Module{}, map[leanname.Name][]string{}
 	if err := t.restoreOutputs(); err != nil {

@@ -41,8 +41,6 @@ type configuredPackage struct {
 	hasWeakCompilerArguments, hasLinkArguments, hasGlobs, buildsWholeLibrary bool
 	// namesHeaders says that the C file of a module may include a header of the package's choice.
 	namesHeaders bool
-	// hasExtraTargets says that its modules may wait for targets other than by `needs`.
-	hasExtraTargets bool
 	// These say that it may define targets or programs, and that it may read a file whenever it is loaded.
 	hasTargets, hasPrograms, isUnsafe bool
 	// compiled covers the lakefile, and what Lake made of it.
@@ -73,7 +71,7 @@ func settingsOf(packages []lake.Dependency, root *lake.Config, lakefiles map[str
 			ignoresLibraries: has("platformIndependent"), namesLibraries: libraryKey.Match(text),
 			hasWeakCompilerArguments: has("weakLeancArgs"), hasLinkArguments: linkerKey.Match(text), namesHeaders: headerKey.Match(text),
 			hasTargets: strings.HasSuffix(p.Lakefile(), ".lean") && !isCommon(p) && targetKey.Match(text), isUnsafe: has("unsafe") && !isCommon(p),
-			hasPrograms: has("lean_exe") && !isCommon(p), hasGlobs: has("globs"), hasExtraTargets: has("extraDepTargets"), buildsWholeLibrary: libraryKey.Match(text) || wholeLibraryKey.Match(text),
+			hasPrograms: has("lean_exe") && !isCommon(p), hasGlobs: has("globs"), buildsWholeLibrary: libraryKey.Match(text) || wholeLibraryKey.Match(text),
 		})
 		if state := lakefiles[p.Name]; state.Text == cache.Key(string(text)) {
 			all[i].seen = state.Observed

@@ -114,7 +114,7 @@ type taking struct {
 	// These are as seen since Lake last ran.
 	routes       routes
 	buildFolders buildFolders
-	// tracked returns what git tracks in the user's build folders.
+	// tracked returns what git tracks in build folders.
 	tracked func() map[string]bool
 	// roots holds the programs' roots that cannot be judged, by .olean file.
 	roots map[string]Module

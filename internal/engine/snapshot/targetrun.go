@@ -1,7 +1,5 @@
 package snapshot
 
-// Targets run inside Lake, so what they did is what the build did, less Lake's own work on modules.
-
 import (
 	"io/fs"
 	"maps"
@@ -11,7 +9,6 @@ import (
 	"strings"
 
 	"formal/internal/lean/lake"
-	"formal/internal/lean/leanname"
 	"formal/internal/sys/lists"
 	"formal/internal/sys/stamp"
 )
@@ -54,16 +51,17 @@ func (t *taking) readTargetRun(leftovers *leftoverFinder) (isFull bool, found in
 	}
 	slices.Sort(run.Sources)
 	a := &t.targetAttempts
-	for _, path := range slices.Concat(t.takeOutLeftovers(leftovers, run.Observed, record), t.unawaitedOutputs(leftovers, run, own, record)) {
+	for _, path := range slices.Concat(t.takeOutLeftovers(leftovers, run.Observed, record), t.unawaitedOutputs(leftovers, run.Observed, own, record, traces)) {
 		if !a.wasDue || !slices.ContainsFunc(a.leftovers, func(aside string) bool { return lake.Within(aside, path) }) {
 			a.found, isFull = append(a.found, path), false
 		}
 	}
-	run.Observed.Made, run.Makers = t.madeByTargets(leftovers, record, traces)
-	for path, content := range t.targets.Observed.Made {
-		if _, isNew := run.Observed.Made[path]; !isNew && !isFull {
-			run.Observed.Made[path] = content
+	if run.Observed.Made, run.Makers = t.madeByTargets(leftovers, record, traces); !isFull {
+		// What it wrote may hold what it found.
+		for path := range run.Observed.Made {
+			a.found = append(a.found, leftovers.top(path))
 		}
+		run.Observed.Made = t.targets.Observed.Made
 	}
 	run.Observed = run.Observed.today("", run.Observed.Place, t.book.digests)
 	t.targets = run
@@ -92,20 +90,27 @@ func (t *taking) tracesOfTargets(leftovers *leftoverFinder, record *lake.TargetR
 	return traces, allRan
 }
 
-// unawaitedOutputs returns Lake's own outputs that a target read, though no trace says that one waits for them. From nothing, they may come too late.
-func (t *taking) unawaitedOutputs(leftovers *leftoverFinder, run targetRun, own map[string]bool, record *lake.TargetRecord) (paths []string) {
-	before := maps.Clone(leftovers.order)
-	for _, product := range run.Products {
+// unawaitedOutputs returns Lake's own outputs that a target read, unless the traces of all that were running then name them. From nothing, they may come too late.
+func (t *taking) unawaitedOutputs(leftovers *leftoverFinder, seen observation, own map[string]bool, record *lake.TargetRecord, traces map[string]*lake.Use) (paths []string) {
+	awaited, before := map[string]map[string]bool{}, maps.Clone(leftovers.order)
+	for product := range traces {
 		for _, caption := range lake.InputCaptions(lake.TraceOfProduct(product)) {
-			module, _, _ := strings.Cut(caption, ":")
-			before[anyTarget] = append(before[anyTarget], module, t.routes.to(from(t.Root, caption)).end)
+			before[product] = append(before[product], caption, t.routes.to(from(t.Root, caption)).end)
 		}
+		awaited[product] = before.predecessors(product)
 	}
-	awaited := before.predecessors(anyTarget)
-	for path := range run.Observed.Files {
-		end := t.routes.to(path).end
-		isAwaited := awaited[end] || slices.ContainsFunc(leftovers.outputs[family(end)], func(module string) bool { return awaited[module] })
-		if use := record.Uses[filepath.Clean(path)]; use != nil && use.Existed && own[filepath.Clean(path)] && t.buildFolders.hold(end) && t.mayBeUsersProduct(end) && !isAwaited {
+	for path := range seen.Files {
+		end, use := t.routes.to(path).end, record.Uses[filepath.Clean(path)]
+		if use == nil || !use.Existed || !own[filepath.Clean(path)] || !t.buildFolders.hold(end) || !t.mayBeUsersProduct(end) {
+			continue
+		}
+		running := lists.Filter(slices.Collect(maps.Keys(traces)), func(product string) bool {
+			return traces[product].First < use.LastRead && use.FirstRead < traces[product].LastWrite
+		})
+		mayNotWait := func(product string) bool {
+			return !awaited[product][end] && !slices.ContainsFunc(leftovers.outputs[family(end)], func(module string) bool { return awaited[product][module] })
+		}
+		if len(running) == 0 || slices.ContainsFunc(running, mayNotWait) {
 			paths = append(paths, end)
 		}
 	}
@@ -121,62 +126,6 @@ func (t *taking) mayBeUsersProduct(path string) bool {
 func (t *taking) entryAt(path string) string {
 	folder, name := filepath.Split(path)
 	return filepath.Join(t.routes.to(filepath.Clean(folder)).end, name)
-}
-
-// lakesOwnFiles returns the sources of the modules in the build, what Lake makes of them, and the folders around those.
-func (t *taking) lakesOwnFiles(record *lake.TargetRecord) map[string]bool {
-	modules, own, native := map[string]bool{}, map[string]bool{}, t.recorder.NativeOutputs()
-	for _, job := range slices.Concat(t.build.Jobs, lists.Map(t.build.Broken, leanname.Name.String)) {
-		if name, err := leanname.Parse(job); err == nil {
-			modules[name.File("", "")] = true
-		}
-	}
-	isModules := func(stem string) (found bool) {
-		for more := true; more && !found; found = modules[stem] {
-			_, stem, more = strings.Cut(stem, string(filepath.Separator))
-		}
-		return found
-	}
-	isCompiledTo := func(stem string) bool {
-		return slices.ContainsFunc([]string{".c.hash", ".setup.json"}, func(extension string) bool { return record.Uses[stem+extension] != nil })
-	}
-	for path, use := range record.Uses {
-		source, isSource := strings.CutSuffix(path, ".lean")
-		stem, isOutput := lake.ModuleStem(path)
-		product := lake.ProductOf(path)
-		isInLibrary := slices.ContainsFunc(t.LibDirs, func(dir string) bool { return lake.Within(dir, path) })
-		switch {
-		case isSource && isModules(source) && use.LastWrite == 0 && !t.isInBuildFolder(path):
-		case isOutput && isModules(stem) && (isInLibrary || t.isInBuildFolder(path) && isCompiledTo(stem) && lake.TraceOfProduct(product) == nil):
-		case record.Uses[lake.TraceFile(product)] != nil && (native[product] && lake.TraceOfProduct(product) == nil || lake.IsNativeProduct(product)):
-		default:
-			continue
-		}
-		for ; !own[path]; path = filepath.Dir(path) {
-			own[path] = true
-		}
-	}
-	return own
-}
-
-// isTargetsUse reports whether one of Lake's own files was also used otherwise. Lake reads a source once, and an output only to hash it.
-func isTargetsUse(path string, use *lake.Use) bool {
-	switch {
-	case use == nil || use.ByProgram:
-		return true
-	case lake.ProductOf(path) != path:
-		return false
-	case strings.HasSuffix(path, ".lean") || use.LastWrite > 0:
-		return use.ReadsByLake > 1
-	}
-	return use.ReadsByLake > 0
-}
-
-// isLoadingWork reports whether Lake comes to a file while it loads the packages, or keeps it in its cache. Their revisions stand for what git looks at.
-func (t *taking) isLoadingWork(leftovers *leftoverFinder, entry string, file observedFile) bool {
-	isInCheckout := slices.ContainsFunc(t.Dependencies, func(d lake.Dependency) bool { return d.Checkout != "" && lake.Within(d.Checkout, entry) })
-	return isInCheckout && (!file.IsRead || file.IsWritten || strings.Contains(filepath.ToSlash(entry), "/.git/")) ||
-		leftovers.isConfiguration(entry) && !file.IsRead || leftovers.configuration[family(entry)] || t.isInArtifactCache(entry)
 }
 
 // takeOutLeftovers returns those that the run found. Of the inputs in build folders, it keeps only the files that it read and that are none.

@@ -67,6 +67,7 @@ func (t *taking) keysOfTargets() (inputs, key string) {
 		t.alsoRead[path] = true
 	}
 	sources := lists.Filter(run.Sources, func(path string) bool { return stamp.Of(path).Exists() })
+	sources = append(sources, slices.Sorted(maps.Keys(t.tracked()))...)
 	traces := t.book.digests.ofAll(lists.Map(run.Products, lake.TraceFile))
 	inputs = cache.Key(slices.Concat(t.packages.digests(), sources, t.ownJobs, traces, run.Observed.digests())...)
 	made := slices.Sorted(maps.Keys(run.Observed.Made))
@@ -122,11 +123,9 @@ func (t *taking) runTargetsAgain(leftovers *leftoverFinder, changed string) erro
 		t.ArtifactCache.Discard(product)
 	}
 	for _, path := range slices.Concat(t.targets.Products, slices.Collect(maps.Keys(t.targets.Observed.Made))) {
-		if top := leftovers.top(path); top != "" {
-			a.leftovers = append(a.leftovers, top)
-		}
+		a.found = append(a.found, leftovers.top(path))
 	}
-	a.leftovers, a.found = lists.SortedSet(append(a.leftovers, a.found...)), nil
+	a.leftovers, a.found = slices.DeleteFunc(lists.SortedSet(append(a.leftovers, a.found...)), func(top string) bool { return top == "" }), nil
 	return nil
 }
 
