@@ -76,12 +76,9 @@ private partial def judgeHead (view : View) (scope : Scope) (stx : Syntax) : Met
   return (isOverloaded, fields ++ partsOfName stx[2])
 
 /-- Judges a node by its syntax. Lean keeps no note of the lookups for a meaning that it does not choose, nor of all in a node that it does not finish. -/
-def refuseCaptureInNode (view : View) (scope : Scope) (stx : Syntax) (failure? : Option Exception) : MetaM Unit := do
+def refuseCaptureInNode (view : View) (scope : Scope) (stx : Syntax) (isFinished : Bool) : MetaM Unit := do
   let (isOverloaded, fields) ← judgeHead view scope (if stx.isOfKind ``Parser.Term.app then stx[0] else stx)
-  if let (true, some (.error _ message)) := (isOverloaded, failure?) then
-    let text ← message.toString
-    if ["Ambiguous term", "ambiguous, possible"].any (text.startsWith ·) then view.noteTie
-  if isOverloaded || failure?.isSome then fields.forM (refuseCapturableField view scope)
+  if isOverloaded || !isFinished then fields.forM (refuseCapturableField view scope)
 
 /-- Judges one lookup that the elaborator noted. It may have left nothing in the term. -/
 def refuseCapturedName (view : View) (scope : Scope) (info : Info) : MetaM Unit := do

@@ -24,21 +24,21 @@ structure Watcher where
   /-- Runs before each node, even where no notes are taken. -/
   entry : MetaM Unit := pure ()
   note : Info → MetaM Unit := fun _ => pure ()
-  /-- Is also told why the node was not finished, if it failed or was put off. -/
-  node : Syntax → Option Exception → MetaM Unit := fun _ _ => pure ()
+  /-- Is also told whether the node was finished, which it is not if it failed or was put off. -/
+  node : Syntax → Bool → MetaM Unit := fun _ _ => pure ()
 
 private def keepingNotes (watcher : Watcher) (rule : TermElab) : TermElab := fun stx expected? => do
   watcher.entry
   unless (← getInfoState).enabled do return ← rule stx expected?
-  let showAll (failure? : Option Exception) : TermElabM Unit := do
-    for seeing in ((← notesIn (← getInfoTrees) (isDeep := false)).map watcher.note).push (watcher.node stx failure?) do
+  let showAll (isFinished : Bool) : TermElabM Unit := do
+    for seeing in ((← notesIn (← getInfoTrees) (isDeep := false)).map watcher.note).push (watcher.node stx isFinished) do
       try seeing catch _ => pure ()
   let term ← tryCatchRuntimeEx (rule stx expected?) fun failure => do
     if let .internal id _ := failure then
       if id == unsupportedSyntaxExceptionId then throw failure
-    showAll failure
+    showAll false
     throw failure
-  showAll none
+  showAll true
   if (← getInfoTrees).isEmpty || (← isTacticOrPostponedHole? term).isNone then return term
   -- The same term under another name is no hole to Lean.
   let renamed ← mkFreshExprMVar (← inferType term)

@@ -95,8 +95,6 @@ private def prepare (view : View) (scope : Scope) (overloads : Bool) (stx : Synt
 private def readIn (view : View) (scope : Scope) (text : String) : MetaM (Except String Reading) := attempt do
   if let some name := view.impostors.find? (!view.isUnimported ·) then throwError "the package poses as an imported declaration, or as a part of one: `{name}`"
   let (parsed, overloads) ← parse view scope text
-  let hasTie ← IO.mkRef false
-  let view := { view with noteTie := hasTie.set true }
   inScope scope view do
     let plain ← prepare view scope false parsed
     let addsMore := !view.ownInstances.isEmpty || !view.ownAliases.isEmpty
@@ -107,9 +105,7 @@ private def readIn (view : View) (scope : Scope) (text : String) : MetaM (Except
     if let .ok reading := outcome then return reading
     let overloaded := withoutOverloadedPatterns (← prepare view scope true (← (withOverloads overloads parsed).run'))
     if (overloaded.find? (·.isOfKind overloadKind)).isNone then return ← ofExcept outcome
-    let withOverloads ← readOverloaded view scope stages overloaded
-    -- The package may have brought about the tie, so that the imports seem to give no meaning.
-    ofExcept (if ← hasTie.get then outcome else withOverloads)
+    ofExcept (← readOverloaded view scope stages overloaded)
 
 /-- Lean opens the constant's namespace, and a reading does not. A text may not read as something else with the imports' scoped instances and notation there. -/
 private def refuseOtherReadingAtHome (view : View) (scope : Scope) (text : String) (reading : Reading) : MetaM Unit := do

@@ -91,8 +91,6 @@ structure View where
   noteChange : String → BaseIO Unit := fun _ => pure ()
   /-- Is told of a reading that was refused because a later one may give a word another meaning. -/
   noteAmbiguity : String → BaseIO Unit := fun _ => pure ()
-  /-- Is told that Lean found several meanings for a term, and chose none. -/
-  noteTie : BaseIO Unit := pure ()
   /-- Is told that an attempt met a constant that is only imported for other rows. -/
   noteUnimported : BaseIO Unit := pure ()
   /-- Adds to the variables that the package may have made instances in some attempt, and returns them all. -/
