@@ -3,7 +3,6 @@ package snapshot
 // Targets run inside Lake. This tells Lake's own work on packages and modules from theirs.
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,8 +18,10 @@ func (t *taking) lakesOwnFiles(record *lake.TargetRecord) map[string]bool {
 	for _, job := range slices.Concat(t.build.Jobs, lists.Map(t.build.Broken, leanname.Name.String)) {
 		if name, err := leanname.Parse(job); err == nil {
 			modules[name.File("", "")] = true
-			if found := t.sources(name); len(found) == 1 || t.built[name].Source != "" {
-				sources[t.entryAt(cmp.Or(t.built[name].Source, found[0]))] = true
+			if module, isBuilt := t.built[name]; isBuilt {
+				sources[t.entryAt(module.Source)] = true
+			} else if found := t.sources(name); len(found) == 1 {
+				sources[t.entryAt(found[0])] = true
 			}
 		}
 	}
