@@ -38,14 +38,14 @@ structure Elaborated where
 
 /-- `isPlain` says that no instance of the package is in force that could spoil the reading with another meaning. -/
 def elaborate (view : View) (scope : Scope) (isPlain : Bool) (stx : Syntax) : MetaM Elaborated := do
-  let (patterns, hasTie) := (refuseCapturedPattern view scope, ← IO.mkRef false)
+  let (patterns, hasTie, spoilers) := (refuseCapturedPattern view scope, ← IO.mkRef false, ← IO.mkRef {})
   modifyEnv (prepend termElabAttribute ``Term.explicit patterns ∘ prepend termElabAttribute ``Term.app patterns ∘ withOverloadRules view)
   modifyEnv (prepend termElabAttribute ``Term.open (refuseOpen view) ∘ withTieRule view scope fun _ _ _ => hasTie.set true *> throwUnsupportedSyntax)
   let refuseOtherMeanings (hidden : HiddenInstances) (term? : Option Expr) : MetaM Unit := do
     unless ← hasTie.get do return
     refuseTies view scope (·.run' termContext) (elabWhole stx) term?
     unless isPlain && hidden.isEmpty do refuseTies view scope (sparingly view hidden (recovers := false)) (elabWhole stx) term?
-  watch { entry := noteInstanceVariables view, note := refuseCapturedName view scope, node := refuseCaptureInNode view scope }
+  watch { entry := noteSpoilers view spoilers, note := refuseCapturedName view scope, node := refuseCaptureInNode view scope }
   let before ← Meta.saveState
   -- The package may have made Lean prefer a meaning that fails later on.
   let (term, trees) ← tryCatchRuntimeEx ((withNotes (elabWhole stx)).run' termContext) fun failure =>
@@ -53,18 +53,16 @@ def elaborate (view : View) (scope : Scope) (isPlain : Bool) (stx : Syntax) : Me
   let notes ← notesIn trees
   notes.forM (refuseCapturedName view scope ·)
   if hasPatterns (← getEnv) term then notes.forM (refuseConstructorAsVariable view scope stx ·)
-  let (hidden, instances) ← instanceVariables view trees
+  let hidden ← hiddenInstances view trees
   refuseOtherMeanings hidden term
-  -- Such a variable may be why another reading failed.
-  let refuseLostInstances : MetaM Unit := do
-    if let some (_, name, _) := (← view.noteInstances #[]).find? (!instances.contains ·) then
-      throwCapture view s!"in another reading, the package makes `{name}` an instance; give it a type, or write the function in full"
-  refuseLostInstances
+  -- Where one meaning gives way to another, a variable may be why.
+  if ← hasTie.get <||> pure (stx.find? (·.isOfKind overloadKind)).isSome then
+    if let some name ← (← spoilers.get).findUnnamed? hidden notes then
+      throwCapture view s!"`{name}` could be an instance that decides what an overloaded name or symbol means; write that in full"
   let confirm := do
     unless hidden.isEmpty do refuseOverridingVariables view scope (hidden.map (·.2.2)) term
     refuseChangedCoercions view hidden term trees
     confirmReading view hidden (enableInfoTree *> elabWhole stx) term
-    refuseLostInstances
   return { term, hasHiddenInstances := !hidden.isEmpty, confirm }
 
 /-- As much of a text as Lean can determine, in its own way and sparingly. The rest stays a metavariable or a `sorry`. -/
@@ -72,7 +70,7 @@ def elaborateInPart (view : View) (stx : Syntax) : MetaM (List Expr) := do
   let inPart : TermElabM Expr := do instantiateMVars (← elabStatement stx <* synthesizeSyntheticMVarsNoPostponing (ignoreStuckTC := true))
   watch {}
   let (first, trees) ← (withNotes inPart).run' { termContext with errToSorry := true }
-  let (hidden, _) ← instanceVariables view trees
+  let hidden ← hiddenInstances view trees
   if hidden.isEmpty && view.outwardInstances.isEmpty then return [first] else return [first, ← sparingly view hidden (recovers := true) inPart]
 
 end Formal.Reader

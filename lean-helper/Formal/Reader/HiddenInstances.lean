@@ -20,14 +20,15 @@ private partial def collectBinders (siblings : PersistentArray InfoTree) : State
       before := #[]
     else before := before.push (part, tree)
 
-/-- The package may also have chosen the value of a `let`. -/
-private def involvesPackage (view : View) (e : Expr) : MetaM Bool := do
-  let (e, context) := (← instantiateMVars e, ← getLCtx)
-  return (e.find? (·.constName?.any view.declares)).isSome || e.hasAnyFVar (context.find? · |>.any (·.isLet))
-
 /-- Whether the parts of a written type give it its class. If the package takes part, they must name the class, at a type or class of the package. -/
 private def namesClass (view : View) (parts : Array TermInfo) (type : Expr) («class» : Name) : MetaM Bool := do
-  let isOwn := involvesPackage view
+  -- The package may have chosen the value of a `let`.
+  let isOwn (e : Expr) : MetaM Bool := do
+    let (e, context) := (← instantiateMVars e, ← getLCtx)
+    return e.getUsedConstants.any view.declares || e.hasAnyFVar (context.find? · |>.any (·.isLet))
+  let isAlias (part : TermInfo) := part.stx.isIdent && part.expr.getAppFn.constName?.any fun name =>
+    lastPart? name != lastPart? part.stx.getId && (view.ownAliases.getD name []).any (lastPart? · == lastPart? part.stx.getId)
+  if parts.any isAlias then return false
   -- A coercion leaves no mark, but the part that it applies to has a type of the package.
   unless ← isOwn type <||> parts.anyM fun part => isOwn part.expr <||> withLCtx part.lctx #[] (inferType part.expr >>= isOwn) do return true
   let head@(.const name _) := type.getForallBody.getAppFn | return false
@@ -36,18 +37,10 @@ private def namesClass (view : View) (parts : Array TermInfo) (type : Expr) («c
       pure (name == «class») <||> pure (!view.declares name) <&&>
         forallTelescope (← inferType head) fun parameters _ => return (← isClass? (mkAppN head parameters)) == some «class»
 
-/-- Notes the variables in scope that the package may have made instances of an imported class. -/
-def noteInstanceVariables (view : View) : MetaM Unit := do
-  for inst in ← getLocalInstances do
-    let bound ← inst.fvar.fvarId!.getDecl
-    if ← pure (!view.declares inst.className) <&&> involvesPackage view bound.type then
-      discard (view.noteInstances #[InstanceVariables.entry bound inst.className])
-
-/-- The hidden instances of a reading, and all its variables that are instances. -/
-def instanceVariables (view : View) (trees : PersistentArray InfoTree) : MetaM (HiddenInstances × InstanceVariables) := do
+def hiddenInstances (view : View) (trees : PersistentArray InfoTree) : MetaM HiddenInstances := do
   let (_, binders) ← (collectBinders trees).run {}
   let mut seen : Std.HashSet FVarId := {}
-  let mut (hidden, all) := (#[], #[])
+  let mut hidden := #[]
   for part in termsOf (← notesIn trees) do
     for index in (List.range part.lctx.numIndices).reverse do
       let some bound := part.lctx.getAt? index | continue
@@ -57,8 +50,26 @@ def instanceVariables (view : View) (trees : PersistentArray InfoTree) : MetaM (
       let some className ← withLCtx part.lctx #[] (isClass? type) | continue
       let isNamed := (binders.getD bound.fvarId #[]).anyM fun (written, tree) => withLCtx part.lctx #[] do
         pure (isWritten written && (← instantiateMVars written.expr) == type) <&&> do namesClass view (termsOf (← notesIn (.push {} tree))) type className
-      all := all.push (InstanceVariables.entry bound className)
-      unless ← isNamed do hidden := hidden.push (InstanceVariables.entry bound className)
-  return (hidden, all)
+      unless ← isNamed do hidden := hidden.push (HiddenInstances.entry bound className)
+  return hidden
+
+/-- The variables that were instances in any attempt, and may have spoilt it. Each has a place of the text where it was in scope. -/
+abbrev Spoilers := Std.HashMap FVarId (Option ((Nat × Name × Name) × Option Nat))
+
+def noteSpoilers (view : View) (spoilers : IO.Ref Spoilers) (stx : Syntax) : MetaM Unit := do
+  for inst in ← getLocalInstances do
+    unless view.declares inst.className || (← spoilers.get).contains inst.fvar.fvarId! do
+      let bound ← inst.fvar.fvarId!.getDecl
+      let spoiler := if ← maySpoil bound.type then some (HiddenInstances.entry bound inst.className, stx.getPos?.map (·.byteIdx)) else none
+      spoilers.modify (·.insert bound.fvarId spoiler)
+
+/-- The name of one that is not, in the reading with these notes, an instance whose class the text names. -/
+def Spoilers.findUnnamed? (spoilers : Spoilers) (hidden : HiddenInstances) (notes : Array Info) : MetaM (Option Name) := do
+  let isInScope (entry : Nat × Name × Name) (place : Option Nat) (part : TermInfo) : MetaM Bool := do
+    let (some bound, some range) := (part.lctx.getAt? entry.1, part.stx.getRange?) | return false
+    pure (place.all fun place => range.start.byteIdx ≤ place && place ≤ range.stop.byteIdx) <&&>
+      return (← withLCtx part.lctx #[] (isClass? bound.type)).any (HiddenInstances.entry bound · == entry)
+  let unnamed ← (spoilers.values.filterMap id).findM? fun (entry, place) => pure (hidden.contains entry) <||> notM ((termsOf notes).anyM (isInScope entry place))
+  return unnamed.map (·.1.2.1)
 
 end Formal.Reader

@@ -113,10 +113,16 @@ def refuseOverridingVariables (view : View) (scope : Scope) (classes : Array Nam
     if let some answer ← [answer, withAll].findSomeM? (LOption.toOption <$> ·) then
       unless ← sameInstance view inst answer do throwError "`{used.fvar}` is used as an instance, though the text does not name its class"
 
-/-- Puts some of the package's instances behind the imports'. They keep their order, below `low`, which is 100. -/
+/-- Puts some of the package's instances behind all others. They keep their order, below `low`, which is 100. A class with lower ones is raised. -/
 def demoteInstances (names : Array Name) : MetaM Unit := do
-  let entries := names.filterMap (instanceExtension.getState (← getEnv)).instanceNames.find?
-  let demote (all : Instances) (entry : InstanceEntry) := addInstanceEntry all { entry with priority := min 99 (entry.priority / 101) }
-  modifyEnv fun env => instanceExtension.modifyState env (entries.foldl demote)
+  if names.isEmpty then return
+  let all := instanceExtension.getState (← getEnv)
+  let entries := names.filterMap all.instanceNames.find?
+  let classes := (entries.toList.map (·.keys[0]?)).eraseDups
+  let others := all.instanceNames.foldl (init := #[]) fun found name entry => if classes.contains entry.keys[0]? && !names.contains name then found.push entry else found
+  let withLow := (others.filter (·.priority < 100)).map (·.keys[0]?)
+  let raised := (others.filter (withLow.contains ·.keys[0]?)).map fun entry => { entry with priority := entry.priority + 100 }
+  let demoted := entries.map fun entry => { entry with priority := min 99 (entry.priority / 101) }
+  modifyEnv fun env => instanceExtension.modifyState env ((raised ++ demoted).foldl addInstanceEntry)
 
 end Formal.Reader

@@ -22,13 +22,13 @@ partial def notesIn (trees : PersistentArray InfoTree) (isDeep := true) (notes :
 /-- These see each note and each node, also in an attempt that is undone. What they throw is ignored. -/
 structure Watcher where
   /-- Runs before each node, even where no notes are taken. -/
-  entry : MetaM Unit := pure ()
+  entry : Syntax → MetaM Unit := fun _ => pure ()
   note : Info → MetaM Unit := fun _ => pure ()
   /-- Is also told whether the node was finished, which it is not if it failed or was put off. -/
   node : Syntax → Bool → MetaM Unit := fun _ _ => pure ()
 
 private def keepingNotes (watcher : Watcher) (rule : TermElab) : TermElab := fun stx expected? => do
-  watcher.entry
+  watcher.entry stx
   unless (← getInfoState).enabled do return ← rule stx expected?
   let showAll (isFinished : Bool) : TermElabM Unit := do
     for seeing in ((← notesIn (← getInfoTrees) (isDeep := false)).map watcher.note).push (watcher.node stx isFinished) do

@@ -13,14 +13,16 @@ def makePlain (view : View) (keepsDecisions := false) : MetaM Unit := do
   unless keepsDecisions do eraseInstances view.decisionInstances
   modifyEnv (defaultInstanceExtension.setState · (defaultInstanceExtension.getState view.imported))
 
-/-- Those whose class the text does not name. -/
-abbrev HiddenInstances := InstanceVariables
+/-- Variables that Lean takes for instances, though the text does not name their class. Each has its place, name and class, which are the same in any reading. -/
+abbrev HiddenInstances := Array (Nat × Name × Name)
+
+def HiddenInstances.entry (bound : LocalDecl) («class» : Name) := (bound.index, bound.userName.eraseMacroScopes, «class»)
 
 /-- The variables in scope that are instances, but for some hidden ones. -/
 def localInstancesWithout (hidden : HiddenInstances) : MetaM LocalInstances := do
   let context ← getLCtx
   withLCtx context #[] <| withLocalInstances (context.decls.toList.filterMap id) do
-    (← getLocalInstances).filterM fun inst => return !hidden.contains (InstanceVariables.entry (← inst.fvar.fvarId!.getDecl) inst.className)
+    (← getLocalInstances).filterM fun inst => return !hidden.contains (HiddenInstances.entry (← inst.fvar.fvarId!.getDecl) inst.className)
 
 /-- Lean only logs the failure of a problem that had to wait. -/
 def throwLoggedError : CoreM Unit := do

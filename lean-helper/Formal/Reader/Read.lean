@@ -137,14 +137,12 @@ def read (setting : Setting) (text : String) : MetaM (Except String Reading) := 
   if let some word := root.unknownOpen then throwError "unknown namespace `{word}`"
   let scopes := { setting with root }.scopes
   let (captured, changed, ambiguous) := (← IO.mkRef none, ← IO.mkRef none, ← IO.mkRef none)
-  let instances ← IO.mkRef (#[] : InstanceVariables)
-  let noteInstances (more : InstanceVariables) := instances.modifyGet fun all => let all := all ++ more.filter (!all.contains ·); (all, all)
   let mut errors := #[]
   for (view, index) in setting.views.zipIdx do
     unless ← pure (index == 0) <||> scopes.anyM (usesOwnNotation view · text) do continue
     errors := #[]
     for scope in ← withNeededNamespaces view scopes text do
-      let view := { view with noteInstances, noteCapture := captured.set ∘ some, noteChange := changed.set ∘ some, noteAmbiguity := ambiguous.set ∘ some }
+      let view := { view with noteCapture := captured.set ∘ some, noteChange := changed.set ∘ some, noteAmbiguity := ambiguous.set ∘ some }
       let outcome ← readIn view scope text
       if let .ok reading := outcome then
         refuseOtherReadingAtHome { view with noteChange := view.noteCapture } scope text reading

@@ -48,11 +48,6 @@ def Scope.enclosing (scope : Scope) : Array Name :=
 /-- Those of them that give their scoped notation and hints. -/
 def Scope.activeEnclosing (scope : Scope) : Array Name := scope.enclosing.filter (!scope.dormant.contains ·)
 
-/-- Variables that Lean takes for instances. Each has its place, name and class, which are the same in any reading. -/
-abbrev InstanceVariables := Array (Nat × Name × Name)
-
-def InstanceVariables.entry (bound : LocalDecl) («class» : Name) := (bound.index, bound.userName.eraseMacroScopes, «class»)
-
 structure View where
   /-- With all that the module and its imports give, made ready for reading. -/
   env : Environment
@@ -93,8 +88,6 @@ structure View where
   noteAmbiguity : String → BaseIO Unit := fun _ => pure ()
   /-- Is told that an attempt met a constant that is only imported for other rows. -/
   noteUnimported : BaseIO Unit := pure ()
-  /-- Adds to the variables that the package may have made instances in some attempt, and returns them all. -/
-  noteInstances : InstanceVariables → BaseIO InstanceVariables := pure
   /-- Is told of each overload that is given the package's meaning. -/
   noteOverload : Syntax → BaseIO Unit := fun _ => pure ()
 
