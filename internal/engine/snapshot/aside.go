@@ -16,6 +16,7 @@ import (
 
 	"formal/internal/lean/lake"
 	"formal/internal/sys/fileaccess"
+	"formal/internal/sys/stamp"
 )
 
 // asideFolder lies at the top of a build folder, and holds what was moved under the same paths.
@@ -104,7 +105,9 @@ func (t *taking) moveLeftoversAside() error {
 	made, leftovers := t.targets.Observed.Made, t.targetAttempts.leftovers
 	// The entries of a folder go before it.
 	for _, path := range slices.Backward(slices.Sorted(maps.Keys(made))) {
-		if content, _ := t.contentAt(path); content == made[path] && slices.ContainsFunc(leftovers, func(top string) bool { return lake.Within(top, path) }) {
+		content, _ := t.contentAt(path)
+		isNew := max(stamp.Born(path), stamp.Of(path).Modified, stamp.Placed(path)) >= t.targets.Began
+		if isNew && content == made[path] && slices.ContainsFunc(leftovers, func(top string) bool { return lake.Within(top, path) }) {
 			_ = os.Remove(path)
 		}
 	}

@@ -18,6 +18,8 @@ type targetRun struct {
 	// Key is empty unless the run is believed.
 	Key      string
 	Observed observation
+	// Began is in nanoseconds. A file that is older was only moved into place.
+	Began int64
 	// Sources holds where Lake looked for the user's modules. A target may have asked whether one is there.
 	Sources []string
 	// Result covers what it read, and what it made among the sources.
@@ -39,7 +41,7 @@ func (t *taking) readTargetRun(leftovers *leftoverFinder) (isFull bool, found in
 	own := t.lakesOwnFiles(record)
 	leftovers.spare(slices.Collect(maps.Keys(own)))
 	traces, isFull := t.tracesOfTargets(leftovers, record, own)
-	run := targetRun{Result: t.targets.Result, Products: slices.Sorted(maps.Keys(traces)), Observed: observationOf(record.Record, t.placeOfTargets())}
+	run := targetRun{Began: t.buildBegan.UnixNano(), Result: t.targets.Result, Products: slices.Sorted(maps.Keys(traces)), Observed: observationOf(record.Record, t.placeOfTargets())}
 	for path, file := range run.Observed.Files {
 		entry, isOnlyLakes := t.entryAt(path), own[filepath.Clean(path)] && !isTargetsUse(path, record.Uses[filepath.Clean(path)])
 		if isOnlyLakes && strings.HasSuffix(path, ".lean") && t.isAmongSources(entry) {
@@ -61,7 +63,7 @@ func (t *taking) readTargetRun(leftovers *leftoverFinder) (isFull bool, found in
 		for path := range run.Observed.Made {
 			a.found = append(a.found, leftovers.top(path))
 		}
-		run.Observed.Made = t.targets.Observed.Made
+		run.Observed.Made, run.Began = t.targets.Observed.Made, t.targets.Began
 	}
 	run.Observed = run.Observed.today("", run.Observed.Place, t.book.digests)
 	t.targets = run
@@ -92,8 +94,8 @@ func (t *taking) tracesOfTargets(leftovers *leftoverFinder, record *lake.TargetR
 
 // unawaitedOutputs returns Lake's own outputs that a target read, unless the traces of all that were running then name them. From nothing, they may come too late.
 func (t *taking) unawaitedOutputs(leftovers *leftoverFinder, seen observation, own map[string]bool, record *lake.TargetRecord, traces map[string]*lake.Use) (paths []string) {
-	awaited, before := map[string]map[string]bool{}, maps.Clone(leftovers.order)
-	for product := range traces {
+	products, awaited, before := slices.Collect(maps.Keys(traces)), map[string]map[string]bool{}, maps.Clone(leftovers.order)
+	for _, product := range products {
 		for _, caption := range lake.InputCaptions(lake.TraceOfProduct(product)) {
 			before[product] = append(before[product], caption, t.routes.to(from(t.Root, caption)).end)
 		}
@@ -104,13 +106,14 @@ func (t *taking) unawaitedOutputs(leftovers *leftoverFinder, seen observation, o
 		if use == nil || !use.Existed || !own[filepath.Clean(path)] || !t.buildFolders.hold(end) || !t.mayBeUsersProduct(end) {
 			continue
 		}
-		running := lists.Filter(slices.Collect(maps.Keys(traces)), func(product string) bool {
-			return traces[product].First < use.LastRead && use.FirstRead < traces[product].LastWrite
-		})
 		mayNotWait := func(product string) bool {
 			return !awaited[product][end] && !slices.ContainsFunc(leftovers.outputs[family(end)], func(module string) bool { return awaited[product][module] })
 		}
-		if len(running) == 0 || slices.ContainsFunc(running, mayNotWait) {
+		isUnawaited := func(read int) bool {
+			running := lists.Filter(products, func(product string) bool { return traces[product].First < read && read < traces[product].LastWrite })
+			return len(running) == 0 || slices.ContainsFunc(running, mayNotWait)
+		}
+		if slices.ContainsFunc(use.Reads, isUnawaited) {
 			paths = append(paths, end)
 		}
 	}

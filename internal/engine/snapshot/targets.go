@@ -67,7 +67,8 @@ func (t *taking) keysOfTargets() (inputs, key string) {
 		t.alsoRead[path] = true
 	}
 	sources := lists.Filter(run.Sources, func(path string) bool { return stamp.Of(path).Exists() })
-	sources = append(sources, slices.Sorted(maps.Keys(t.tracked()))...)
+	// These decide what a build from nothing has in its build folders, and when.
+	sources = slices.Concat(sources, slices.Sorted(maps.Keys(t.tracked())), t.importsIfOutputsAreRead())
 	traces := t.book.digests.ofAll(lists.Map(run.Products, lake.TraceFile))
 	inputs = cache.Key(slices.Concat(t.packages.digests(), sources, t.ownJobs, traces, run.Observed.digests())...)
 	made := slices.Sorted(maps.Keys(run.Observed.Made))
@@ -76,6 +77,18 @@ func (t *taking) keysOfTargets() (inputs, key string) {
 		content, _ := t.contentAt(path)
 		return nearestEntry(path) + content
 	}), inputs)...)
+}
+
+// importsIfOutputsAreRead lists the user's modules in the build with their imports, if the last run read a file in one of the user's build folders.
+func (t *taking) importsIfOutputsAreRead() (lines []string) {
+	isOutput := func(path string) bool { return t.isInBuildFolder(path) && t.mayBeUsersProduct(t.routes.to(path).end) }
+	if !slices.ContainsFunc(slices.Collect(maps.Keys(t.targets.Observed.Files)), isOutput) {
+		return nil
+	}
+	for _, module := range lists.Filter(t.snapshot.Modules, func(m Module) bool { return m.IsEdited() }) {
+		lines = append(lines, fmt.Sprint(module.Name, lists.Map(module.Imports, func(at int) string { return t.snapshot.Modules[at].Name.String() })))
+	}
+	return lists.SortedSet(lines)
 }
 
 // acceptTargetRun reports whether a full run may be used. A file among the sources may have been replaced after a target

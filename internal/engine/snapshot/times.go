@@ -60,9 +60,9 @@ func (t *taking) standingByTime(c candidate) standing {
 	isUnsteady := justCompiled && t.changedSinceBegan(module, now.Source.Stamp)
 	for _, file := range now.Files {
 		_, changed := t.lastChange(module, file.Stamp)
-		// A target may write it in every build, too shortly before the compile for the times to tell.
+		// A target may write it in every build, too shortly before the compile for the times to tell. An observation does tell.
 		if _, isMade := t.targets.Observed.Made[t.routes.to(file.Stamp.Path).end]; changed >= earliest && isMade && changed-earliest < tick {
-			isUnsteady = true
+			isUnsteady = isUnsteady || now.Observed.Place == ""
 		} else if changed >= earliest {
 			return doubtful
 		}

@@ -1,7 +1,6 @@
 package lake
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -24,7 +23,8 @@ type TargetRecord struct {
 
 // A Use says who came to a path, and when. The accesses of a build are numbered from 1.
 type Use struct {
-	First, FirstRead, LastRead, LastWrite int
+	First, LastWrite int
+	Reads            []int
 	// Existed says that something was there at first. IsAmended says that the first write may have left a part of that.
 	Existed, IsAmended bool
 	ReadsByLake        int
@@ -51,7 +51,7 @@ func (r *TargetRecord) see(event fileaccess.Event) {
 	}
 	use.ByProgram = use.ByProgram || event.Job != nil
 	if event.Kind == fileaccess.Reads {
-		if use.FirstRead, use.LastRead = cmp.Or(use.FirstRead, r.count), r.count; event.Job == nil {
+		if use.Reads = append(use.Reads, r.count); event.Job == nil {
 			use.ReadsByLake++
 		}
 	}
