@@ -10,9 +10,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 
 	"formal/internal/lean/lake"
 	"formal/internal/sys/fileaccess"
@@ -21,55 +19,6 @@ import (
 
 // asideFolder lies at the top of a build folder, and holds what was moved under the same paths.
 const asideFolder = "formal-aside"
-
-// A leftoverFinder tells what neither Lake nor a compile puts in build folders.
-type leftoverFinder struct {
-	origins
-	isKept func(path string) bool
-	spared map[string]bool
-	tops   map[string]string
-	t      *taking
-}
-
-func (t *taking) newLeftoverFinder(candidates []candidate) *leftoverFinder {
-	f := &leftoverFinder{origins: t.originsOf(t.compilesOfLean(candidates), nil), spared: map[string]bool{}, tops: map[string]string{}, t: t}
-	f.spare(slices.Concat(t.buildFolders.folders, t.buildFolders.homes))
-	f.isKept = func(path string) bool {
-		return f.spared[path] || f.folders[path] || len(f.makers[path])+len(f.outputs[family(path)]) > 0 && lake.TraceOfProduct(lake.ProductOf(path)) == nil ||
-			f.isConfiguration(path) || t.isAuditors(path) || !t.mayBeUsersProduct(path) || t.tracked()[path]
-	}
-	return f
-}
-
-var auditorsFile = regexp.MustCompile(`^formal(?:\.lock|-(?:aside|edit\.lock|lakefiles|products|replaced|report\.json|sources|targets))$`)
-
-// isAuditors reports whether a real path is one of this program's own in a build folder, or lies in such.
-func (t *taking) isAuditors(path string) bool {
-	folder := t.buildFolders.around(path)
-	top, _, _ := strings.Cut(strings.TrimPrefix(path, folder+string(filepath.Separator)), string(filepath.Separator))
-	return folder != "" && auditorsFile.MatchString(top)
-}
-
-// spare takes paths that are no leftovers, nor are the folders around them.
-func (f *leftoverFinder) spare(paths []string) {
-	for _, path := range paths {
-		for path = f.t.entryAt(path); !f.spared[path]; path = filepath.Dir(path) {
-			f.spared[path] = true
-		}
-	}
-}
-
-// top returns the leftover that a real path is, or lies in, or would be if it were there. It is empty if there is none.
-func (f *leftoverFinder) top(path string) string {
-	top, isKnown := f.tops[path]
-	if !isKnown && f.t.buildFolders.hold(path) {
-		if top = f.top(filepath.Dir(path)); top == "" && !f.isKept(path) {
-			top = path
-		}
-		f.tops[path] = top
-	}
-	return top
-}
 
 // withoutLeftovers runs a build, which finds none if it is to be a full run.
 func (t *taking) withoutLeftovers(build func() error) (err error) {

@@ -12,7 +12,6 @@ import (
 
 	"formal/internal/lean/lake"
 	"formal/internal/sys/fileaccess"
-	"formal/internal/sys/git"
 	"formal/internal/sys/stamp"
 )
 
@@ -51,16 +50,6 @@ func (t *taking) contentAt(path string) (content string, changed int64) {
 		return file.SHA256, file.Stamp.Changed
 	}
 	return "", 0
-}
-
-func (t *taking) isInBuildFolder(path string) bool { return t.buildFolders.hold(t.routes.to(path).end) }
-
-func (t *taking) isDisposable(ctx context.Context, path string) bool {
-	if t.isInBuildFolder(path) {
-		return true
-	}
-	_, err := git.Run(ctx, filepath.Dir(path), "check-ignore", "--quiet", "--", path)
-	return err == nil
 }
 
 // doubtWriters finds the modules whose compile made a file that a module reads, and which is now another.

@@ -19,9 +19,9 @@ func (t *taking) lakesOwnFiles(record *lake.TargetRecord) map[string]bool {
 		if name, err := leanname.Parse(job); err == nil {
 			modules[name.File("", "")] = true
 			if module, isBuilt := t.built[name]; isBuilt {
-				sources[t.entryAt(module.Source)] = true
+				sources[t.routes.entryAt(module.Source)] = true
 			} else if found := t.sources(name); len(found) == 1 {
-				sources[t.entryAt(found[0])] = true
+				sources[t.routes.entryAt(found[0])] = true
 			}
 		}
 	}
@@ -40,7 +40,7 @@ func (t *taking) lakesOwnFiles(record *lake.TargetRecord) map[string]bool {
 		product := lake.ProductOf(path)
 		isInLibrary := slices.ContainsFunc(t.LibDirs, func(dir string) bool { return lake.Within(dir, path) })
 		switch {
-		case isSource && (sources[t.entryAt(path)] || !use.Existed && isModules(source)) && use.LastWrite == 0 && !t.isInBuildFolder(path):
+		case isSource && (sources[t.routes.entryAt(path)] || !use.Existed && isModules(source)) && use.LastWrite == 0 && !t.isInBuildFolder(path):
 		case isOutput && isModules(stem) && (isInLibrary || t.isInBuildFolder(path) && isCompiledTo(stem) && lake.TraceOfProduct(product) == nil):
 		case record.Uses[lake.TraceFile(product)] != nil && (native[product] && lake.TraceOfProduct(product) == nil || lake.IsNativeProduct(product)):
 		default:

@@ -69,16 +69,6 @@ func (o origins) isConfiguration(path string) bool {
 	return o.configuration[path] || o.configuration[family(path)]
 }
 
-func (t *taking) isInArtifactCache(path string) bool {
-	return lake.Within(t.routes.to(string(t.ArtifactCache)).end, path)
-}
-
-// isTakenOnTrust reports whether a path lies in the artifact cache, or in the build folder of a git dependency that may have fetched it.
-func (t *taking) isTakenOnTrust(path string) bool {
-	owner := t.packages.around(Module{Olean: path})
-	return !owner.ByPath && owner.hasTargets || isCommon(owner.Dependency) || t.isInArtifactCache(path)
-}
-
 // comesFirst returns a test for the compiles and products that are done before one begins. Where Lake does not say which targets
 // it waits for, any product counts that does not itself wait for this compile. For a product, so does any module.
 func (t *taking) comesFirst(o order, c compile) func(name string) bool {
@@ -151,9 +141,4 @@ func wasWrittenSince(path string, start time.Time) bool {
 	file, placed := stamp.Of(path), stamp.Placed(path)
 	isSince := func(at int64) bool { return start.UnixNano() <= at && at <= max(file.Changed, placed) }
 	return isSince(file.Modified) || isSince(stamp.Born(path)) || isSince(placed)
-}
-
-// isSource reports whether a fresh checkout may have a file that a compile found.
-func (t *taking) isSource(ctx context.Context, path string) bool {
-	return t.tracked()[path] || !t.isDisposable(ctx, path)
 }

@@ -4,6 +4,7 @@ package snapshot
 // a copy is kept of each file that it is about to replace, and for good if it makes something else.
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -12,7 +13,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"formal/internal/engine/cache"
 	"formal/internal/lean/lake"
@@ -116,11 +116,8 @@ func (t *taking) reportReplaced(ctx context.Context) error {
 	err := t.copyFailure
 	for _, kept := range slices.Sorted(maps.Keys(t.copied)) {
 		file := t.copied[kept]
-		old, _ := os.ReadFile(kept)
-		now, absent := os.ReadFile(file.path)
 		switch {
-		// A log has only grown.
-		case absent == nil && (t.book.digests.of(file.path).SHA256 == file.digest || file.isAmended && strings.HasPrefix(string(now), string(old))):
+		case t.book.digests.of(file.path).SHA256 == file.digest || file.isAmended && hasOnlyGrown(kept, file.path):
 			_ = os.Remove(kept)
 		// A file that differs each time must not fill the disk, so only its last version stays.
 		case file.wasOurs:
@@ -130,4 +127,11 @@ func (t *taking) reportReplaced(ctx context.Context) error {
 		}
 	}
 	return err
+}
+
+// hasOnlyGrown holds of a log and its earlier copy.
+func hasOnlyGrown(earlier, path string) bool {
+	old, _ := os.ReadFile(earlier)
+	now, err := os.ReadFile(path)
+	return err == nil && bytes.HasPrefix(now, old)
 }

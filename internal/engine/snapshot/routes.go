@@ -65,6 +65,12 @@ func (known routes) to(path string) route {
 	return r
 }
 
+// entryAt returns a real path, but that its last part may be a link.
+func (known routes) entryAt(path string) string {
+	folder, name := filepath.Split(path)
+	return filepath.Join(known.to(filepath.Clean(folder)).end, name)
+}
+
 // lastSwap returns when a link on the way to path may last have been pointed elsewhere, or a folder moved into place.
 // withOutputs also counts a move that took the folder of the outputs along.
 func (known routes) lastSwap(path, outputs string) (swapped, withOutputs int64) {

@@ -3,7 +3,6 @@ package snapshot
 import (
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -43,7 +42,7 @@ func (t *taking) readTargetRun(leftovers *leftoverFinder) (isFull bool, found in
 	traces, isFull := t.tracesOfTargets(leftovers, record, own)
 	run := targetRun{Began: t.buildBegan.UnixNano(), Result: t.targets.Result, Products: slices.Sorted(maps.Keys(traces)), Observed: observationOf(record.Record, t.placeOfTargets())}
 	for path, file := range run.Observed.Files {
-		entry, isOnlyLakes := t.entryAt(path), own[filepath.Clean(path)] && !isTargetsUse(path, record.Uses[filepath.Clean(path)])
+		entry, isOnlyLakes := t.routes.entryAt(path), own[filepath.Clean(path)] && !isTargetsUse(path, record.Uses[filepath.Clean(path)])
 		if isOnlyLakes && strings.HasSuffix(path, ".lean") && t.isAmongSources(entry) {
 			run.Sources = append(run.Sources, path)
 		}
@@ -79,7 +78,7 @@ func (t *taking) placeOfTargets() string { return placeOf(t.Root, t.packages[0].
 func (t *taking) tracesOfTargets(leftovers *leftoverFinder, record *lake.TargetRecord, own map[string]bool) (traces map[string]*lake.Use, allRan bool) {
 	traces, allRan = map[string]*lake.Use{}, true
 	for path, use := range record.Uses {
-		product, isTrace := strings.CutSuffix(t.entryAt(path), ".trace")
+		product, isTrace := strings.CutSuffix(t.routes.entryAt(path), ".trace")
 		if !isTrace || use.ReadsByLake == 0 && use.Existed || own[path] || !t.mayBeUsersProduct(product) || leftovers.isConfiguration(product) {
 			continue
 		}
@@ -92,90 +91,13 @@ func (t *taking) tracesOfTargets(leftovers *leftoverFinder, record *lake.TargetR
 	return traces, allRan
 }
 
-// unawaitedOutputs returns Lake's own outputs that a target read, unless the traces of all that were running then name them. From nothing, they may come too late.
-func (t *taking) unawaitedOutputs(leftovers *leftoverFinder, seen observation, own map[string]bool, record *lake.TargetRecord, traces map[string]*lake.Use) (paths []string) {
-	products, awaited, before := slices.Collect(maps.Keys(traces)), map[string]map[string]bool{}, maps.Clone(leftovers.order)
-	for _, product := range products {
-		for _, caption := range lake.InputCaptions(lake.TraceOfProduct(product)) {
-			before[product] = append(before[product], caption, t.routes.to(from(t.Root, caption)).end)
-		}
-		awaited[product] = before.predecessors(product)
-	}
-	for path := range seen.Files {
-		end, use := t.routes.to(path).end, record.Uses[filepath.Clean(path)]
-		if use == nil || !use.Existed || !own[filepath.Clean(path)] || !t.buildFolders.hold(end) || !t.mayBeUsersProduct(end) {
-			continue
-		}
-		mayNotWait := func(product string) bool {
-			return !awaited[product][end] && !slices.ContainsFunc(leftovers.outputs[family(end)], func(module string) bool { return awaited[product][module] })
-		}
-		isUnawaited := func(read int) bool {
-			running := lists.Filter(products, func(product string) bool { return traces[product].First < read && read < traces[product].LastWrite })
-			return len(running) == 0 || slices.ContainsFunc(running, mayNotWait)
-		}
-		if slices.ContainsFunc(use.Reads, isUnawaited) {
-			paths = append(paths, end)
-		}
-	}
-	return paths
-}
-
-// mayBeUsersProduct is false in a git dependency and in the artifact cache.
-func (t *taking) mayBeUsersProduct(path string) bool {
-	return t.origin(t.finder.Layout, path) <= Neighbour && !t.isTakenOnTrust(path)
-}
-
-// entryAt returns a real path, but that its last part may be a link.
-func (t *taking) entryAt(path string) string {
-	folder, name := filepath.Split(path)
-	return filepath.Join(t.routes.to(filepath.Clean(folder)).end, name)
-}
-
-// takeOutLeftovers returns those that the run found. Of the inputs in build folders, it keeps only the files that it read and that are none.
-func (t *taking) takeOutLeftovers(leftovers *leftoverFinder, seen observation, record *lake.TargetRecord) (found []string) {
-	note := func(path string, existed bool) (isLeftover bool) {
-		top := leftovers.top(path)
-		if top != "" && existed {
-			found = append(found, top)
-		}
-		return top != ""
-	}
-	for path, file := range maps.Clone(seen.Files) {
-		route, existed := t.routes.to(path), record.Inputs[path].Stamp.Exists()
-		if use := record.Uses[filepath.Clean(path)]; use != nil {
-			existed = use.Existed
-		}
-		for _, link := range route.links() {
-			if note(link, existed) {
-				delete(seen.Files, path)
-				seen.Files[route.end] = observedFile{IsRead: file.IsRead || seen.Files[route.end].IsRead}
-			}
-		}
-		entries, notFolder := os.ReadDir(route.end)
-		isLeftover := note(route.end, existed)
-		if isLeftover || t.buildFolders.hold(route.end) && (!file.IsRead || notFolder == nil || record.Uses[filepath.Clean(path)].WasFolder()) {
-			delete(seen.Files, path)
-			delete(seen.Files, route.end)
-		}
-		for _, entry := range lists.Filter(entries, func(fs.DirEntry) bool { return file.IsRead && !isLeftover }) {
-			note(filepath.Join(route.end, entry.Name()), true)
-		}
-	}
-	for path, use := range record.Uses {
-		if use.IsAmended {
-			note(t.routes.to(path).end, true)
-		}
-	}
-	return found
-}
-
 // madeByTargets returns the content of what a run has left in the user's folders, and its makers.
 func (t *taking) madeByTargets(leftovers *leftoverFinder, record *lake.TargetRecord, traces map[string]*lake.Use) (made map[string]string, makers map[string][]string) {
 	made, makers = map[string]string{}, map[string][]string{}
 	written := map[string]int{}
 	for path, use := range record.Uses {
 		if use.LastWrite > 0 {
-			written[t.entryAt(path)] = max(written[t.entryAt(path)], use.LastWrite)
+			written[t.routes.entryAt(path)] = max(written[t.routes.entryAt(path)], use.LastWrite)
 		}
 	}
 	for path := range t.leftBy(record.Record) {
@@ -197,18 +119,6 @@ func (t *taking) madeByTargets(leftovers *leftoverFinder, record *lake.TargetRec
 		}
 	}
 	return made, makers
-}
-
-// isAmongSources reports whether a real path may hold the user's work. Outside the packages and their repository, tools keep their
-// caches in hidden and temporary folders.
-func (t *taking) isAmongSources(path string) bool {
-	if t.buildFolders.hold(path) {
-		return t.tracked()[path]
-	}
-	slashed := filepath.ToSlash(path)
-	isInside := t.Top != "" && lake.Within(t.Top, path) || slices.ContainsFunc(t.buildFolders.homes, func(home string) bool { return lake.Within(home, path) })
-	isCache := strings.Contains(slashed, "/.") || lake.Within(t.routes.to(os.TempDir()).end, path)
-	return (isInside || !isCache) && t.mayBeUsersProduct(path) && !strings.Contains(slashed, "/.git/")
 }
 
 // readUnobservedRun looks for the traces instead. The run was full if it has written them all.

@@ -115,7 +115,7 @@ func (t *taking) acceptTargetRun(found interference) bool {
 	case isSteady || t.targets.Result == last:
 		t.targets.Key = key
 	// One that rewrites what it reads, as a patch does, may not be able to run twice.
-	case !isRepeat && (!found.isOwn || seen.Made[t.entryAt(found.path)] == ""):
+	case !isRepeat && (!found.isOwn || seen.Made[t.routes.entryAt(found.path)] == ""):
 		return false
 	}
 	a.serving = inputs
