@@ -26,7 +26,7 @@ func (t *taking) isDisposable(ctx context.Context, path string) bool {
 
 // isSource reports whether a fresh checkout may have a file that a compile found.
 func (t *taking) isSource(ctx context.Context, path string) bool {
-	return t.tracked()[path] || !t.isDisposable(ctx, path)
+	return t.tracked()[path] || !t.buildFolders.hold(path) && !t.isDisposable(ctx, path)
 }
 
 func (t *taking) isInArtifactCache(path string) bool {
