@@ -93,7 +93,7 @@ func reportIn(t *testing.T, root string) (result report.Report, rows map[string]
 }
 
 // decidedByHelper matches the cases that always run on both builds of the helper. With FORMAL_TEST_FULL, all do.
-var decidedByHelper = regexp.MustCompile(`^(reading|drift|pass|module|native)-`)
+var decidedByHelper = regexp.MustCompile(`^(reading|module|native)-`)
 
 func TestCases(t *testing.T) {
 	paths, _ := filepath.Glob("../../testdata/cases/*.txtar")

@@ -44,6 +44,9 @@ func TestMutants(t *testing.T) {
 			cmd := exec.Command("go", "test", "-vet=off", "-count=1", tests, "-run", test+"^"+name+"$")
 			// In the environment, so that it also reaches the command that the scripts build.
 			cmd.Env = append(os.Environ(), "GOFLAGS="+os.Getenv("GOFLAGS")+" -overlay="+filepath.Join(dir, "overlay.json"))
+			if test == "TestScripts/" {
+				cmd.Env = append(cmd.Env, "FORMAL_TEST_FULL=1")
+			}
 			output, _ := cmd.CombinedOutput()
 			if text := string(output); !strings.Contains(text, "--- FAIL: "+test+name) || strings.Contains(text, "helper: lean:") {
 				t.Errorf("the case does not notice that %s has %q for %q:\n%s", m.File, m.New, m.Old, output)

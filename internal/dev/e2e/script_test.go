@@ -72,6 +72,13 @@ func TestScripts(t *testing.T) {
 			}
 			return filepath.WalkDir(env.WorkDir, expandMeanwhile)
 		},
+		// `[!full] skip` marks a slow script of rare setups.
+		Condition: func(name string) (bool, error) {
+			if name != "full" {
+				return false, fmt.Errorf("unknown condition %q", name)
+			}
+			return os.Getenv("FORMAL_TEST_FULL") != "", nil
+		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "unobserved": unobserved},
 	})
 }
