@@ -39,8 +39,12 @@ structure Elaborated where
 /-- `isPlain` says that no instance of the package is in force that could spoil the reading with another meaning. -/
 def elaborate (view : View) (scope : Scope) (isPlain : Bool) (stx : Syntax) : MetaM Elaborated := do
   let (patterns, hasTie, spoilers) := (refuseCapturedPattern view scope, ← IO.mkRef false, ← IO.mkRef {})
+  -- Braces such as `{a, b}` hold only names, so no variable's value can spoil a meaning of theirs.
+  let hasChoice ← IO.mkRef (stx.find? (·.isOfKind overloadKind)).isSome
+  let noteTie (meanings : Array Syntax) : TermElab := fun _ _ =>
+    hasTie.set true *> hasChoice.modify (· || !meanings.any (·.isOfKind ``Term.structInst)) *> throwUnsupportedSyntax
   modifyEnv (prepend termElabAttribute ``Term.explicit patterns ∘ prepend termElabAttribute ``Term.app patterns ∘ withOverloadRules view)
-  modifyEnv (prepend termElabAttribute ``Term.open (refuseOpen view) ∘ withTieRule view scope fun _ _ _ => hasTie.set true *> throwUnsupportedSyntax)
+  modifyEnv (prepend termElabAttribute ``Term.open (refuseOpen view) ∘ withTieRule view scope noteTie)
   let refuseOtherMeanings (hidden : HiddenInstances) (term? : Option Expr) : MetaM Unit := do
     unless ← hasTie.get do return
     refuseTies view scope (·.run' termContext) (elabWhole stx) term?
@@ -56,7 +60,7 @@ def elaborate (view : View) (scope : Scope) (isPlain : Bool) (stx : Syntax) : Me
   let hidden ← hiddenInstances view trees
   refuseOtherMeanings hidden term
   -- Where one meaning gives way to another, a variable may be why.
-  if ← hasTie.get <||> pure (stx.find? (·.isOfKind overloadKind)).isSome then
+  if ← hasChoice.get then
     if let some name ← (← spoilers.get).findUnnamed? hidden notes then
       throwCapture view s!"`{name}` could be an instance that decides what an overloaded name or symbol means; write that in full"
   let confirm := do

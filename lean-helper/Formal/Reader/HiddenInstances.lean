@@ -26,9 +26,6 @@ private def namesClass (view : View) (parts : Array TermInfo) (type : Expr) («c
   let isOwn (e : Expr) : MetaM Bool := do
     let (e, context) := (← instantiateMVars e, ← getLCtx)
     return e.getUsedConstants.any view.declares || e.hasAnyFVar (context.find? · |>.any (·.isLet))
-  let isAlias (part : TermInfo) := part.stx.isIdent && part.expr.getAppFn.constName?.any fun name =>
-    lastPart? name != lastPart? part.stx.getId && (view.ownAliases.getD name []).any (lastPart? · == lastPart? part.stx.getId)
-  if parts.any isAlias then return false
   -- A coercion leaves no mark, but the part that it applies to has a type of the package.
   unless ← isOwn type <||> parts.anyM fun part => isOwn part.expr <||> withLCtx part.lctx #[] (inferType part.expr >>= isOwn) do return true
   let head@(.const name _) := type.getForallBody.getAppFn | return false
@@ -37,11 +34,18 @@ private def namesClass (view : View) (parts : Array TermInfo) (type : Expr) («c
       pure (name == «class») <||> pure (!view.declares name) <&&>
         forallTelescope (← inferType head) fun parameters _ => return (← isClass? (mkAppN head parameters)) == some «class»
 
+/-- Whether a word in these terms could be another name that the package gives a constant. That leaves no mark in a type. -/
+private def mayUseAlias (view : View) (parts : Array TermInfo) : Bool :=
+  let words := view.ownAliases.toList.flatMap fun (name, aliases) => (aliases.map lastPart?).filter (· != lastPart? name)
+  !words.isEmpty && parts.any fun part => (part.stx.find? (·.getId.eraseMacroScopes.components.any (words.contains <| lastPart? ·))).isSome
+
 def hiddenInstances (view : View) (trees : PersistentArray InfoTree) : MetaM HiddenInstances := do
   let (_, binders) ← (collectBinders trees).run {}
   let mut seen : Std.HashSet FVarId := {}
   let mut hidden := #[]
-  for part in termsOf (← notesIn trees) do
+  let parts := termsOf (← notesIn trees)
+  let hasAlias := mayUseAlias view parts
+  for part in parts do
     for index in (List.range part.lctx.numIndices).reverse do
       let some bound := part.lctx.getAt? index | continue
       if seen.contains bound.fvarId then break
@@ -50,7 +54,7 @@ def hiddenInstances (view : View) (trees : PersistentArray InfoTree) : MetaM Hid
       let some className ← withLCtx part.lctx #[] (isClass? type) | continue
       let isNamed := (binders.getD bound.fvarId #[]).anyM fun (written, tree) => withLCtx part.lctx #[] do
         pure (isWritten written && (← instantiateMVars written.expr) == type) <&&> do namesClass view (termsOf (← notesIn (.push {} tree))) type className
-      unless ← isNamed do hidden := hidden.push (HiddenInstances.entry bound className)
+      unless ← pure (!hasAlias) <&&> isNamed do hidden := hidden.push (HiddenInstances.entry bound className)
   return hidden
 
 /-- The variables that were instances in any attempt, and may have spoilt it. Each has a place of the text where it was in scope. -/
