@@ -1,7 +1,6 @@
 package snapshot
 
-// A full run of the targets must find nothing of an earlier build. What they are known to have made is removed.
-// Anything else may hold someone's work, so it is moved aside while Lake runs.
+// A full run of the targets must find nothing of an earlier build. Any of that may hold someone's work, so it is only moved aside while Lake runs.
 
 import (
 	"errors"
@@ -10,11 +9,8 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 
-	"formal/internal/lean/lake"
 	"formal/internal/sys/fileaccess"
-	"formal/internal/sys/stamp"
 )
 
 // asideFolder lies at the top of a build folder, and holds what was moved under the same paths.
@@ -51,16 +47,7 @@ func (t *taking) leftBy(record *fileaccess.Record) map[string]fileaccess.Result 
 }
 
 func (t *taking) moveLeftoversAside() error {
-	made, leftovers := t.targets.Observed.Made, t.targetAttempts.leftovers
-	// The entries of a folder go before it.
-	for _, path := range slices.Backward(slices.Sorted(maps.Keys(made))) {
-		content, _ := t.contentAt(path)
-		isNew := max(stamp.Born(path), stamp.Of(path).Modified, stamp.Placed(path)) >= t.targets.Began
-		if isNew && content == made[path] && slices.ContainsFunc(leftovers, func(top string) bool { return lake.Within(top, path) }) {
-			_ = os.Remove(path)
-		}
-	}
-	for _, path := range leftovers {
+	for _, path := range t.targetAttempts.leftovers {
 		folder := t.buildFolders.around(path)
 		if err := t.moveMissing(path, filepath.Join(folder, asideFolder, path[len(folder):])); err != nil {
 			return fmt.Errorf("moving %s aside while its target runs again: %w", path, err)
@@ -80,22 +67,25 @@ func (t *taking) putLeftoversBack(b buildFolders) (err error) {
 	return err
 }
 
-// moveMissing moves a file or a folder, if there is one. What is in the way stays, and if that differs, the other is kept as a copy.
+// moveMissing moves a file or a folder, if there is one, unless something is in the way or it is what the last full run made there.
+// Then it is kept as a copy, if it differs from what is there now.
 func (t *taking) moveMissing(from, to string) error {
 	source, err := os.Lstat(from)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	target, absent := os.Lstat(to)
+	content, _ := t.contentAt(from)
+	made, wasMade := t.targets.Observed.Made[to]
 	switch {
 	case err != nil:
 		return err
-	case errors.Is(absent, fs.ErrNotExist):
+	case errors.Is(absent, fs.ErrNotExist) && (!wasMade || content != made):
 		t.targetAttempts.putBack[to] = true
 		return errors.Join(os.MkdirAll(filepath.Dir(to), 0o777), os.Rename(from, to))
 	case source.IsDir():
 		// Its entries are in the way of a file, as much as it is.
-		if absent != nil || !target.IsDir() {
+		if absent == nil && !target.IsDir() {
 			to = filepath.Join(t.Root, copiesFolder, filepath.Base(to))
 		}
 		var entries []fs.DirEntry
@@ -103,7 +93,7 @@ func (t *taking) moveMissing(from, to string) error {
 		for _, entry := range entries {
 			err = errors.Join(err, t.moveMissing(filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name())))
 		}
-	case source.Mode().IsRegular() && t.book.digests.of(from).SHA256 != t.book.digests.of(to).SHA256:
+	case source.Mode().IsRegular() && content != t.book.digests.of(to).SHA256:
 		err = copyFile(from, t.copyOf(to, ""))
 	}
 	if err != nil {

@@ -102,7 +102,14 @@ func (t *taking) unawaitedOutputs(leftovers *leftoverFinder, seen observation, o
 	}
 	for path := range seen.Files {
 		end, use := t.routes.to(path).end, record.Uses[filepath.Clean(path)]
-		if use == nil || !use.Existed || !own[filepath.Clean(path)] || !t.buildFolders.hold(end) || !t.mayBeUsersProduct(end) {
+		if use == nil || !use.Existed || !t.buildFolders.hold(end) || t.isTakenOnTrust(end) {
+			continue
+		}
+		// A git dependency's may take long to make again, so it only counts if it is no part of the build.
+		if isOwn := own[filepath.Clean(path)]; !isOwn || !t.mayBeUsersProduct(end) {
+			if !isOwn && (filepath.Ext(end) == ".olean" || lake.IsNativeProduct(end)) {
+				paths = append(paths, end)
+			}
 			continue
 		}
 		mayNotWait := func(product string) bool {

@@ -17,8 +17,8 @@ type targetRun struct {
 	// Key is empty unless the run is believed.
 	Key      string
 	Observed observation
-	// Began is in nanoseconds. A file that is older was only moved into place.
-	Began int64
+	// Imports holds those of each of the user's modules in the build. A target may have asked Lake for them.
+	Imports map[string]string
 	// Sources holds where Lake looked for the user's modules. A target may have asked whether one is there.
 	Sources []string
 	// Result covers what it read, and what it made among the sources.
@@ -40,7 +40,7 @@ func (t *taking) readTargetRun(leftovers *leftoverFinder) (isFull bool, found in
 	own := t.lakesOwnFiles(record)
 	leftovers.spare(slices.Collect(maps.Keys(own)))
 	traces, isFull := t.tracesOfTargets(leftovers, record, own)
-	run := targetRun{Began: t.buildBegan.UnixNano(), Result: t.targets.Result, Products: slices.Sorted(maps.Keys(traces)), Observed: observationOf(record.Record, t.placeOfTargets())}
+	run := targetRun{Imports: t.importsOfUsersModules(), Result: t.targets.Result, Products: slices.Sorted(maps.Keys(traces)), Observed: observationOf(record.Record, t.placeOfTargets())}
 	for path, file := range run.Observed.Files {
 		entry, isOnlyLakes := t.routes.entryAt(path), own[filepath.Clean(path)] && !isTargetsUse(path, record.Uses[filepath.Clean(path)])
 		if isOnlyLakes && strings.HasSuffix(path, ".lean") && t.isAmongSources(entry) {
@@ -62,7 +62,7 @@ func (t *taking) readTargetRun(leftovers *leftoverFinder) (isFull bool, found in
 		for path := range run.Observed.Made {
 			a.found = append(a.found, leftovers.top(path))
 		}
-		run.Observed.Made, run.Began = t.targets.Observed.Made, t.targets.Began
+		run.Observed.Made = t.targets.Observed.Made
 	}
 	run.Observed = run.Observed.today("", run.Observed.Place, t.book.digests)
 	t.targets = run

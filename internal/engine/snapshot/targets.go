@@ -5,6 +5,7 @@ package snapshot
 // while all that this run read and made is the same.
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -68,7 +69,7 @@ func (t *taking) keysOfTargets() (inputs, key string) {
 	}
 	sources := lists.Filter(run.Sources, func(path string) bool { return stamp.Of(path).Exists() })
 	// These decide what a build from nothing has in its build folders, and when.
-	sources = slices.Concat(sources, slices.Sorted(maps.Keys(t.tracked())), t.importsIfOutputsAreRead())
+	sources = slices.Concat(sources, slices.Sorted(maps.Keys(t.tracked())), t.importsForTargets())
 	traces := t.book.digests.ofAll(lists.Map(run.Products, lake.TraceFile))
 	inputs = cache.Key(slices.Concat(t.packages.digests(), sources, t.ownJobs, traces, run.Observed.digests())...)
 	made := slices.Sorted(maps.Keys(run.Observed.Made))
@@ -79,16 +80,28 @@ func (t *taking) keysOfTargets() (inputs, key string) {
 	}), inputs)...)
 }
 
-// importsIfOutputsAreRead lists the user's modules in the build with their imports, if the last run read a file in one of the user's build folders.
-func (t *taking) importsIfOutputsAreRead() (lines []string) {
-	isOutput := func(path string) bool { return t.isInBuildFolder(path) && t.mayBeUsersProduct(t.routes.to(path).end) }
-	if !slices.ContainsFunc(slices.Collect(maps.Keys(t.targets.Observed.Files)), isOutput) {
-		return nil
+func (t *taking) importsOfUsersModules() map[string]string {
+	imports := map[string]string{}
+	for _, module := range t.snapshot.Modules {
+		if module.IsEdited() {
+			imports[module.Name.String()] = fmt.Sprint(lists.Map(module.Imports, func(at int) string { return t.snapshot.Modules[at].Name.String() }))
+		}
 	}
-	for _, module := range lists.Filter(t.snapshot.Modules, func(m Module) bool { return m.IsEdited() }) {
-		lines = append(lines, fmt.Sprint(module.Name, lists.Map(module.Imports, func(at int) string { return t.snapshot.Modules[at].Name.String() })))
+	return imports
+}
+
+// importsForTargets gives today's imports of the last run's modules. An editor asks for other modules all the time,
+// so which are in the build only counts if the run read an output.
+func (t *taking) importsForTargets() (lines []string) {
+	today := t.importsOfUsersModules()
+	for _, module := range slices.Sorted(maps.Keys(t.targets.Imports)) {
+		lines = append(lines, cmp.Or(today[module], t.targets.Imports[module]))
 	}
-	return lists.SortedSet(lines)
+	isOutput := func(path string) bool { return t.isInBuildFolder(path) && !t.isTakenOnTrust(t.routes.to(path).end) }
+	if slices.ContainsFunc(slices.Collect(maps.Keys(t.targets.Observed.Files)), isOutput) {
+		lines = append(lines, slices.Sorted(maps.Keys(today))...)
+	}
+	return lines
 }
 
 // acceptTargetRun reports whether a full run may be used. A file among the sources may have been replaced after a target
