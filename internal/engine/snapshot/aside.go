@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"formal/internal/sys/atomicfile"
 	"formal/internal/sys/fileaccess"
 )
 
@@ -75,12 +76,13 @@ func (t *taking) moveMissing(from, to string) error {
 		return nil
 	}
 	target, absent := os.Lstat(to)
-	content, _ := t.contentAt(from)
 	made, wasMade := t.targets.Observed.Made[to]
+	// Most files are only moved, and need not be read.
+	content := func() string { digest, _ := t.contentAt(from); return digest }
 	switch {
 	case err != nil:
 		return err
-	case errors.Is(absent, fs.ErrNotExist) && (!wasMade || content != made):
+	case errors.Is(absent, fs.ErrNotExist) && (!wasMade || content() != made):
 		t.targetAttempts.putBack[to] = true
 		return errors.Join(os.MkdirAll(filepath.Dir(to), 0o777), os.Rename(from, to))
 	case source.IsDir():
@@ -93,8 +95,8 @@ func (t *taking) moveMissing(from, to string) error {
 		for _, entry := range entries {
 			err = errors.Join(err, t.moveMissing(filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name())))
 		}
-	case source.Mode().IsRegular() && content != t.book.digests.of(to).SHA256:
-		err = copyFile(from, t.copyOf(to, ""))
+	case source.Mode().IsRegular() && content() != t.book.digests.of(to).SHA256:
+		err = atomicfile.Copy(from, t.copyOf(to, ""))
 	}
 	if err != nil {
 		return err

@@ -33,11 +33,16 @@ type product struct {
 	linked observation
 }
 
+// isProduct also knows one whose trace this audit has removed.
+func (t *taking) isProduct(path string) bool {
+	return t.setAside[path] != nil || lake.TraceOfProduct(path) != nil
+}
+
 // productAround returns the folder around a real path that is a product, if any.
 func (t *taking) productAround(path string) string {
 	home := t.routes.to(t.packages.around(Module{Olean: path}).Dir).end
 	for top := filepath.Dir(path); lake.Within(home, top) && top != home || t.buildFolders.hold(top); top = filepath.Dir(top) {
-		if lake.TraceOfProduct(top) != nil || t.setAside[top] != nil {
+		if t.isProduct(top) {
 			return top
 		}
 	}

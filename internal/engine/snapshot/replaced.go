@@ -62,7 +62,7 @@ func (t *taking) copyBeforeWrite(path string, use *lake.Use) {
 	case t.isAmongSources(resolved):
 		t.copyFailure = errors.Join(t.copyFailure, t.keepCopies(resolved, copiedFile{isAmended: use.IsAmended}))
 	case t.isUnknownInBuildFolder(resolved):
-		t.copyFailure = errors.Join(t.copyFailure, copyFile(resolved, t.copyOf(resolved, "")))
+		t.copyFailure = errors.Join(t.copyFailure, atomicfile.Copy(resolved, t.copyOf(resolved, "")))
 	}
 }
 
@@ -79,7 +79,7 @@ func (t *taking) isUnknownInBuildFolder(path string) bool {
 // isKeptByLake reports whether a file is one of those beside a product.
 func (t *taking) isKeptByLake(path string) bool {
 	product := lake.ProductOf(path)
-	return product != path && (t.setAside[product] != nil || lake.TraceOfProduct(product) != nil)
+	return product != path && t.isProduct(product)
 }
 
 func (t *taking) keepCopies(top string, file copiedFile) error {
@@ -90,20 +90,12 @@ func (t *taking) keepCopies(top string, file copiedFile) error {
 		if _, isCopied := t.copied[kept]; isCopied {
 			continue
 		}
-		if err := copyFile(path, kept); err != nil {
+		if err := atomicfile.Copy(path, kept); err != nil {
 			return fmt.Errorf("keeping a copy of %s before its target runs again: %w", path, err)
 		}
 		t.copied[kept] = file
 	}
 	return nil
-}
-
-func copyFile(from, to string) error {
-	content, err := os.ReadFile(from)
-	if err != nil {
-		return err
-	}
-	return atomicfile.Write(to, content)
 }
 
 // copyOf names the copy of one version of a file, or with no digest, that of its last.

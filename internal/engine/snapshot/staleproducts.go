@@ -38,8 +38,8 @@ func (t *taking) findStaleProducts(ctx context.Context, candidates []candidate) 
 			return nil, false, undeclared(p.user, p.path)
 		}
 		isOurs := t.wasJustCompiled(p.path)
-		isCustom := p.isEdited && t.runsUsersTargets() && !lake.IsNativeProduct(p.path)
-		if t.builtProducts[p.path] = p; p.isTargets || isCustom && isOurs {
+		isMadeByTarget := isOurs && p.isEdited && t.runsUsersTargets() && !lake.IsNativeProduct(p.path)
+		if t.builtProducts[p.path] = p; p.isTargets || isMadeByTarget {
 			hasNewTarget = hasNewTarget || !p.isTargets
 			delete(states, p.path)
 			continue

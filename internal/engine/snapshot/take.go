@@ -169,8 +169,11 @@ func (t *taking) run(ctx context.Context) (err error) {
 		for _, olean := range unusable {
 			t.ArtifactCache.Discard(olean)
 		}
-		// The targets may write what those read, and have a limit of their own.
-		for _, olean := range lists.Filter(unusable, func(string) bool { return !t.targetAttempts.isDue }) {
+		for _, olean := range unusable {
+			// The targets may write what it reads, and have a limit of their own.
+			if t.targetAttempts.isDue {
+				break
+			}
 			if rebuilds[olean]++; rebuilds[olean] > maxRebuilds {
 				return keepsChanging(olean, cmp.Or(t.attempts[olean].changed, "its source, an import or an output"))
 			}

@@ -3,7 +3,6 @@ package snapshot
 // What the targets found of an earlier build. Their run is full only if that is nothing.
 
 import (
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -16,7 +15,6 @@ import (
 // A leftoverFinder tells what neither Lake nor a compile puts in build folders.
 type leftoverFinder struct {
 	origins
-	isKept func(path string) bool
 	spared map[string]bool
 	tops   map[string]string
 	t      *taking
@@ -25,11 +23,12 @@ type leftoverFinder struct {
 func (t *taking) newLeftoverFinder(candidates []candidate) *leftoverFinder {
 	f := &leftoverFinder{origins: t.originsOf(t.compilesOfLean(candidates), nil), spared: map[string]bool{}, tops: map[string]string{}, t: t}
 	f.spare(slices.Concat(t.buildFolders.folders, t.buildFolders.homes))
-	f.isKept = func(path string) bool {
-		return f.spared[path] || f.folders[path] || len(f.makers[path])+len(f.outputs[family(path)]) > 0 && lake.TraceOfProduct(lake.ProductOf(path)) == nil ||
-			f.isConfiguration(path) || t.isAuditors(path) || !t.mayBeUsersProduct(path) || t.tracked()[path]
-	}
 	return f
+}
+
+func (f *leftoverFinder) isKept(path string) bool {
+	isCompiled := len(f.makers[path])+len(f.outputs[family(path)]) > 0 && lake.TraceOfProduct(lake.ProductOf(path)) == nil
+	return f.spared[path] || f.folders[path] || isCompiled || f.isConfiguration(path) || f.t.isAuditors(path) || !f.t.mayBeUsersProduct(path) || f.t.tracked()[path]
 }
 
 // spare takes paths that are no leftovers, nor are the folders around them.
@@ -79,8 +78,10 @@ func (t *taking) takeOutLeftovers(leftovers *leftoverFinder, seen observation, r
 			delete(seen.Files, path)
 			delete(seen.Files, route.end)
 		}
-		for _, entry := range lists.Filter(entries, func(fs.DirEntry) bool { return file.IsRead && !isLeftover }) {
-			note(filepath.Join(route.end, entry.Name()), true)
+		if file.IsRead && !isLeftover {
+			for _, entry := range entries {
+				note(filepath.Join(route.end, entry.Name()), true)
+			}
 		}
 	}
 	for path, use := range record.Uses {

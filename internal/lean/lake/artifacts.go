@@ -60,11 +60,7 @@ func (c ArtifactCache) Restore(olean string) error {
 			continue
 		}
 		// The cache may be on another file system.
-		content, err := os.ReadFile(from)
-		if err == nil {
-			err = atomicfile.Write(to, content)
-		}
-		if err != nil {
+		if err := atomicfile.Copy(from, to); err != nil {
 			return err
 		}
 	}

@@ -30,3 +30,12 @@ func Write(path string, data []byte) error {
 	}
 	return os.Chmod(path, 0o644)
 }
+
+// Copy is Write with the content of another file.
+func Copy(from, to string) error {
+	content, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	return Write(to, content)
+}
