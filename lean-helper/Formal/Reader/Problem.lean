@@ -65,11 +65,6 @@ inductive Role where
 private def leadingClasses := [``CoeHead, ``CoeOut, ``CoeOTC, ``CoeFun, ``CoeSort]
 private def followingClasses := [``Coe, ``CoeTC, ``CoeHTC, ``CoeTail, ``CoeHTCT, ``CoeDep, ``CoeT]
 
-/-- Whether an instance of this type can make a term fail that reads without it: by its value in a type, by choosing a type, or by leading a search astray. -/
-def maySpoil (type : Expr) : MetaM Bool := forallTelescopeReducing type (whnfType := true) fun hypotheses problem => do
-  notM (isProp problem) <||> (return !(← outParamsOf problem).isEmpty) <||>
-    hypotheses.anyM fun hypothesis => return (← hypothesis.fvarId!.getBinderInfo).isInstImplicit
-
 private def withConclusion {α} (name : Name) (action : Array Expr → Expr → MetaM α) : MetaM α := do
   forallTelescopeReducing (← getConstInfo name).type (whnfType := true) action
 

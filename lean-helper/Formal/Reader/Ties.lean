@@ -91,7 +91,8 @@ def refuseTies (view : View) (scope : Scope) (run : TermElabM Bool → MetaM Boo
         let other ← elaborate
         term?.elim (pure false) fun term => tryCatchRuntimeEx (sameMeaning view other term) fun _ => pure false
     if isSame matches .ok false then
-      throwCapture view s!"its meaning depends on which imported `{(← path.get).last.prettyPrint}` is meant, or on such a name before that; write the name in full"
+      let tie := (← path.get).last
+      throwCapture view s!"its meaning depends on which imported `{(if tie.isOfKind choiceKind then tie[0] else tie).prettyPrint}` is meant, or on such a name before that; write the name in full"
     let some next := (← path.get).next? | return
     path.set next
   throwCapture view s!"its names have more than {maxReadings} combinations of imported meanings; write them in full"
