@@ -48,7 +48,7 @@ var (
 	}
 	// A source must name or open these namespaces, and so name IO too.
 	readerSpace = regexp.MustCompile(`\b(?:FS|Process)\b`)
-	noReader    = regexp.MustCompile(`FS\.(?:Stream|createDir)|Process\.exit`)
+	noReader    = regexp.MustCompile(`FS\.Stream|Process\.exit`)
 	// Any other way needs an import of Lean's own compiler.
 	runnerWords     = []string{"#eval", "unsafe", "initialize"}
 	runnerAttribute = regexp.MustCompile(`\[(?:[^]]*[\s,])?(?:builtin_)?init\b`)

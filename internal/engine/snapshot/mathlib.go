@@ -10,10 +10,12 @@ import (
 	"formal/internal/sys/lists"
 )
 
+func isMathlib(d lake.Dependency) bool { return d.Name == "mathlib" && !d.ByPath && !d.Overridden }
+
 // refuseToBuildMathlib fails if the modules import a part of Mathlib that has no outputs. Compiling it takes hours,
 // and downloading it a minute. A recheck is spared: it rebuilds on purpose.
 func (t *taking) refuseToBuildMathlib(ctx context.Context) error {
-	at := slices.IndexFunc(t.Dependencies, func(d lake.Dependency) bool { return d.Name == "mathlib" && !d.ByPath && !d.Overridden })
+	at := slices.IndexFunc(t.Dependencies, isMathlib)
 	if at < 0 || t.Confine != nil {
 		return nil
 	}

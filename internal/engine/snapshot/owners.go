@@ -16,6 +16,11 @@ import (
 
 func (t *taking) isInBuildFolder(path string) bool { return t.buildFolders.hold(t.routes.to(path).end) }
 
+// isInLibraryFolder reports whether a real path lies where modules are imported from.
+func (t *taking) isInLibraryFolder(path string) bool {
+	return slices.ContainsFunc(t.LibDirs, func(dir string) bool { return lake.Within(t.routes.to(dir).end, path) })
+}
+
 func (t *taking) isDisposable(ctx context.Context, path string) bool {
 	if t.isInBuildFolder(path) {
 		return true

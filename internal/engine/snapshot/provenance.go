@@ -134,6 +134,7 @@ func (t *taking) findStale(ctx context.Context) (outputs []string, err error) {
 			return nil, err
 		}
 	}
+	t.doubtRewriters(candidates)
 	histories, commandLines := make([]history, len(t.snapshot.Modules)), sync.OnceValue(proc.CommandLines)
 	for _, c := range candidates {
 		for _, at := range c.Imports {

@@ -19,7 +19,8 @@ import (
 	"formal/internal/sys/atomicfile"
 )
 
-const copiesFolder = ".lake/formal-replaced"
+// copiesFolder lies in .lake. For the files of a build folder it lies in that, so that `lake clean` removes the copies, as it would have the files.
+const copiesFolder = "formal-replaced"
 
 // ErrReplaced completes the message about a file that may have held an edit.
 var ErrReplaced = errors.New("was not what its target makes, and the target has replaced it")
@@ -62,7 +63,7 @@ func (t *taking) copyBeforeWrite(path string, use *lake.Use) {
 	case t.isAmongSources(resolved):
 		t.copyFailure = errors.Join(t.copyFailure, t.keepCopies(resolved, copiedFile{isAmended: use.IsAmended}))
 	case t.isUnknownInBuildFolder(resolved):
-		t.copyFailure = errors.Join(t.copyFailure, atomicfile.Copy(resolved, t.copyOf(resolved, "")))
+		t.copyFailure = errors.Join(t.copyFailure, atomicfile.Copy(resolved, t.copyOf(resolved, t.book.digests.of(resolved).SHA256)))
 	}
 }
 
@@ -98,9 +99,13 @@ func (t *taking) keepCopies(top string, file copiedFile) error {
 	return nil
 }
 
-// copyOf names the copy of one version of a file, or with no digest, that of its last.
+// copyOf names the copy of one version of a file, or with no digest, that of the last that our own build made.
 func (t *taking) copyOf(path, digest string) string {
-	return filepath.Join(t.Root, copiesFolder, fmt.Sprintf("%.12s-%s", cache.Key(path, digest), filepath.Base(path)))
+	folder := t.buildFolders.around(path)
+	if folder == "" || t.tracked()[path] {
+		folder = filepath.Join(t.Root, ".lake")
+	}
+	return filepath.Join(folder, copiesFolder, fmt.Sprintf("%.12s-%s", cache.Key(path, digest), filepath.Base(path)))
 }
 
 // reportReplaced removes the copies that were not needed, and fails if a file was replaced that may have held an edit.

@@ -9,7 +9,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"formal/internal/lean/lake"
@@ -45,7 +44,7 @@ func (t *taking) runLake(ctx context.Context) (err error) {
 			failures[module] = lake.Failure{Reason: "has no source file"}
 		}
 	}
-	err = t.withoutLeftovers(func() (err error) {
+	err = t.withoutLeftovers(ctx, func() (err error) {
 		t.buildBegan = time.Now()
 		t.build, err = workspace.Build(ctx, targets, func(done, total int) { t.Progress("building", done, total) })
 		return err
@@ -57,10 +56,8 @@ func (t *taking) runLake(ctx context.Context) (err error) {
 		return err
 	}
 	maps.Copy(failures, t.build.Failures)
-	t.ownJobs, t.routes, t.buildFolders = nil, routes{}, buildFoldersOf(t.Packages(t.finder.Layout), t.finder.Layout)
-	t.tracked = sync.OnceValue(func() map[string]bool {
-		return t.buildFolders.trackedFiles(context.WithoutCancel(ctx), t.isTakenOnTrust)
-	})
+	t.findBuildFolders(ctx)
+	t.ownJobs = nil
 	t.snapshot.Failures, t.built, t.otherCopies = failures, map[leanname.Name]Module{}, map[leanname.Name][]string{}
 	if err := t.restoreOutputs(); err != nil {
 		return err

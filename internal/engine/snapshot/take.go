@@ -129,6 +129,7 @@ type taking struct {
 	productStates  map[string]productState
 	targets        targetRun
 	targetAttempts targetAttempts
+	aside          asideFiles
 	// setAside holds the traces that were removed to have products made again.
 	setAside map[string][]byte
 	// copied holds the files that were copied for that, by the path of the copy.
@@ -142,7 +143,7 @@ func (t *taking) run(ctx context.Context) (err error) {
 	}
 	digests := t.knownDigests()
 	t.book, t.rootCompiles, t.setAside = readLedger(t.Root), map[string]observation{}, map[string][]byte{}
-	t.copied = map[string]copiedFile{}
+	t.copied, t.aside.made = map[string]copiedFile{}, map[string]string{}
 	t.readProductLedger()
 	t.readTargetLedger()
 	defer func() {

@@ -3,6 +3,7 @@ package snapshot
 // What the targets found of an earlier build. Their run is full only if that is nothing.
 
 import (
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 
 	"formal/internal/lean/lake"
 	"formal/internal/sys/lists"
+	"formal/internal/sys/stamp"
 )
 
 // A leftoverFinder tells what neither Lake nor a compile puts in build folders.
@@ -92,37 +94,36 @@ func (t *taking) takeOutLeftovers(leftovers *leftoverFinder, seen observation, r
 	return found
 }
 
-// unawaitedOutputs returns Lake's own outputs that a target read, unless the traces of all that were running then name them. From nothing, they may come too late.
-func (t *taking) unawaitedOutputs(leftovers *leftoverFinder, seen observation, own map[string]bool, record *lake.TargetRecord, traces map[string]*lake.Use) (paths []string) {
-	products, awaited, before := slices.Collect(maps.Keys(traces)), map[string]map[string]bool{}, maps.Clone(leftovers.order)
-	for _, product := range products {
-		for _, caption := range lake.InputCaptions(lake.TraceOfProduct(product)) {
-			before[product] = append(before[product], caption, t.routes.to(from(t.Root, caption)).end)
+// outputsFound returns the compiled files of an earlier build that a target read, looked for or listed. From nothing, they may come too late, or never.
+func (t *taking) outputsFound(own map[string]bool, record *lake.TargetRecord) (paths []string) {
+	hasMathlib := slices.ContainsFunc(t.Dependencies, isMathlib)
+	note := func(path string) {
+		end, use := t.routes.to(path).end, record.Uses[path]
+		if use != nil && (!use.Existed || use.WasFolder()) || !t.buildFolders.hold(end) || t.isInArtifactCache(end) {
+			return
 		}
-		awaited[product] = before.predecessors(product)
-	}
-	for path := range seen.Files {
-		end, use := t.routes.to(path).end, record.Uses[filepath.Clean(path)]
-		if use == nil || !use.Existed || !t.buildFolders.hold(end) || t.isTakenOnTrust(end) {
-			continue
-		}
-		// A git dependency's may take long to make again, so it only counts if it is no part of the build.
-		if isOwn := own[filepath.Clean(path)]; !isOwn || !t.mayBeUsersProduct(end) {
-			if !isOwn && (filepath.Ext(end) == ".olean" || lake.IsNativeProduct(end)) {
-				paths = append(paths, end)
-			}
-			continue
-		}
-		mayNotWait := func(product string) bool {
-			return !awaited[product][end] && !slices.ContainsFunc(leftovers.outputs[family(end)], func(module string) bool { return awaited[product][module] })
-		}
-		isUnawaited := func(read int) bool {
-			running := lists.Filter(products, func(product string) bool { return traces[product].First < read && read < traces[product].LastWrite })
-			return len(running) == 0 || slices.ContainsFunc(running, mayNotWait)
-		}
-		if slices.ContainsFunc(use.Reads, isUnawaited) {
+		// A git dependency's may take long to make again, so it only counts if it is no part of the build. Mathlib's are downloaded before that.
+		isUsers, isDownloaded := t.mayBeUsersProduct(end), hasMathlib && isCommon(t.packages.around(Module{Olean: end}).Dependency)
+		if own[path] && isUsers || !own[path] && !isDownloaded && t.isCompiledFile(end) {
 			paths = append(paths, end)
 		}
 	}
+	for path, input := range record.Inputs {
+		if path = filepath.Clean(path); own[path] && !isTargetsUse(path, record.Uses[path]) {
+			continue
+		}
+		if note(path); input.IsRead && t.isInBuildFolder(path) {
+			entries, _ := os.ReadDir(path)
+			for _, entry := range lists.Filter(entries, func(entry fs.DirEntry) bool { return !entry.IsDir() }) {
+				note(filepath.Join(path, entry.Name()))
+			}
+		}
+	}
 	return paths
+}
+
+// isCompiledFile reports whether a file in a build folder is an output of a module, or linked from such.
+func (t *taking) isCompiledFile(path string) bool {
+	stem, isModules := lake.ModuleStem(path)
+	return lake.IsNativeProduct(path) || isModules && (t.isInLibraryFolder(path) || stamp.Of(stem+".c.hash").Exists() && lake.TraceOfProduct(stem+".c") == nil)
 }

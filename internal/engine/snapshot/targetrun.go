@@ -17,9 +17,7 @@ type targetRun struct {
 	// Key is empty unless the run is believed.
 	Key      string
 	Observed observation
-	// Imports holds those of each of the user's modules in the build. A target may have asked Lake for them.
-	Imports map[string]string
-	// Sources holds where Lake looked for the user's modules. A target may have asked whether one is there.
+	// Sources holds where Lake looked for the user's modules. A target may have asked whether one is there, and what it imports.
 	Sources []string
 	// Result covers what it read, and what it made among the sources.
 	Result string
@@ -40,11 +38,12 @@ func (t *taking) readTargetRun(leftovers *leftoverFinder) (isFull bool, found in
 	own := t.lakesOwnFiles(record)
 	leftovers.spare(slices.Collect(maps.Keys(own)))
 	traces, isFull := t.tracesOfTargets(leftovers, record, own)
-	run := targetRun{Imports: t.importsOfUsersModules(), Result: t.targets.Result, Products: slices.Sorted(maps.Keys(traces)), Observed: observationOf(record.Record, t.placeOfTargets())}
+	run := targetRun{Result: t.targets.Result, Products: slices.Sorted(maps.Keys(traces)), Observed: observationOf(record.Record, t.placeOfTargets())}
 	for path, file := range run.Observed.Files {
 		entry, isOnlyLakes := t.routes.entryAt(path), own[filepath.Clean(path)] && !isTargetsUse(path, record.Uses[filepath.Clean(path)])
 		if isOnlyLakes && strings.HasSuffix(path, ".lean") && t.isAmongSources(entry) {
-			run.Sources = append(run.Sources, path)
+			// One that has changed since Lake read it spoils the run, as any input does.
+			run.Sources, isOnlyLakes = append(run.Sources, path), record.Inputs[path].Stamp == stamp.Of(path)
 		}
 		if isOnlyLakes || t.isLoadingWork(leftovers, entry, file) || traces[lake.ProductOf(entry)] != nil && lake.ProductOf(entry) != entry {
 			delete(run.Observed.Files, path)
@@ -52,8 +51,8 @@ func (t *taking) readTargetRun(leftovers *leftoverFinder) (isFull bool, found in
 	}
 	slices.Sort(run.Sources)
 	a := &t.targetAttempts
-	for _, path := range slices.Concat(t.takeOutLeftovers(leftovers, run.Observed, record), t.unawaitedOutputs(leftovers, run.Observed, own, record, traces)) {
-		if !a.wasDue || !slices.ContainsFunc(a.leftovers, func(aside string) bool { return lake.Within(aside, path) }) {
+	for _, path := range slices.Concat(t.outputsFound(own, record), t.takeOutLeftovers(leftovers, run.Observed, record)) {
+		if !t.aside.held(path) {
 			a.found, isFull = append(a.found, path), false
 		}
 	}
@@ -129,8 +128,7 @@ func (t *taking) readUnobservedRun() (isFull bool) {
 			return fs.SkipDir
 		}
 		product, isTrace := strings.CutSuffix(path, ".trace")
-		isInLibrary := slices.ContainsFunc(t.LibDirs, func(dir string) bool { return lake.Within(t.routes.to(dir).end, path) })
-		if isTrace && !isInLibrary && !strings.HasSuffix(product, ".olean") && lake.TraceOfProduct(product) != nil && !lake.IsNativeProduct(product) {
+		if isTrace && !t.isInLibraryFolder(path) && !strings.HasSuffix(product, ".olean") && lake.TraceOfProduct(product) != nil && !lake.IsNativeProduct(product) {
 			run.Products = append(run.Products, product)
 		}
 		return nil

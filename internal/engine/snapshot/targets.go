@@ -5,15 +5,14 @@ package snapshot
 // while all that this run read and made is the same.
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 
 	"formal/internal/engine/cache"
 	"formal/internal/lean/lake"
 	"formal/internal/sys/lists"
-	"formal/internal/sys/stamp"
 )
 
 // targetLedger holds the last targetRun, under an empty name.
@@ -24,15 +23,14 @@ const maxTargetRuns = 3 * maxRebuilds
 
 // targetAttempts is what this audit has done about the targets.
 type targetAttempts struct {
-	// isDue says that the next build is to be a full run, and wasDue that the last was. count says how many were.
-	isDue, wasDue bool
-	count         int
+	// isDue says that the next build is to be a full run. count says how many were.
+	isDue bool
+	count int
 	// isRepeat says that there was a full run already. serving holds the inputs of the last, if it may be used in this audit.
 	isRepeat bool
 	serving  string
-	// leftovers holds what a full run must not find, and found those that are yet to be added. putBack holds what came back after the last build.
+	// leftovers holds what a full run must not find, and found those that are yet to be added.
 	leftovers, found []string
-	putBack          map[string]bool
 }
 
 // judgeTargets decides whether the targets must run again.
@@ -64,12 +62,11 @@ func (t *taking) runsUsersTargets() bool { return len(t.ownJobs) > 0 && t.packag
 func (t *taking) keysOfTargets() (inputs, key string) {
 	run := &t.targets
 	run.Observed = run.Observed.today("", t.placeOfTargets(), t.book.digests)
-	for _, path := range run.Observed.watched(t.Toolchain) {
+	for _, path := range append(run.Observed.watched(t.Toolchain), run.Sources...) {
 		t.alsoRead[path] = true
 	}
-	sources := lists.Filter(run.Sources, func(path string) bool { return stamp.Of(path).Exists() })
 	// These decide what a build from nothing has in its build folders, and when.
-	sources = slices.Concat(sources, slices.Sorted(maps.Keys(t.tracked())), t.importsForTargets())
+	sources := slices.Concat(lists.Map(run.Sources, headerAt), slices.Sorted(maps.Keys(t.tracked())), t.modulesForTargets())
 	traces := t.book.digests.ofAll(lists.Map(run.Products, lake.TraceFile))
 	inputs = cache.Key(slices.Concat(t.packages.digests(), sources, t.ownJobs, traces, run.Observed.digests())...)
 	made := slices.Sorted(maps.Keys(run.Observed.Made))
@@ -80,28 +77,20 @@ func (t *taking) keysOfTargets() (inputs, key string) {
 	}), inputs)...)
 }
 
-func (t *taking) importsOfUsersModules() map[string]string {
-	imports := map[string]string{}
-	for _, module := range t.snapshot.Modules {
-		if module.IsEdited() {
-			imports[module.Name.String()] = fmt.Sprint(lists.Map(module.Imports, func(at int) string { return t.snapshot.Modules[at].Name.String() }))
-		}
-	}
-	return imports
+// headerAt returns all that a target can learn of a source by asking Lake.
+func headerAt(source string) string {
+	text, err := os.ReadFile(source)
+	return fmt.Sprint(source, err == nil, lake.HeaderOf(string(text)))
 }
 
-// importsForTargets gives today's imports of the last run's modules. An editor asks for other modules all the time,
-// so which are in the build only counts if the run read an output.
-func (t *taking) importsForTargets() (lines []string) {
-	today := t.importsOfUsersModules()
-	for _, module := range slices.Sorted(maps.Keys(t.targets.Imports)) {
-		lines = append(lines, cmp.Or(today[module], t.targets.Imports[module]))
-	}
+// modulesForTargets returns the user's modules in the build, if the last run read an output. Otherwise they do not count, since an editor asks for others all the time.
+func (t *taking) modulesForTargets() []string {
 	isOutput := func(path string) bool { return t.isInBuildFolder(path) && !t.isTakenOnTrust(t.routes.to(path).end) }
-	if slices.ContainsFunc(slices.Collect(maps.Keys(t.targets.Observed.Files)), isOutput) {
-		lines = append(lines, slices.Sorted(maps.Keys(today))...)
+	if !slices.ContainsFunc(slices.Collect(maps.Keys(t.targets.Observed.Files)), isOutput) {
+		return nil
 	}
-	return lines
+	edited := lists.Filter(t.snapshot.Modules, func(module Module) bool { return module.IsEdited() })
+	return lists.SortedSet(lists.Map(edited, func(module Module) string { return module.Name.String() }))
 }
 
 // acceptTargetRun reports whether a full run may be used. A file among the sources may have been replaced after a target
@@ -152,6 +141,7 @@ func (t *taking) runTargetsAgain(leftovers *leftoverFinder, changed string) erro
 		a.found = append(a.found, leftovers.top(path))
 	}
 	a.leftovers, a.found = slices.DeleteFunc(lists.SortedSet(append(a.leftovers, a.found...)), func(top string) bool { return top == "" }), nil
+	t.aside.add(a.leftovers, t.targets.Observed.Made)
 	return nil
 }
 

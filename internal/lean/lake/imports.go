@@ -8,25 +8,33 @@ import (
 	"formal/internal/lean/leanname"
 )
 
-var headerWord = regexp.MustCompile(`^(?:«[^»]*»|[^\s«/-])+`)
+var (
+	headerWord     = regexp.MustCompile(`^(?:«[^»]*»|[^\s«/-])+`)
+	headerKeywords = []string{"module", "prelude", "public", "meta", "import"}
+)
 
-// ImportsOf lists what a source imports, for planning a build. No verdict rests on it: what is judged is the imports in the compiled file.
-func ImportsOf(source string) []leanname.Name {
-	imports, source := []leanname.Name{leanname.Of("Init")}, strings.TrimPrefix(source, "\ufeff")
+// HeaderOf returns the words of a source before its first command.
+func HeaderOf(source string) (words []string) {
+	source = strings.TrimPrefix(source, "\ufeff")
 	for expectsName := false; ; {
 		source = SkipComments(source)
 		word := headerWord.FindString(source)
-		source = source[len(word):]
-		switch name, err := leanname.Parse(word); {
-		case expectsName && word == "all":
-		case expectsName && err == nil:
-			imports, expectsName = append(imports, name), false
-		case word == "import":
-			expectsName = true
-		case !slices.Contains([]string{"module", "prelude", "public", "meta"}, word):
-			return imports
+		if word == "" || !expectsName && !slices.Contains(headerKeywords, word) {
+			return words
+		}
+		source, words, expectsName = source[len(word):], append(words, word), word == "import" || word == "all"
+	}
+}
+
+// ImportsOf lists what a source imports, for planning a build. What is judged is the imports in the compiled file.
+func ImportsOf(source string) []leanname.Name {
+	imports := []leanname.Name{leanname.Of("Init")}
+	for _, word := range HeaderOf(source) {
+		if name, err := leanname.Parse(word); err == nil && word != "all" && !slices.Contains(headerKeywords, word) {
+			imports = append(imports, name)
 		}
 	}
+	return imports
 }
 
 // SkipComments also skips white space.

@@ -24,7 +24,6 @@ type TargetRecord struct {
 // A Use says who came to a path, and when. The accesses of a build are numbered from 1.
 type Use struct {
 	First, LastWrite int
-	Reads            []int
 	// Existed says that something was there at first. IsAmended says that the first write may have left a part of that.
 	Existed, IsAmended bool
 	ReadsByLake        int
@@ -50,10 +49,8 @@ func (r *TargetRecord) see(event fileaccess.Event) {
 		r.Uses[path] = use
 	}
 	use.ByProgram = use.ByProgram || event.Job != nil
-	if event.Kind == fileaccess.Reads {
-		if use.Reads = append(use.Reads, r.count); event.Job == nil {
-			use.ReadsByLake++
-		}
+	if event.Kind == fileaccess.Reads && event.Job == nil {
+		use.ReadsByLake++
 	}
 	if event.Kind < fileaccess.Changes || event.Kind == fileaccess.Unknown || event.Kind == fileaccess.Adds && exists(event.Path) {
 		return
