@@ -43,7 +43,7 @@ structure Elaborated where
 
 /-- `isPlain` says that no instance of the package is in force that could spoil the reading with another meaning. -/
 def elaborate (view : View) (scope : Scope) (isPlain : Bool) (stx : Syntax) : MetaM Elaborated := do
-  let (patterns, hasTie, variables) := (refuseCapturedPattern view scope, ← IO.mkRef false, ← IO.mkRef {})
+  let (patterns, hasTie, spoilers) := (refuseCapturedPattern view scope, ← IO.mkRef false, ← IO.mkRef {})
   let hasChoice ← IO.mkRef (stx.find? (·.isOfKind overloadKind)).isSome
   let noteTie (_ : Array Syntax) : TermElab := fun tie _ => hasTie.set true *> hasChoice.modify (· || !isNamesInBraces tie) *> throwUnsupportedSyntax
   modifyEnv (prepend termElabAttribute ``Term.explicit patterns ∘ prepend termElabAttribute ``Term.app patterns ∘ withOverloadRules view)
@@ -52,7 +52,7 @@ def elaborate (view : View) (scope : Scope) (isPlain : Bool) (stx : Syntax) : Me
     unless ← hasTie.get do return
     refuseTies view scope (·.run' termContext) (elabWhole stx) term?
     unless isPlain && hidden.isEmpty do refuseTies view scope (sparingly view hidden (recovers := false)) (elabWhole stx) term?
-  watch { entry := noteVariables view (!isPlain && view.hasOwnHints) variables, note := refuseCapturedName view scope, node := refuseCaptureInNode view scope }
+  watch { entry := noteSpoilers view spoilers, note := refuseCapturedName view scope, node := refuseCaptureInNode view scope }
   let before ← Meta.saveState
   -- The package may have made Lean prefer a meaning that fails later on.
   let (term, trees) ← tryCatchRuntimeEx ((withNotes (elabWhole stx)).run' termContext) fun failure =>
@@ -60,11 +60,11 @@ def elaborate (view : View) (scope : Scope) (isPlain : Bool) (stx : Syntax) : Me
   let notes ← notesIn trees
   notes.forM (refuseCapturedName view scope ·)
   if hasPatterns (← getEnv) term then notes.forM (refuseConstructorAsVariable view scope stx ·)
-  let hidden ← hiddenInstances view (← variables.get) trees
+  let hidden ← hiddenInstances view trees
   refuseOtherMeanings hidden term
   -- Where one meaning gives way to another, a variable may be why.
   if ← hasChoice.get then
-    if let some name ← (← variables.get).findUnnamed? hidden notes then
+    if let some name ← (← spoilers.get).findUnnamed? hidden notes then
       throwCapture view s!"`{name}` could be an instance that decides what an overloaded name or symbol means; write that in full"
   let confirm := do
     unless hidden.isEmpty do refuseOverridingVariables view scope (hidden.map (·.2.2)) term
@@ -75,10 +75,9 @@ def elaborate (view : View) (scope : Scope) (isPlain : Bool) (stx : Syntax) : Me
 /-- As much of a text as Lean can determine, in its own way and sparingly. The rest stays a metavariable or a `sorry`. -/
 def elaborateInPart (view : View) (stx : Syntax) : MetaM (List Expr) := do
   let inPart : TermElabM Expr := do instantiateMVars (← elabStatement stx <* synthesizeSyntheticMVarsNoPostponing (ignoreStuckTC := true))
-  let variables ← IO.mkRef {}
-  watch { entry := noteVariables view (hasHints := false) variables }
+  watch {}
   let (first, trees) ← (withNotes inPart).run' { termContext with errToSorry := true }
-  let hidden ← hiddenInstances view (← variables.get) trees
+  let hidden ← hiddenInstances view trees
   if hidden.isEmpty && view.outwardInstances.isEmpty then return [first] else return [first, ← sparingly view hidden (recovers := true) inPart]
 
 end Formal.Reader

@@ -4,23 +4,6 @@ import Formal.Reader.Plain
 namespace Formal.Reader
 open Lean Elab Meta
 
-/-- What is known of the variables of all attempts at a text, from the first part in the scope of each. -/
-structure Variables where
-  /-- Whether the type still had an unknown, which any later part may fill in, or may stem from a hint of the package. -/
-  wasOpen : Std.HashMap FVarId Bool := {}
-  /-- Those that were instances, and may have spoilt an attempt. Each has a place of the text where it was in scope. -/
-  instances : Std.HashMap FVarId ((Nat × Name × Name) × Option Nat) := {}
-
-def noteVariables (view : View) (hasHints : Bool) (variables : IO.Ref Variables) (stx : Syntax) : MetaM Unit := do
-  discard <| (← getLCtx).findDeclRevM? fun bound => do
-    if (← variables.get).wasOpen.contains bound.fvarId then return some ()
-    let isOpen := hasHints || (← instantiateMVars bound.type).hasExprMVar
-    variables.modify (fun all => { all with wasOpen := all.wasOpen.insert bound.fvarId isOpen }) *> return none
-  for inst in ← getLocalInstances do
-    unless view.declares inst.className || (← variables.get).instances.contains inst.fvar.fvarId! do
-      let sighting := (HiddenInstances.entry (← inst.fvar.fvarId!.getDecl) inst.className, stx.getPos?.map (·.byteIdx))
-      variables.modify fun all => { all with instances := all.instances.insert inst.fvar.fvarId! sighting }
-
 private def termsOf (notes : Array Info) : Array TermInfo := notes.filterMap fun | .ofTermInfo part => some part | _ => none
 
 private def isWritten (part : TermInfo) : Bool := part.stx.getHeadInfo matches .original ..
@@ -39,44 +22,33 @@ private partial def collectBinders (siblings : PersistentArray InfoTree) : State
       before := #[]
     else before := before.push (part, tree)
 
-/-- The parts of a variable's type, if the text writes that, and with no word that could be the package's alias. An alias leaves no mark in a type. -/
-private def writtenType? (view : View) (binders : Binders) (bound : LocalDecl) : MetaM (Option (Array TermInfo)) := do
-  let type ← instantiateMVars bound.type
-  let some (_, tree) ← (binders.getD bound.fvarId #[]).findM? fun (written, _) => return isWritten written && (← instantiateMVars written.expr) == type | return none
-  let parts := termsOf (← notesIn (.push {} tree))
-  let words := view.ownAliases.toList.flatMap fun (name, aliases) => if view.declares name then [] else aliases.map lastPart?
-  let isAlias (word : Syntax) := word.getId.eraseMacroScopes.components.any (words.contains <| lastPart? ·)
-  return if !words.isEmpty && parts.any (·.stx.find? isAlias |>.isSome) then none else parts
+private def isOfSorts (type : Expr) : Bool := (type.find? fun e => e.isConst || e.isFVar).isNone
 
-/-- Whether the package had no say in the type of a variable, nor in those of the variables in it, but to declare a type. The state holds those that were met. -/
-private partial def hasTypeOfText (view : View) (binders : Binders) (variables : Variables) (bound : LocalDecl) : StateT FVarIdSet MetaM Bool := do
-  if (← get).contains bound.fvarId then return true
-  modify (·.insert bound.fvarId)
-  if variables.wasOpen.getD bound.fvarId true then return false
-  let some parts ← writtenType? view binders bound | return false
-  -- A coercion leaves no mark, but the part that it applies to has a type of the package.
-  if ← parts.anyM fun part => withLCtx part.lctx #[] do return (← instantiateMVars (← inferType part.expr)).getUsedConstants.any view.declares then return false
-  let terms ← ((parts.map (·.expr)).push bound.type).mapM instantiateMVars
-  let isPlainType (name : Name) := (view.env.find? name).any fun constant => constant matches .inductInfo _ && constant.type.isSort
-  if terms.any (·.getUsedConstants.any fun name => view.declares name && !isPlainType name) then return false
+/-- Whether a written type gives this term by itself, with nothing of the package in force. Only a class's own universes may be left open. -/
+private def readsAlone (view : View) (written : TermInfo) (type : Expr) : MetaM Bool := withLCtx written.lctx #[] do
+  let outcome ← attempt <| withLCtx written.lctx (← localInstancesWithout #[]) do
+    makePlain view *> withoutAliases view
+    let alone ← (Term.setLevelNames (collectLevelParams {} type).params.toList *> Term.elabType written.stx >>= complete).run' termContext
+    pure (!alone.hasExprMVar && !alone.getForallBody.getAppArgs.any (·.hasLevelMVar)) <&&> withReducible (isDefEq alone type)
+  return outcome matches .ok true
+
+/-- Whether the text gives the whole type of a variable, and of the variables in that. Of the package it may name only inductive types over types. -/
+private partial def hasTypeOfText (view : View) (binders : Binders) (bound : LocalDecl) : StateT (Std.HashMap FVarId Bool) MetaM Bool := do
+  if let some known := (← get)[bound.fvarId]? then return known
+  modify (·.insert bound.fvarId false)
+  let type ← instantiateMVars bound.type
+  let some (written, tree) ← (binders.getD bound.fvarId #[]).findM? fun (part, _) => return isWritten part && (← instantiateMVars part.expr) == type | return false
+  let parts ← (termsOf (← notesIn (.push {} tree))).mapM (instantiateMVars ·.expr)
+  let isPlainType (name : Name) := (view.env.find? name).any fun constant => constant matches .inductInfo _ && isOfSorts constant.type
+  if parts.any (·.getUsedConstants.any fun name => view.declares name && !isPlainType name) then return false
   -- The text need not give the type of `α`, unless that is an argument.
-  let passesSort := terms.any (·.find? (fun e => e.isApp && (e.appArg!.find? (·.isSort)).isSome) |>.isSome)
-  (terms.foldl collectFVars {}).fvarIds.allM fun id => do
-    let some other := (← getLCtx).find? id | return true
-    let isOfSorts := (← instantiateMVars other.type).find? (fun e => e.isConst || e.isFVar) |>.isNone
-    pure !other.isLet <&&> (pure (isOfSorts && !passesSort) <||> hasTypeOfText view binders variables other)
+  let passesSort := parts.any (·.find? (fun e => e.isApp && (e.appArg!.find? (·.isSort)).isSome) |>.isSome)
+  let answer ← (readsAlone view written type : MetaM _) <&&> (parts.foldl collectFVars {}).fvarIds.allM fun id => do
+    let some other := written.lctx.find? id | return true
+    pure !other.isLet <&&> ((return isOfSorts (← instantiateMVars other.type) && !passesSort) <||> hasTypeOfText view binders other)
+  modifyGet fun known => (answer, known.insert bound.fvarId answer)
 
-/-- Whether the text names a variable's class, at a type or class of the package. The imports never met such a problem, nor that of deciding a variable. -/
-private def namesOwnProblem (view : View) (binders : Binders) (bound : LocalDecl) («class» : Name) : MetaM Bool := do
-  let type ← instantiateMVars bound.type
-  let (head@(.const name _), some parts) := (type.getForallBody.getAppFn, ← writtenType? view binders bound) | return false
-  let isNew (problem : Expr) := pure (problem.isAppOf ``Decidable && problem.appArg!.getAppFn.isFVar) <||> isOwnProblem view.declares problem (nested := true)
-  pure (parts.any fun part => isWritten part && part.stx.isIdent && part.expr.getAppFn.isConstOf name) <&&>
-    withReducible (forallTelescopeReducing type (whnfType := true) fun _ problem => isNew problem) <&&> do
-      pure (name == «class») <||> pure (!view.declares name) <&&>
-        forallTelescope (← inferType head) fun parameters _ => return (← isClass? (mkAppN head parameters)) == some «class»
-
-def hiddenInstances (view : View) (variables : Variables) (trees : PersistentArray InfoTree) : MetaM HiddenInstances := do
+def hiddenInstances (view : View) (trees : PersistentArray InfoTree) : MetaM HiddenInstances := StateT.run' (s := {}) do
   let (_, binders) ← (collectBinders trees).run {}
   let mut seen : Std.HashSet FVarId := {}
   let mut hidden := #[]
@@ -85,18 +57,28 @@ def hiddenInstances (view : View) (variables : Variables) (trees : PersistentArr
       let some bound := part.lctx.getAt? index | continue
       if seen.contains bound.fvarId then break
       seen := seen.insert bound.fvarId
-      let some className ← withLCtx part.lctx #[] (instantiateMVars bound.type >>= isClass?) | continue
-      let isNamed := (hasTypeOfText view binders variables bound).run' {} <||> namesOwnProblem view binders bound className
-      unless ← withLCtx part.lctx #[] isNamed do hidden := hidden.push (HiddenInstances.entry bound className)
+      let type ← instantiateMVars bound.type
+      let some className ← withLCtx part.lctx #[] (isClass? type) | continue
+      let isOwn ← withLCtx part.lctx #[] (isWhollyOwnProblem view.declares type)
+      unless ← pure isOwn <||> hasTypeOfText view binders bound do hidden := hidden.push (HiddenInstances.entry bound className)
   return hidden
 
-/-- The name of an instance that is not, in the reading with these notes, one whose class the text names. -/
-def Variables.findUnnamed? (variables : Variables) (hidden : HiddenInstances) (notes : Array Info) : MetaM (Option Name) := do
+/-- The variables that were instances in any attempt, and may have spoilt it. Each has a place of the text where it was in scope. -/
+abbrev Spoilers := Std.HashMap FVarId ((Nat × Name × Name) × Option Nat)
+
+def noteSpoilers (view : View) (spoilers : IO.Ref Spoilers) (stx : Syntax) : MetaM Unit := do
+  for inst in ← getLocalInstances do
+    unless view.declares inst.className || (← spoilers.get).contains inst.fvar.fvarId! do
+      let entry := HiddenInstances.entry (← inst.fvar.fvarId!.getDecl) inst.className
+      spoilers.modify (·.insert inst.fvar.fvarId! (entry, stx.getPos?.map (·.byteIdx)))
+
+/-- The name of one that is not, in the reading with these notes, an instance whose class the text names. -/
+def Spoilers.findUnnamed? (spoilers : Spoilers) (hidden : HiddenInstances) (notes : Array Info) : MetaM (Option Name) := do
   let isInScope (entry : Nat × Name × Name) (place : Option Nat) (part : TermInfo) : MetaM Bool := do
     let (some bound, some range) := (part.lctx.getAt? entry.1, part.stx.getRange?) | return false
     pure (place.all fun place => range.start.byteIdx ≤ place && place ≤ range.stop.byteIdx) <&&>
       return (← withLCtx part.lctx #[] (isClass? bound.type)).any (HiddenInstances.entry bound · == entry)
-  let unnamed ← variables.instances.values.findM? fun (entry, place) => pure (hidden.contains entry) <||> notM ((termsOf notes).anyM (isInScope entry place))
+  let unnamed ← spoilers.values.findM? fun (entry, place) => pure (hidden.contains entry) <||> notM ((termsOf notes).anyM (isInScope entry place))
   return unnamed.map (·.1.2.1)
 
 end Formal.Reader

@@ -7,6 +7,8 @@ def termContext : Term.Context := { declName? := some `_formal_statement, errToS
 
 def withoutCoercions (view : View) : MetaM Unit := eraseInstances (view.ownCoercions.map (·.1))
 
+def withoutAliases (view : View) : MetaM Unit := modifyEnv (Lean.aliasExtension.setState · (Lean.aliasExtension.getState view.imported))
+
 /-- Leaves of the package only its names, and the instances that cannot change what the imports mean. -/
 def makePlain (view : View) (keepsDecisions := false) : MetaM Unit := do
   withoutHints view *> withoutCoercions view *> eraseInstances view.outwardInstances

@@ -77,8 +77,6 @@ private partial def readOverloaded (view : View) (scope : Scope) (stages : List 
     if ← pure (!fewer.structEq stx) <&&> reads fewer then return ← readOverloaded view scope stages fewer
   return outcome
 
-def withoutAliases (view : View) : MetaM Unit := modifyEnv (Lean.aliasExtension.setState · (Lean.aliasExtension.getState view.imported))
-
 /-- Reads with the package's declarations alone. If that decides a proposition, Lean would have taken the package's way to do so, which is equal. -/
 private def readPlainly (view : View) (scope : Scope) (stx : Syntax) : MetaM Reading := do
   let readWith (decisions : Bool) := withoutModifyingEnv (makePlain view decisions *> withoutAliases view *> readSyntax view scope false stx)
