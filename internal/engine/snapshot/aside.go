@@ -47,7 +47,8 @@ func (t *taking) withoutLeftovers(ctx context.Context, build func() error) error
 		return build()
 	}
 	t.findBuildFolders(ctx)
-	t.aside.last, t.aside.next, t.targetAttempts.isDue = lists.SortedSet(t.aside.next), nil, false
+	t.aside.last, t.aside.next = lists.SortedSet(t.aside.next), nil
+	t.targetAttempts.wasDue, t.targetAttempts.isDue = t.targetAttempts.isDue, false
 	err := t.putLeftoversBack()
 	if err == nil {
 		err = t.moveLeftoversAside()

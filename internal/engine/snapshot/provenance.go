@@ -130,11 +130,13 @@ func (t *taking) findStale(ctx context.Context) (outputs []string, err error) {
 		return nil, err
 	}
 	if hasNewTarget && !t.targetAttempts.isDue {
-		if err := t.runTargetsAgain(t.newLeftoverFinder(candidates), "what they make"); err != nil {
+		if err := t.startFullRun(t.newLeftoverFinder(candidates), "what they make"); err != nil {
 			return nil, err
 		}
 	}
-	t.doubtRewriters(candidates)
+	if err := t.judgeWriters(candidates); err != nil {
+		return nil, err
+	}
 	histories, commandLines := make([]history, len(t.snapshot.Modules)), sync.OnceValue(proc.CommandLines)
 	for _, c := range candidates {
 		for _, at := range c.Imports {

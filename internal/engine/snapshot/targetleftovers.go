@@ -3,6 +3,7 @@ package snapshot
 // What the targets found of an earlier build. Their run is full only if that is nothing.
 
 import (
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -14,22 +15,26 @@ import (
 	"formal/internal/sys/stamp"
 )
 
-// A leftoverFinder tells what neither Lake nor a compile puts in build folders.
+// A leftoverFinder tells what a full run makes again, or not at all: all in the build folders but Lake's own files and those of lakefiles and roots.
 type leftoverFinder struct {
 	origins
-	spared map[string]bool
-	tops   map[string]string
-	t      *taking
+	spared, isModule map[string]bool
+	tops             map[string]string
+	t                *taking
 }
 
 func (t *taking) newLeftoverFinder(candidates []candidate) *leftoverFinder {
-	f := &leftoverFinder{origins: t.originsOf(t.compilesOfLean(candidates), nil), spared: map[string]bool{}, tops: map[string]string{}, t: t}
+	f := &leftoverFinder{origins: t.originsOf(t.compilesOfLean(candidates), nil), spared: map[string]bool{}, isModule: map[string]bool{}, tops: map[string]string{}, t: t}
+	for _, c := range candidates {
+		f.isModule[c.Name.String()] = true
+	}
 	f.spare(slices.Concat(t.buildFolders.folders, t.buildFolders.homes))
 	return f
 }
 
 func (f *leftoverFinder) isKept(path string) bool {
-	isCompiled := len(f.makers[path])+len(f.outputs[family(path)]) > 0 && lake.TraceOfProduct(lake.ProductOf(path)) == nil
+	hasOtherMaker := slices.ContainsFunc(f.makers[path], func(name string) bool { return !f.isModule[name] })
+	isCompiled := (hasOtherMaker || len(f.outputs[family(path)]) > 0) && lake.TraceOfProduct(lake.ProductOf(path)) == nil
 	return f.spared[path] || f.folders[path] || isCompiled || f.isConfiguration(path) || f.t.isAuditors(path) || !f.t.mayBeUsersProduct(path) || f.t.tracked()[path]
 }
 
@@ -52,6 +57,17 @@ func (f *leftoverFinder) top(path string) string {
 		f.tops[path] = top
 	}
 	return top
+}
+
+// refuseReadsOfAuditors fails if a target came to what we have moved aside or copied, or to a ledger.
+func (t *taking) refuseReadsOfAuditors() error {
+	inputs := t.recorder.Targets.Inputs
+	for _, path := range slices.Sorted(maps.Keys(inputs)) {
+		if inputs[path].IsRead && t.isAuditors(t.routes.entryAt(path)) {
+			return fmt.Errorf("a target reads %s, which a build from nothing would not have\n  have it search only its own folders, not all of the build folder", path)
+		}
+	}
+	return nil
 }
 
 // takeOutLeftovers returns those that the run found. Of the inputs in build folders, it keeps only the files that it read and that are none.

@@ -23,9 +23,9 @@ const maxTargetRuns = 3 * maxRebuilds
 
 // targetAttempts is what this audit has done about the targets.
 type targetAttempts struct {
-	// isDue says that the next build is to be a full run. count says how many were.
-	isDue bool
-	count int
+	// isDue says that the next build is to be a full run, and wasDue that the last was. count says how many were.
+	isDue, wasDue bool
+	count         int
 	// isRepeat says that there was a full run already. serving holds the inputs of the last, if it may be used in this audit.
 	isRepeat bool
 	serving  string
@@ -45,6 +45,9 @@ func (t *taking) judgeTargets(candidates []candidate) error {
 	leftovers, changed := t.newLeftoverFinder(candidates), "what they find in the build folder"
 	t.targets.Key = ""
 	if t.wasObserved {
+		if err := t.refuseReadsOfAuditors(); err != nil {
+			return err
+		}
 		isFull, found := t.readTargetRun(leftovers)
 		switch {
 		case isFull && found.standing == doubtful && !found.isOwn:
@@ -53,7 +56,7 @@ func (t *taking) judgeTargets(candidates []candidate) error {
 			return nil
 		}
 	}
-	return t.runTargetsAgain(leftovers, changed)
+	return t.startFullRun(leftovers, changed)
 }
 
 func (t *taking) runsUsersTargets() bool { return len(t.ownJobs) > 0 && t.packages.defineTargets() }
@@ -124,11 +127,11 @@ func (t *taking) acceptTargetRun(found interference) bool {
 	return true
 }
 
-// runTargetsAgain makes the next build a full run. changed is the reason.
-func (t *taking) runTargetsAgain(leftovers *leftoverFinder, changed string) error {
+// startFullRun makes the next build a full run. changed is the reason.
+func (t *taking) startFullRun(leftovers *leftoverFinder, changed string) error {
 	a := &t.targetAttempts
 	if a.count++; a.count > maxTargetRuns {
-		return fmt.Errorf("the lakefile's targets ran %d times, and %s changed each time\n  stop what changes it, or run `lake clean`, then run this again", maxTargetRuns, changed)
+		return fmt.Errorf("the build ran %d times without its earlier files, and %s changed each time\n  stop what changes it, or run `lake clean`, then run this again", maxTargetRuns, changed)
 	}
 	a.isDue, a.serving, t.targets.Key = true, "", ""
 	for _, product := range t.targets.Products {

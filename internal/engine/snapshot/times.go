@@ -59,6 +59,10 @@ func (t *taking) standingByTime(c candidate) standing {
 	// The outputs are those of today's text, but the trace and the artifact cache may file them under the earlier one.
 	isUnsteady := justCompiled && t.changedSinceBegan(module, now.Source.Stamp)
 	for _, file := range now.Files {
+		// The build itself changes the folders around such a file. The observation says which file the compile read.
+		if justCompiled && now.Observed.Place != "" && t.isInBuildFolder(file.Stamp.Path) {
+			continue
+		}
 		_, changed := t.lastChange(module, file.Stamp)
 		// A target may write it in every build, too shortly before the compile for the times to tell. An observation does tell.
 		if _, isMade := t.targets.Observed.Made[t.routes.to(file.Stamp.Path).end]; changed >= earliest && isMade && changed-earliest < tick {

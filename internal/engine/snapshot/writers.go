@@ -1,60 +1,53 @@
 package snapshot
 
-// A compile that writes in a build folder may find there what it wrote before, or the folder for that.
-// Most would do the same without, but only a compile that finds neither shows it.
+// A writer is a module whose compile leaves something in a build folder, beside its outputs. Its next compile may find that,
+// and so may a target or another writer. So a writer is only believed after a full run, in which all of them are compiled.
 
 import (
-	"path/filepath"
+	"maps"
 	"slices"
 	"sync"
+
+	"formal/internal/sys/lists"
+	"formal/internal/sys/stamp"
 )
 
-// doubtRewriters has each such module of the last build compiled again, with what it found moved aside.
-func (t *taking) doubtRewriters(candidates []candidate) {
-	known := sync.OnceValue(func() origins { return t.originsOf(t.compiles(candidates), t.builtProducts) })
-	var doubted []string
-	for i, c := range candidates {
-		found, name := t.ownFilesFound(c), c.Name.String()
-		if len(found) == 0 {
+// judgeWriters asks for a full run if one was compiled in another build, and adds them all to a full run that is due.
+func (t *taking) judgeWriters(candidates []candidate) error {
+	finder := sync.OnceValue(func() *leftoverFinder { return t.newLeftoverFinder(candidates) })
+	leftBy := func(c candidate) []string {
+		made := slices.AppendSeq(slices.Collect(maps.Keys(c.was.Observed.Made)), maps.Keys(c.now.Observed.Made))
+		return slices.DeleteFunc(lists.Map(made, func(path string) string { return finder().top(path) }), func(top string) bool { return top == "" })
+	}
+	mayHaveBeenFound := func(top string) bool {
+		return !t.targetAttempts.wasDue || !t.aside.held(top) && stamp.Of(top).Exists() && stamp.Born(top) < t.buildBegan.UnixNano()
+	}
+	for _, c := range candidates {
+		if !c.justCompiled || t.targetAttempts.isDue {
 			continue
 		}
-		o := known()
-		comesFirst := t.comesFirst(o.order, compile{name: name})
-		isLeftover := func(path string) bool {
-			_, isTargets := t.targets.Observed.Made[path]
-			isLakes := o.folders[path] || o.isConfiguration(path) || len(o.outputs[path])+len(o.outputs[family(path)]) > 0
-			return t.buildFolders.hold(path) && !isLakes && !t.tracked()[path] && !t.isTakenOnTrust(path) && !t.aside.held(path) &&
-				!slices.ContainsFunc(o.makers[path], comesFirst) && !(isTargets && slices.ContainsFunc(append(t.targets.Makers[path], anyTarget), comesFirst))
-		}
-		// It may read what is moved aside for an import, so it has its turn after that.
-		waits := slices.ContainsFunc(doubted, comesFirst)
-		for _, path := range slices.DeleteFunc(found, func(path string) bool { return !isLeftover(path) }) {
-			for isLeftover(filepath.Dir(path)) {
-				path = filepath.Dir(path)
-			}
-			candidates[i].interference, doubted = interference{standing: stale, path: path}, append(doubted, name)
-			if !waits {
-				t.aside.add([]string{path}, c.now.Observed.Made)
+		if found := lists.Filter(leftBy(c), mayHaveBeenFound); len(found) > 0 {
+			if err := t.startFullRun(finder(), found[0]); err != nil {
+				return err
 			}
 		}
 	}
-}
-
-// ownFilesFound returns what a compile of the last build looked for, found and then changed, and the folders that it wrote in but did not make.
-func (t *taking) ownFilesFound(c candidate) (paths []string) {
-	if !c.justCompiled || c.now.Observed.Place == "" {
+	if !t.targetAttempts.isDue {
 		return nil
 	}
-	record := t.recorder.CompileOf(c.Name, c.Source)
-	for path, file := range c.now.Observed.Files {
-		if file.IsWritten && !file.IsRead && record.Inputs[path].Stamp.Exists() {
-			paths = append(paths, t.routes.entryAt(path))
+	for i, c := range candidates {
+		if tops := leftBy(c); len(tops) > 0 {
+			candidates[i].interference = interference{standing: stale}
+			t.aside.add(tops, t.madeFromNothing(c.now.Observed))
 		}
 	}
-	for path, content := range c.now.Observed.Made {
-		if content == "" && !record.Wrote(path) {
-			paths = append(paths, path)
-		}
+	return nil
+}
+
+// madeFromNothing returns what a compile made, unless it read something in a build folder, which may have held an edit.
+func (t *taking) madeFromNothing(seen observation) map[string]string {
+	if slices.Contains(slices.Collect(maps.Values(t.foundBy(seen))), true) {
+		return nil
 	}
-	return paths
+	return seen.Made
 }

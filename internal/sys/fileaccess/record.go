@@ -32,6 +32,8 @@ type write struct {
 	before stamp.Stamp
 	placed int64
 	isNew  bool
+	// mayBeFilled says that it may have come with entries, as a folder does that is moved.
+	mayBeFilled bool
 }
 
 // NewRecord returns an empty record.
@@ -51,7 +53,7 @@ func (r *Record) Add(event Event) {
 		if !isKnown {
 			w.before, w.placed = now, stamp.Placed(cleaned)
 		}
-		r.written[cleaned] = write{w.before, w.placed, w.isNew || event.Kind >= Replaces || event.Kind == Creates && !now.Exists()}
+		r.written[cleaned] = write{w.before, w.placed, w.isNew || event.Kind >= Replaces || event.Kind == Creates && !now.Exists(), w.mayBeFilled || event.Kind == Replaces}
 	case !r.written[cleaned].isNew || !r.Wrote(path):
 		now := stamp.Of(path)
 		input, isKnown := r.Inputs[path]
@@ -146,6 +148,10 @@ func (r *Record) Left() map[string]Result {
 		_ = filepath.WalkDir(entry, func(path string, found fs.DirEntry, err error) error {
 			if err == nil {
 				left[path] = Result{left[path].Replaces || w.before.Exists(), found.Type().IsRegular()}
+			}
+			// Other programs may have written in a folder that this one made.
+			if !w.mayBeFilled {
+				return fs.SkipAll
 			}
 			return nil
 		})
