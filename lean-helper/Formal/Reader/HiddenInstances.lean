@@ -22,30 +22,32 @@ private partial def collectBinders (siblings : PersistentArray InfoTree) : State
       before := #[]
     else before := before.push (part, tree)
 
-private def isOfSorts (type : Expr) : Bool := (type.find? fun e => e.isConst || e.isFVar).isNone
-
-/-- Whether a written type gives this term by itself, with nothing of the package in force. Only a class's own universes may be left open. -/
-private def readsAlone (view : View) (written : TermInfo) (type : Expr) : MetaM Bool := withLCtx written.lctx #[] do
-  let outcome ← attempt <| withLCtx written.lctx (← localInstancesWithout #[]) do
-    makePlain view *> withoutAliases view
-    let alone ← (Term.setLevelNames (collectLevelParams {} type).params.toList *> Term.elabType written.stx >>= complete).run' termContext
-    pure (!alone.hasExprMVar && !alone.getForallBody.getAppArgs.any (·.hasLevelMVar)) <&&> withReducible (isDefEq alone type)
+/-- Whether a written type gives this term by itself, with these instances and nothing of the package. Only a class's own universes may be left open. -/
+private def readsAlone (view : View) (written : TermInfo) (instances : LocalInstances) (type : Expr) : MetaM Bool := withLCtx written.lctx instances do
+  let outcome ← attempt do
+    makePlain view *> withoutAliases view *> eraseInstances view.ownInstances.toArray
+    let stx := written.stx.rewriteBottomUp fun node => if node.isOfKind overloadKind then node[0] else node
+    let alone ← (Term.setLevelNames (collectLevelParams {} type).params.toList *> Term.elabType stx >>= complete).run' termContext
+    let hasOpenUniverse := forallTelescopeReducing alone (whnfType := true) fun _ body => return body.getAppArgs.any (·.hasLevelMVar)
+    withReducible (pure !alone.hasExprMVar <&&> notM hasOpenUniverse <&&> isDefEq alone type)
   return outcome matches .ok true
 
-/-- Whether the text gives the whole type of a variable, and of the variables in that. Of the package it may name only inductive types over types. -/
+/-- Whether the text gives the whole type of a variable, and of the variables in that, with nothing of the package. -/
 private partial def hasTypeOfText (view : View) (binders : Binders) (bound : LocalDecl) : StateT (Std.HashMap FVarId Bool) MetaM Bool := do
   if let some known := (← get)[bound.fvarId]? then return known
   modify (·.insert bound.fvarId false)
   let type ← instantiateMVars bound.type
   let some (written, tree) ← (binders.getD bound.fvarId #[]).findM? fun (part, _) => return isWritten part && (← instantiateMVars part.expr) == type | return false
   let parts ← (termsOf (← notesIn (.push {} tree))).mapM (instantiateMVars ·.expr)
-  let isPlainType (name : Name) := (view.env.find? name).any fun constant => constant matches .inductInfo _ && isOfSorts constant.type
-  if parts.any (·.getUsedConstants.any fun name => view.declares name && !isPlainType name) then return false
+  if parts.any (·.getUsedConstants.any view.declares) then return false
   -- The text need not give the type of `α`, unless that is an argument.
   let passesSort := parts.any (·.find? (fun e => e.isApp && (e.appArg!.find? (·.isSort)).isSome) |>.isSome)
-  let answer ← (readsAlone view written type : MetaM _) <&&> (parts.foldl collectFVars {}).fvarIds.allM fun id => do
+  let isOfText (id : FVarId) : StateT _ MetaM Bool := do
     let some other := written.lctx.find? id | return true
-    pure !other.isLet <&&> ((return isOfSorts (← instantiateMVars other.type) && !passesSort) <||> hasTypeOfText view binders other)
+    let isOfSorts := ((← instantiateMVars other.type).find? fun e => e.isConst || e.isFVar).isNone
+    pure !other.isLet <&&> (pure (isOfSorts && !passesSort) <||> hasTypeOfText view binders other)
+  let instances ← (← withLCtx written.lctx #[] (localInstancesWithout #[])).filterM (isOfText ·.fvar.fvarId!)
+  let answer ← (parts.foldl collectFVars {}).fvarIds.allM isOfText <&&> (readsAlone view written instances type : MetaM _)
   modifyGet fun known => (answer, known.insert bound.fvarId answer)
 
 def hiddenInstances (view : View) (trees : PersistentArray InfoTree) : MetaM HiddenInstances := StateT.run' (s := {}) do
@@ -57,10 +59,9 @@ def hiddenInstances (view : View) (trees : PersistentArray InfoTree) : MetaM Hid
       let some bound := part.lctx.getAt? index | continue
       if seen.contains bound.fvarId then break
       seen := seen.insert bound.fvarId
-      let type ← instantiateMVars bound.type
-      let some className ← withLCtx part.lctx #[] (isClass? type) | continue
-      let isOwn ← withLCtx part.lctx #[] (isWhollyOwnProblem view.declares type)
-      unless ← pure isOwn <||> hasTypeOfText view binders bound do hidden := hidden.push (HiddenInstances.entry bound className)
+      let some className ← withLCtx part.lctx #[] (isClass? (← instantiateMVars bound.type)) | continue
+      -- Only the package's own instances lead on from a class of its own.
+      unless ← pure (view.declares className) <||> hasTypeOfText view binders bound do hidden := hidden.push (HiddenInstances.entry bound className)
   return hidden
 
 /-- The variables that were instances in any attempt, and may have spoilt it. Each has a place of the text where it was in scope. -/

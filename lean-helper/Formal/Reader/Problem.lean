@@ -33,12 +33,6 @@ def isOwnProblem (declares : Name → Bool) (problem : Expr) (nested := false) :
   let isOwn (e : Expr) := Option.isSome <$> ownType? declares e
   isOwn problem <||> problem.getAppArgs.zipIdx.anyM fun (argument, i) => pure (!outParams.contains i) <&&> if nested then holdsOwnType declares argument else isOwn argument
 
-/-- Whether an instance of this type is of a class of the package, or about none but its types. No search then leads through it to an answer about imported ones. -/
-def isWhollyOwnProblem (declares : Name → Bool) (type : Expr) : MetaM Bool := do
-  let problem ← withReducible (forallTelescopeReducing type (whnfType := true) fun xs problem => mkLambdaFVars xs problem)
-  lambdaTelescope problem fun _ problem => pure (problem.getAppFn.constName?.any declares) <||> isOwnProblem declares problem <&&>
-    problem.getAppArgs.allM fun argument => notM (isTypeFormer argument) <||> Option.isSome <$> ownType? declares argument
-
 private def isCastClass («class» : Name) : Bool := «class».toString.endsWith "Cast" || [``MonadLift, ``MonadLiftT].contains «class»
 
 /-- The constants of the package that are left once its abbreviations are unfolded. -/
