@@ -52,6 +52,8 @@ type provenance struct {
 	MayRead  bool
 	Observed observation
 	Settings settings
+	// Lakefiles covers them all, if the compile made any file. It may have found what one of those makes.
+	Lakefiles string
 	// Doubtful outputs are not believed in a later run.
 	Doubtful bool
 	// Settled says that the stamps will show any later change, so that the files need not be read again.

@@ -1,6 +1,6 @@
 package snapshot
 
-// A target may write among the sources, where someone may have edited its file. So when we have it run again,
+// A target or a compile may write among the sources, where someone may have edited its file. So when we have it run again,
 // a copy is kept of each file that it is about to replace, and for good if it makes something else.
 
 import (
@@ -23,7 +23,7 @@ import (
 const copiesFolder = "formal-replaced"
 
 // ErrReplaced completes the message about a file that may have held an edit.
-var ErrReplaced = errors.New("was not what its target makes, and the target has replaced it")
+var ErrReplaced = errors.New("was not what the build makes, and the build has replaced it")
 
 type copiedFile struct {
 	path, digest string
@@ -55,7 +55,7 @@ func (t *taking) setProductAside(product string) error {
 	return t.keepCopies(product, copiedFile{isProduct: true})
 }
 
-// copyBeforeWrite is called while a target waits to change what is at a path, or behind it.
+// copyBeforeWrite is called while a target or a compile waits to change what is at a path, or behind it.
 func (t *taking) copyBeforeWrite(path string, use *lake.Use) {
 	resolved, err := filepath.EvalSymlinks(path)
 	switch {
@@ -92,7 +92,7 @@ func (t *taking) keepCopies(top string, file copiedFile) error {
 			continue
 		}
 		if err := atomicfile.Copy(path, kept); err != nil {
-			return fmt.Errorf("keeping a copy of %s before its target runs again: %w", path, err)
+			return fmt.Errorf("keeping a copy of %s before the build replaces it: %w", path, err)
 		}
 		t.copied[kept] = file
 	}

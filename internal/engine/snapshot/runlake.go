@@ -29,8 +29,9 @@ func (t *taking) runLake(ctx context.Context) (err error) {
 	if t.wasObserved {
 		workspace = t.Observed(t.recorder.See)
 	}
-	if len(t.setAside) > 0 || t.targetAttempts.isDue {
-		t.recorder.Targets.BeforeWrite = t.copyBeforeWrite
+	// The first build does only what the user's own would.
+	if t.build != nil {
+		t.recorder.OnFirstWrite(t.copyBeforeWrite)
 	}
 	failures := map[leanname.Name]lake.Failure{}
 	var targets []leanname.Name

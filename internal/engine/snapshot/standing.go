@@ -76,7 +76,7 @@ func (t *taking) standingOfNew(c candidate) standing {
 	case isUnobserved:
 		return max(s, unobserved)
 	// The store outlives the build folder, which CI may have saved before the audit.
-	case s != current && !c.justCompiled && c.IsEdited() && t.Store.Get(now.key(c.Name), new(bool)):
+	case s != current && c.interference.standing == current && !c.justCompiled && c.IsEdited() && t.Store.Get(now.key(c.Name), new(bool)):
 		return current
 	}
 	return s

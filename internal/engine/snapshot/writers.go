@@ -8,11 +8,12 @@ import (
 	"slices"
 	"sync"
 
+	"formal/internal/engine/cache"
 	"formal/internal/sys/lists"
 	"formal/internal/sys/stamp"
 )
 
-// judgeWriters asks for a full run if one was compiled in another build, and adds them all to a full run that is due.
+// judgeWriters asks for a full run if one was compiled in another build or under other lakefiles, and adds them all to a full run that is due.
 func (t *taking) judgeWriters(candidates []candidate) error {
 	finder := sync.OnceValue(func() *leftoverFinder { return t.newLeftoverFinder(candidates) })
 	leftBy := func(c candidate) []string {
@@ -22,8 +23,17 @@ func (t *taking) judgeWriters(candidates []candidate) error {
 	mayHaveBeenFound := func(top string) bool {
 		return !t.targetAttempts.wasDue || !t.aside.held(top) && stamp.Of(top).Exists() && stamp.Born(top) < t.buildBegan.UnixNano()
 	}
-	for _, c := range candidates {
-		if !c.justCompiled || t.targetAttempts.isDue {
+	lakefiles := cache.Key(t.packages.digests()...)
+	for i, c := range candidates {
+		if len(c.was.Observed.Made)+len(c.now.Observed.Made) == 0 {
+			continue
+		}
+		// A lakefile may now make a file that the module made when it was missing.
+		madeFile := slices.ContainsFunc(slices.Collect(maps.Values(c.now.Observed.Made)), func(content string) bool { return content != "" })
+		if madeFile && !c.isNew() && c.was.Lakefiles != lakefiles {
+			candidates[i].interference = interference{standing: stale}
+		}
+		if candidates[i].now.Lakefiles = lakefiles; !c.isNew() && c.was.Lakefiles == lakefiles || t.targetAttempts.isDue {
 			continue
 		}
 		if found := lists.Filter(leftBy(c), mayHaveBeenFound); len(found) > 0 {

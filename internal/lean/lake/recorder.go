@@ -15,9 +15,11 @@ import (
 // A CompileRecorder sorts the accesses of a build by module. It leaves out the toolchain, and the compiled files that a module imports.
 type CompileRecorder struct {
 	// HasSeen is false if the system let us see nothing.
-	HasSeen   bool
-	Targets   *TargetRecord
-	toolchain []string
+	HasSeen bool
+	Targets *TargetRecord
+	// compileWrites holds what the compiles of modules changed.
+	compileWrites *TargetRecord
+	toolchain     []string
 	// nativeOutputs holds what nativeOutput gave for each job.
 	nativeOutputs map[string]string
 	// bySetup holds the compiles by their setup files, and byOutput the runs of a C compiler or a linker by what they make.
@@ -39,8 +41,13 @@ func NewCompileRecorder(toolchain *Toolchain) *CompileRecorder {
 	return &CompileRecorder{
 		byModule: map[leanname.Name][]*compile{}, toolchain: toolchain.Folders(),
 		bySetup: map[string]*compile{}, byOutput: map[string]*fileaccess.Record{},
-		Targets: newTargetRecord(), nativeOutputs: map[string]string{},
+		Targets: newTargetRecord(), compileWrites: newTargetRecord(), nativeOutputs: map[string]string{},
 	}
+}
+
+// OnFirstWrite has a function called before a target or a module's compile first changes something that was there before.
+func (r *CompileRecorder) OnFirstWrite(before func(path string, use *Use)) {
+	r.Targets.beforeWrite, r.compileWrites.beforeWrite = before, before
 }
 
 // See takes in an access.
@@ -63,6 +70,9 @@ func (r *CompileRecorder) See(event fileaccess.Event) {
 		module, imports := readSetup(setup)
 		c = &compile{fileaccess.NewRecord(), imports, event.Job}
 		r.bySetup[setup], r.byModule[module] = c, append(r.byModule[module], c)
+	}
+	if event.Kind >= fileaccess.Changes {
+		r.compileWrites.see(event)
 	}
 	if !c.imports[event.Path] {
 		c.Add(event)

@@ -15,9 +15,8 @@ import (
 type TargetRecord struct {
 	*fileaccess.Record
 	// Uses holds one for each cleaned path.
-	Uses map[string]*Use
-	// BeforeWrite, if set, is called before the first change of something that was there before the build came to it.
-	BeforeWrite func(path string, use *Use)
+	Uses        map[string]*Use
+	beforeWrite func(path string, use *Use)
 	count       int
 }
 
@@ -56,8 +55,8 @@ func (r *TargetRecord) see(event fileaccess.Event) {
 		return
 	}
 	if use.Existed && use.LastWrite == 0 {
-		if use.IsAmended = event.Kind == fileaccess.Creates; r.BeforeWrite != nil {
-			r.BeforeWrite(event.Path, use)
+		if use.IsAmended = event.Kind == fileaccess.Creates; r.beforeWrite != nil {
+			r.beforeWrite(event.Path, use)
 		}
 	}
 	use.LastWrite = r.count
