@@ -19,26 +19,31 @@ import (
 const overwritten = "overwritten"
 
 // madeBy returns the files that a compile has left behind, beside its outputs. One that the user may keep is a source, and is never restored.
-func (t *taking) madeBy(ctx context.Context, c *candidate, record *fileaccess.Record) (made map[string]string) {
+func (t *taking) madeBy(ctx context.Context, c *candidate, record *fileaccess.Record) (made, rewritten map[string]string) {
 	if record == nil {
-		return nil
+		return nil, nil
 	}
 	_, code := lake.SideFiles(c.Name, c.Olean)
 	outputs := []string{t.routes.to(strings.TrimSuffix(c.Olean, "olean")).end, t.routes.to(code).end}
 	for path, left := range t.leftBy(record) {
 		_, wasMade := c.was.Observed.Made[path]
-		if strings.HasPrefix(path, outputs[0]) || path == outputs[1] || left.Replaces && !wasMade && !t.isDisposable(ctx, path) {
+		if strings.HasPrefix(path, outputs[0]) || path == outputs[1] {
 			continue
 		}
-		if made == nil {
-			made = map[string]string{}
+		content, changed := t.contentAt(path)
+		if changed > stamp.Of(lake.TraceFile(c.Olean)).Changed {
+			content = overwritten
 		}
-		var changed int64
-		if made[path], changed = t.contentAt(path); changed > stamp.Of(lake.TraceFile(c.Olean)).Changed {
-			made[path] = overwritten
+		files := &made
+		if left.Replaces && !wasMade && !t.isDisposable(ctx, path) {
+			files = &rewritten
 		}
+		if *files == nil {
+			*files = map[string]string{}
+		}
+		(*files)[path] = content
 	}
-	return made
+	return made, rewritten
 }
 
 // contentAt returns the digest of a file or the target of a link, and when that last changed. A folder has neither.

@@ -23,8 +23,8 @@ type observation struct {
 	// Place is where it ran, which the paths depend on. It is empty if it was not observed.
 	Place string
 	Files map[string]observedFile
-	// Made holds the digest of each file that the compile left behind, by its real path. See contentAt.
-	Made map[string]string
+	// Made holds the digest of each file that the compile left behind, by its real path. See contentAt. Rewritten holds those that count as sources.
+	Made, Rewritten map[string]string
 }
 
 type observedFile struct {
@@ -63,7 +63,7 @@ func (o observation) today(source, place string, digests digestMemo) observation
 	if o.Place != place {
 		return observation{}
 	}
-	now := observation{place, map[string]observedFile{}, o.Made}
+	now := observation{place, map[string]observedFile{}, o.Made, o.Rewritten}
 	for path, file := range o.Files {
 		info, err := os.Stat(path)
 		if file.IsRead || err != nil || !info.IsDir() {
@@ -211,7 +211,7 @@ func (t *taking) expectsReaders() bool {
 func (t *taking) observe(ctx context.Context, c *candidate) observation {
 	record := t.recorder.CompileOf(c.Name, c.Source)
 	seen := observationOf(record, placeOf(t.Root, c.Source))
-	seen.Made = t.madeBy(ctx, c, record)
+	seen.Made, seen.Rewritten = t.madeBy(ctx, c, record)
 	// Any build from nothing would miss such a file, and make it.
 	maps.DeleteFunc(seen.Files, func(path string, file observedFile) bool {
 		return file.IsWritten && !record.Inputs[path].Stamp.Exists() && t.isInBuildFolder(path)

@@ -67,14 +67,23 @@ func (t *taking) copyBeforeWrite(path string, use *lake.Use) {
 	}
 }
 
-// isUnknownInBuildFolder reports whether a file there is neither Lake's, nor as the last full run left it.
+// isUnknownInBuildFolder reports whether a file there is neither Lake's, nor as our last build left it.
 func (t *taking) isUnknownInBuildFolder(path string) bool {
 	_, isModules := lake.ModuleStem(path)
 	if isModules || t.isKeptByLake(path) || t.setAside[path] != nil || lake.IsNativeProduct(path) || !t.buildFolders.hold(path) || !t.mayBeUsersProduct(path) {
 		return false
 	}
 	file := t.book.digests.of(path)
-	return !file.IsFolder && file.Stamp.Size > 0 && file.SHA256 != t.targets.Observed.Made[path]
+	return !file.IsFolder && file.Stamp.Size > 0 && !t.wasLeftByOurBuild(path, file.SHA256)
+}
+
+func (t *taking) wasLeftByOurBuild(path, digest string) bool {
+	for _, entry := range t.book.entries {
+		if entry.Observed.Made[path] == digest || entry.Observed.Rewritten[path] == digest {
+			return true
+		}
+	}
+	return t.targets.Observed.Made[path] == digest
 }
 
 // isKeptByLake reports whether a file is one of those beside a product.
@@ -86,7 +95,7 @@ func (t *taking) isKeptByLake(path string) bool {
 func (t *taking) keepCopies(top string, file copiedFile) error {
 	for _, path := range t.filesAmongSources(top) {
 		file.path, file.digest = path, t.book.digests.of(path).SHA256
-		file.wasOurs = t.targets.Observed.Made[path] == file.digest || wasWrittenSince(path, t.began)
+		file.wasOurs = t.wasLeftByOurBuild(path, file.digest) || wasWrittenSince(path, t.began)
 		kept := t.copyOf(path, file.digest)
 		if _, isCopied := t.copied[kept]; isCopied {
 			continue
