@@ -44,8 +44,7 @@ structure Elaborated where
 /-- `isPlain` says that no instance of the package is in force that could spoil the reading with another meaning. -/
 def elaborate (view : View) (scope : Scope) (isPlain : Bool) (stx : Syntax) : MetaM Elaborated := do
   let (patterns, hasTie, spoilers) := (refuseCapturedPattern view scope, ← IO.mkRef false, ← IO.mkRef {})
-  let hasOverload := (stx.find? (·.isOfKind overloadKind)).isSome
-  let hasChoice ← IO.mkRef hasOverload
+  let hasChoice ← IO.mkRef (stx.find? (·.isOfKind overloadKind)).isSome
   let noteTie (_ : Array Syntax) : TermElab := fun tie _ => hasTie.set true *> hasChoice.modify (· || !isNamesInBraces tie) *> throwUnsupportedSyntax
   modifyEnv (prepend termElabAttribute ``Term.explicit patterns ∘ prepend termElabAttribute ``Term.app patterns ∘ withOverloadRules view)
   modifyEnv (prepend termElabAttribute ``Term.open (refuseOpen view) ∘ withTieRule view scope noteTie)
@@ -63,9 +62,9 @@ def elaborate (view : View) (scope : Scope) (isPlain : Bool) (stx : Syntax) : Me
   if hasPatterns (← getEnv) term then notes.forM (refuseConstructorAsVariable view scope stx ·)
   let hidden ← hiddenInstances view trees
   refuseOtherMeanings hidden term
-  -- Where one meaning gives way to another, a variable may be why. A tie was also read without the hidden ones.
+  -- Where one meaning gives way to another, a variable may be why.
   if ← hasChoice.get then
-    if let some name ← (← spoilers.get).findUnnamed? (if hasOverload then hidden else #[]) notes then
+    if let some name ← (← spoilers.get).findUnnamed? hidden notes then
       throwCapture view s!"`{name}` could be an instance that decides what an overloaded name or symbol means; write that in full"
   let confirm := do
     unless hidden.isEmpty do refuseOverridingVariables view scope (hidden.map (·.2.2)) term

@@ -50,11 +50,17 @@ private partial def hasTypeOfText (view : View) (binders : Binders) (bound : Loc
   let answer ← (parts.foldl collectFVars {}).fvarIds.allM isOfText <&&> (readsAlone view written instances type : MetaM _)
   modifyGet fun known => (answer, known.insert bound.fvarId answer)
 
+/-- The instances among the variables that Lean binds for the arguments that an application leaves out. No part of the text is in their scope. -/
+private def etaInstances (part : TermInfo) : MetaM HiddenInstances := withLCtx part.lctx #[] do
+  if [``Parser.Term.fun, ``Parser.Term.paren].contains part.stx.getKind then return #[]
+  lambdaTelescope (← instantiateMVars part.expr) fun _ _ => do (← getLocalInstances).mapM fun inst => return HiddenInstances.entry (← inst.fvar.fvarId!.getDecl) inst.className
+
 def hiddenInstances (view : View) (trees : PersistentArray InfoTree) : MetaM HiddenInstances := StateT.run' (s := {}) do
   let (_, binders) ← (collectBinders trees).run {}
   let mut seen : Std.HashSet FVarId := {}
   let mut hidden := #[]
   for part in termsOf (← notesIn trees) do
+    hidden := hidden ++ (← etaInstances part)
     for index in (List.range part.lctx.numIndices).reverse do
       let some bound := part.lctx.getAt? index | continue
       if seen.contains bound.fvarId then break

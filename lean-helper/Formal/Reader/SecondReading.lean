@@ -102,7 +102,7 @@ private def elabNode (control : Control) (way : Way) (stx : Syntax) (expected? :
     for group in ← closedGroups own outside do
       let left ← (← orUndo (control.applyDefaults true group)).elim (control.applyDefaults false group) pure
       own := left.filter (!own.contains ·) ++ own.filter fun problem => left.contains problem || !group.contains problem
-  control.setLocalsOf false own
+  control.setLocalsOf (← control.isPlain.get) own
   modify ({ · with pendingMVars := own ++ if way == .apart then waiting else outer })
   return (term, own)
 
