@@ -74,7 +74,8 @@ func (t *taking) doubtWriters(candidates []candidate) {
 			use(file.Stamp.Path)
 		}
 		for path, file := range c.now.Observed.Files {
-			if !file.IsWritten {
+			// It may have removed what another compile made.
+			if !file.IsWritten || !file.Digest.Stamp.Exists() {
 				use(path)
 			}
 			if file.IsRead {

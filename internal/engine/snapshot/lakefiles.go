@@ -5,11 +5,14 @@ package snapshot
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"formal/internal/engine/cache"
@@ -104,10 +107,26 @@ func (p *Project) standingOfLakefile(before, now lakefileState, record *fileacce
 	return found
 }
 
+// copyForLakefiles keeps what a lakefile's compile is about to replace in the repository. left holds the digests of what our last compile made.
+func (p *Project) copyForLakefiles(replaced *copies, left map[string]string, began time.Time) func(string, *lake.Use) {
+	home := routes{}.to(cmp.Or(p.Top, p.Root)).end
+	return func(path string, use *lake.Use) {
+		path = routes{}.to(path).end
+		file := digestMemo{}.of(path)
+		if file.IsFolder || file.SHA256 == "" || !lake.Within(home, path) || strings.Contains(filepath.ToSlash(path), "/.git/") {
+			return
+		}
+		wasOurs := left[path] == file.SHA256 || wasWrittenSince(path, began)
+		replaced.failure = errors.Join(replaced.failure, replaced.keep(copiedFile{path: path, digest: file.SHA256, wasOurs: wasOurs, isAmended: use.IsAmended}))
+	}
+}
+
 // configured calls load, which has Lake load the packages of the layout that it returns, until their compiled lakefiles are current.
 // It returns ConfigFiles, and then the other files that the lakefiles read.
 func (p *Project) configured(ctx context.Context, load func(*lake.Workspace) (*lake.Layout, error)) ([]string, error) {
-	return locked(ctx, p.Root, func() ([]string, error) {
+	return locked(ctx, p.Root, func() (_ []string, err error) {
+		replaced, left, began := newCopies(p.Root), map[string]string{}, time.Now()
+		defer func() { err = cmp.Or(replaced.report(ctx), err) }()
 		states, attempts := readEntries[lakefileState](p.Root, lakefileLedger), map[string]attempt{}
 		// The root's lakefile is known before any load, which saves compiling it twice.
 		layout, discarded, records := &lake.Layout{}, map[string]bool{}, map[string]*fileaccess.Record{}
@@ -118,6 +137,11 @@ func (p *Project) configured(ctx context.Context, load func(*lake.Workspace) (*l
 				was, justCompiled := states[name], discarded[name]
 				if justCompiled {
 					was.Observed = p.observationOfLakefile(records[name], lakefile.Source)
+				}
+				for path, file := range was.Observed.Files {
+					if file.IsRestored && attempts[name] == (attempt{}) && !justCompiled {
+						left[routes{}.to(path).end] = file.Digest.SHA256
+					}
 				}
 				now, watched := p.stateOf(lakefile, was.Observed)
 				if !watched || p.Confine != nil {
@@ -157,10 +181,9 @@ func (p *Project) configured(ctx context.Context, load func(*lake.Workspace) (*l
 			}
 			workspace := &p.Workspace
 			if len(readers) > 0 {
-				recorder := lake.NewLakefileRecorder(p.Toolchain, readers)
+				recorder := lake.NewLakefileRecorder(p.Toolchain, readers, p.copyForLakefiles(replaced, left, began))
 				workspace, records = p.Observed(recorder.See), recorder.Records
 			}
-			var err error
 			if layout, err = load(workspace); err != nil {
 				return nil, err
 			}

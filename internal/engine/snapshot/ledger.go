@@ -52,8 +52,8 @@ type provenance struct {
 	MayRead  bool
 	Observed observation
 	Settings settings
-	// Lakefiles covers them all, if the compile made any file. It may have found what one of those makes.
-	Lakefiles string
+	// Preceding covers what others wrote before the compile, if that made any file.
+	Preceding string
 	// Doubtful outputs are not believed in a later run.
 	Doubtful bool
 	// Settled says that the stamps will show any later change, so that the files need not be read again.
@@ -180,6 +180,15 @@ func (l *ledger) put(module leanname.Name, entry provenance) {
 	}
 	l.dirty = l.dirty || !reflect.DeepEqual(l.entries[module.String()], entry)
 	l.entries[module.String()] = entry
+}
+
+func (l *ledger) hasDoubts() bool {
+	for _, entry := range l.entries {
+		if entry.Doubtful {
+			return true
+		}
+	}
+	return false
 }
 
 // settled returns the digests that need not be computed again while their stamps hold.

@@ -212,9 +212,9 @@ func (t *taking) observe(ctx context.Context, c *candidate) observation {
 	record := t.recorder.CompileOf(c.Name, c.Source)
 	seen := observationOf(record, placeOf(t.Root, c.Source))
 	seen.Made, seen.Rewritten = t.madeBy(ctx, c, record)
-	// Any build from nothing would miss such a file, and make it.
+	// Any build from nothing would miss such a file, and make it. One that is gone again must stay so.
 	maps.DeleteFunc(seen.Files, func(path string, file observedFile) bool {
-		return file.IsWritten && !record.Inputs[path].Stamp.Exists() && t.isInBuildFolder(path)
+		return file.IsWritten && !record.Inputs[path].Stamp.Exists() && stamp.Of(path).Exists() && t.isInBuildFolder(path)
 	})
 	return seen
 }

@@ -22,9 +22,10 @@ func (t *taking) isInLibraryFolder(path string) bool {
 }
 
 func (t *taking) isDisposable(ctx context.Context, path string) bool {
-	if t.isInBuildFolder(path) {
-		return true
-	}
+	return t.isInBuildFolder(path) || isIgnored(ctx, path)
+}
+
+func isIgnored(ctx context.Context, path string) bool {
 	_, err := git.Run(ctx, filepath.Dir(path), "check-ignore", "--quiet", "--", path)
 	return err == nil
 }

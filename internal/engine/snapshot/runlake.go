@@ -29,8 +29,8 @@ func (t *taking) runLake(ctx context.Context) (err error) {
 	if t.wasObserved {
 		workspace = t.Observed(t.recorder.See)
 	}
-	// The first build does only what the user's own would.
-	if t.build != nil {
+	// The first build does only what the user's own would, unless an earlier audit discarded outputs.
+	if t.build != nil || t.book.hasDoubts() {
 		t.recorder.OnFirstWrite(t.copyBeforeWrite)
 	}
 	failures := map[leanname.Name]lake.Failure{}

@@ -132,9 +132,7 @@ type taking struct {
 	aside          asideFiles
 	// setAside holds the traces that were removed to have products made again.
 	setAside map[string][]byte
-	// copied holds the files that were copied for that, by the path of the copy.
-	copied      map[string]copiedFile
-	copyFailure error
+	copies   *copies
 }
 
 func (t *taking) run(ctx context.Context) (err error) {
@@ -143,12 +141,12 @@ func (t *taking) run(ctx context.Context) (err error) {
 	}
 	digests := t.knownDigests()
 	t.book, t.rootCompiles, t.setAside = readLedger(t.Root), map[string]observation{}, map[string][]byte{}
-	t.copied, t.aside.made = map[string]copiedFile{}, map[string]string{}
+	t.copies, t.aside.made = newCopies(t.Root), map[string]string{}
 	t.readProductLedger()
 	t.readTargetLedger()
 	defer func() {
 		t.restoreTraces()
-		err = cmp.Or(t.reportReplaced(ctx), err)
+		err = cmp.Or(t.copies.report(ctx), err)
 	}()
 	if err := t.buildAndPrefetch(ctx); err != nil {
 		return err

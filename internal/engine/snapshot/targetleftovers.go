@@ -138,7 +138,7 @@ func (t *taking) outputsFound(own map[string]bool, record *lake.TargetRecord) (p
 	return paths
 }
 
-// isCompiledFile reports whether a file in a build folder is an output of a module, or linked from such.
+// isCompiledFile reports whether a file is an output of a module, or linked from such.
 func (t *taking) isCompiledFile(path string) bool {
 	stem, isModules := lake.ModuleStem(path)
 	return lake.IsNativeProduct(path) || isModules && (t.isInLibraryFolder(path) || stamp.Of(stem+".c.hash").Exists() && lake.TraceOfProduct(stem+".c") == nil)

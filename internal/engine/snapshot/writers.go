@@ -13,7 +13,7 @@ import (
 	"formal/internal/sys/stamp"
 )
 
-// judgeWriters asks for a full run if one was compiled in another build or under other lakefiles, and adds them all to a full run that is due.
+// judgeWriters asks for a full run if one was compiled in another build or after other writes than today's, and adds them all to a full run that is due.
 func (t *taking) judgeWriters(candidates []candidate) error {
 	finder := sync.OnceValue(func() *leftoverFinder { return t.newLeftoverFinder(candidates) })
 	leftBy := func(c candidate) []string {
@@ -23,17 +23,18 @@ func (t *taking) judgeWriters(candidates []candidate) error {
 	mayHaveBeenFound := func(top string) bool {
 		return !t.targetAttempts.wasDue || !t.aside.held(top) && stamp.Of(top).Exists() && stamp.Born(top) < t.buildBegan.UnixNano()
 	}
-	lakefiles := cache.Key(t.packages.digests()...)
+	preceding := t.precedingWrites(candidates)
 	for i, c := range candidates {
 		if len(c.was.Observed.Made)+len(c.now.Observed.Made) == 0 {
 			continue
 		}
-		// A lakefile may now make a file that the module made when it was missing.
-		madeFile := slices.ContainsFunc(slices.Collect(maps.Values(c.now.Observed.Made)), func(content string) bool { return content != "" })
-		if madeFile && !c.isNew() && c.was.Lakefiles != lakefiles {
+		candidates[i].now.Preceding = preceding(c)
+		isAfterOthers := !c.isNew() && c.was.Preceding != candidates[i].now.Preceding
+		// One of those may now make a file that the module made when it was missing.
+		if isAfterOthers && slices.ContainsFunc(slices.Collect(maps.Values(c.now.Observed.Made)), func(content string) bool { return content != "" }) {
 			candidates[i].interference = interference{standing: stale}
 		}
-		if candidates[i].now.Lakefiles = lakefiles; !c.isNew() && c.was.Lakefiles == lakefiles || t.targetAttempts.isDue {
+		if !c.isNew() && !isAfterOthers || t.targetAttempts.isDue {
 			continue
 		}
 		if found := lists.Filter(leftBy(c), mayHaveBeenFound); len(found) > 0 {
@@ -52,6 +53,31 @@ func (t *taking) judgeWriters(candidates []candidate) error {
 		}
 	}
 	return nil
+}
+
+// precedingWrites returns a digest of the lakefiles, and of where a module's imports and the targets that it waits for write.
+func (t *taking) precedingWrites(candidates []candidate) func(candidate) string {
+	written := make([]string, len(t.snapshot.Modules))
+	before := func(c candidate) (parts []string) {
+		for _, at := range c.Imports {
+			parts = append(parts, written[at])
+		}
+		if len(c.now.Needs)+len(c.now.NeededNames) > 0 {
+			parts = slices.AppendSeq(parts, maps.Keys(t.targets.Observed.Made))
+		}
+		return slices.DeleteFunc(lists.SortedSet(parts), func(part string) bool { return part == "" })
+	}
+	fill := sync.OnceFunc(func() {
+		for _, c := range candidates {
+			if parts := append(before(c), slices.Sorted(maps.Keys(c.now.Observed.Made))...); len(parts) > 0 {
+				written[t.snapshot.places[c.Name]] = cache.Key(parts...)
+			}
+		}
+	})
+	return func(c candidate) string {
+		fill()
+		return cache.Key(append(t.packages.digests(), before(c)...)...)
+	}
 }
 
 // madeFromNothing returns what a compile made, unless it read something in a build folder, which may have held an edit.

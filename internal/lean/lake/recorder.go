@@ -172,11 +172,14 @@ type LakefileRecorder struct {
 	waiting   []Lakefile
 	current   Lakefile
 	record    *fileaccess.Record
+	writes    *TargetRecord
 }
 
-// NewLakefileRecorder returns a recorder for lakefiles that Lake is about to compile.
-func NewLakefileRecorder(toolchain *Toolchain, lakefiles []Lakefile) *LakefileRecorder {
-	return &LakefileRecorder{Records: map[string]*fileaccess.Record{}, toolchain: toolchain.Folders(), waiting: slices.Clone(lakefiles)}
+// NewLakefileRecorder returns a recorder for lakefiles that Lake is about to compile. It calls beforeWrite as OnFirstWrite does.
+func NewLakefileRecorder(toolchain *Toolchain, lakefiles []Lakefile, beforeWrite func(path string, use *Use)) *LakefileRecorder {
+	writes := newTargetRecord()
+	writes.beforeWrite = beforeWrite
+	return &LakefileRecorder{Records: map[string]*fileaccess.Record{}, toolchain: toolchain.Folders(), waiting: slices.Clone(lakefiles), writes: writes}
 }
 
 // See takes in an access.
@@ -199,6 +202,7 @@ func (r *LakefileRecorder) See(event fileaccess.Event) {
 		r.Records[r.current.Package], r.record = r.record, nil
 	// Lake's own files, and the folders that it makes for them, are no inputs.
 	case !strings.HasPrefix(name, compiled) && (event.Kind == fileaccess.Reads || !Within(filepath.Clean(event.Path), r.current.Compiled[0])):
+		r.writes.see(event)
 		r.record.Add(event)
 	}
 }
