@@ -45,14 +45,24 @@ structure Elaborated where
 def elaborate (view : View) (scope : Scope) (isPlain : Bool) (stx : Syntax) : MetaM Elaborated := do
   let (patterns, hasTie, spoilers) := (refuseCapturedPattern view scope, ← IO.mkRef false, ← IO.mkRef {})
   let hasChoice ← IO.mkRef (stx.find? (·.isOfKind overloadKind)).isSome
-  let noteTie (_ : Array Syntax) : TermElab := fun tie _ => hasTie.set true *> hasChoice.modify (· || !isNamesInBraces tie) *> throwUnsupportedSyntax
+  let constants ← IO.mkRef (#[] : Array Name)
+  let noteConstant (name : Name) : MetaM Unit := constants.modify (·.push name)
+  let noteTie (meanings : Array Syntax) : TermElab := fun tie _ => do
+    hasTie.set true *> hasChoice.modify (· || !isNamesInBraces tie)
+    -- Lean keeps no note of the meanings that it does not choose.
+    for word in meanings.filterMap (·.find? (·.isIdent)) do
+      for (name, _) in ← meaningsOf word do noteConstant name
+    throwUnsupportedSyntax
   modifyEnv (prepend termElabAttribute ``Term.explicit patterns ∘ prepend termElabAttribute ``Term.app patterns ∘ withOverloadRules view)
   modifyEnv (prepend termElabAttribute ``Term.open (refuseOpen view) ∘ withTieRule view scope noteTie)
   let refuseOtherMeanings (hidden : HiddenInstances) (term? : Option Expr) : MetaM Unit := do
     unless ← hasTie.get do return
     refuseTies view scope (·.run' termContext) (elabWhole stx) term?
     unless isPlain && hidden.isEmpty do refuseTies view scope (sparingly view hidden (recovers := false)) (elabWhole stx) term?
-  watch { entry := noteSpoilers view spoilers, note := refuseCapturedName view scope, node := refuseCaptureInNode view scope }
+  let note (info : Info) := do
+    if let .ofTermInfo { expr := .const name _, .. } := info then noteConstant name
+    refuseCapturedName view scope info
+  watch { entry := noteSpoilers view spoilers, note, node := refuseCaptureInNode view scope }
   let before ← Meta.saveState
   -- The package may have made Lean prefer a meaning that fails later on.
   let (term, trees) ← tryCatchRuntimeEx ((withNotes (elabWhole stx)).run' termContext) fun failure =>
@@ -64,10 +74,12 @@ def elaborate (view : View) (scope : Scope) (isPlain : Bool) (stx : Syntax) : Me
   refuseOtherMeanings hidden term
   -- Where one meaning gives way to another, a variable may be why.
   if ← hasChoice.get then
+    if let some name ← ((← constants.get).filter view.isImported).findM? mayBindInstance then
+      throwCapture view s!"an argument of `{name}` could be an instance that decides what an overloaded name or symbol means; write that in full"
     if let some name ← (← spoilers.get).findUnnamed? hidden notes then
       throwCapture view s!"`{name}` could be an instance that decides what an overloaded name or symbol means; write that in full"
   let confirm := do
-    unless hidden.isEmpty do refuseOverridingVariables view scope (hidden.map (·.2.2)) term
+    unless hidden.isEmpty do forEachScope term notes (refuseOverridingVariables view scope (hidden.map (·.2.2)))
     refuseChangedCoercions view hidden term trees
     confirmReading view hidden (enableInfoTree *> elabWhole stx) term
   return { term, hasHiddenInstances := !hidden.isEmpty, confirm }

@@ -6,6 +6,9 @@ open Lean Elab Meta
 
 private def termsOf (notes : Array Info) : Array TermInfo := notes.filterMap fun | .ofTermInfo part => some part | _ => none
 
+/-- A function in the middle of a chain of fields is only noted as the next one's receiver. -/
+private def receiversOf (notes : Array Info) : Array TermInfo := notes.filterMap fun | .ofCompletionInfo (.dot receiver _) => some receiver | _ => none
+
 private def isWritten (part : TermInfo) : Bool := part.stx.getHeadInfo matches .original ..
 
 /-- Each variable that a text binds, with the terms that were elaborated just before it, as a part of the same syntax. Its type may be one. -/
@@ -59,7 +62,8 @@ def hiddenInstances (view : View) (trees : PersistentArray InfoTree) : MetaM Hid
   let (_, binders) ← (collectBinders trees).run {}
   let mut seen : Std.HashSet FVarId := {}
   let mut hidden := #[]
-  for part in termsOf (← notesIn trees) do
+  let notes ← notesIn trees
+  for part in termsOf notes ++ receiversOf notes do
     hidden := hidden ++ (← etaInstances part)
     for index in (List.range part.lctx.numIndices).reverse do
       let some bound := part.lctx.getAt? index | continue
@@ -69,6 +73,24 @@ def hiddenInstances (view : View) (trees : PersistentArray InfoTree) : MetaM Hid
       -- Only the package's own instances lead on from a class of its own.
       unless ← pure (view.declares className) <||> hasTypeOfText view binders bound do hidden := hidden.push (HiddenInstances.entry bound className)
   return hidden
+
+/-- Judges a term, and each part that binds an instance or is in the scope of one, since Lean may have put a value in that variable's place. -/
+def forEachScope (term : Expr) (notes : Array Info) (judge : Expr → MetaM Unit) : MetaM Unit := do
+  judge term
+  let mut seen : Std.HashSet FVarId := {}
+  for part in termsOf notes ++ receiversOf notes do
+    let entered := part.lctx.lastDecl.filter (!part.isBinder && !seen.contains ·.fvarId)
+    seen := entered.elim seen (seen.insert ·.fvarId)
+    withLCtx part.lctx #[] do
+      if ← entered.elim (pure false) (Option.isSome <$> isClass? ·.type) <||> return !(← etaInstances part).isEmpty then
+        withLCtx part.lctx (← localInstancesWithout #[]) (instantiateMVars part.expr >>= judge)
+
+/-- Whether an application of this constant could leave out an argument of any type, and so make an instance of it for a later one. -/
+def mayBindInstance (name : Name) : MetaM Bool := do
+  forallTelescope (← getConstInfo name).type fun parameters _ => do
+    let bounds ← parameters.toList.mapM (·.fvarId!.getDecl)
+    let before := (bounds.reverse.dropWhile (!·.binderInfo.isInstImplicit)).filter (·.binderInfo.isExplicit)
+    before.anyM (isVariableType ·.type)
 
 /-- The variables that were instances in any attempt, and may have spoilt it. Each has a place of the text where it was in scope. -/
 abbrev Spoilers := Std.HashMap FVarId ((Nat × Name × Name) × Option Nat)
