@@ -12,12 +12,12 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"formal/internal/engine/cache"
 	"formal/internal/lean/lake"
 	"formal/internal/sys/fileaccess"
+	"formal/internal/sys/lists"
 	"formal/internal/sys/stamp"
 )
 
@@ -107,13 +107,13 @@ func (p *Project) standingOfLakefile(before, now lakefileState, record *fileacce
 	return found
 }
 
-// copyForLakefiles keeps what a lakefile's compile is about to replace in the repository. left holds the digests of what our last compile made.
-func (p *Project) copyForLakefiles(replaced *copies, left map[string]string, began time.Time) func(string, *lake.Use) {
-	home := routes{}.to(cmp.Or(p.Top, p.Root)).end
+// copyForLakefiles keeps what a lakefile's compile is about to replace. left holds the digests of what our last compile made.
+func (p *Project) copyForLakefiles(lakefiles []lake.Lakefile, replaced *copies, left map[string]string, began time.Time) func(string, *lake.Use) {
+	homes := append(lists.Map(lakefiles, func(l lake.Lakefile) string { return routes{}.to(filepath.Dir(l.Source)).end }), routes{}.to(p.Root).end)
 	return func(path string, use *lake.Use) {
 		path = routes{}.to(path).end
 		file := digestMemo{}.of(path)
-		if file.IsFolder || file.SHA256 == "" || !lake.Within(home, path) || strings.Contains(filepath.ToSlash(path), "/.git/") {
+		if file.IsFolder || file.SHA256 == "" || p.belongsToTool(homes, path) {
 			return
 		}
 		wasOurs := left[path] == file.SHA256 || wasWrittenSince(path, began)
@@ -181,7 +181,7 @@ func (p *Project) configured(ctx context.Context, load func(*lake.Workspace) (*l
 			}
 			workspace := &p.Workspace
 			if len(readers) > 0 {
-				recorder := lake.NewLakefileRecorder(p.Toolchain, readers, p.copyForLakefiles(replaced, left, began))
+				recorder := lake.NewLakefileRecorder(p.Toolchain, readers, p.copyForLakefiles(readers, replaced, left, began))
 				workspace, records = p.Observed(recorder.See), recorder.Records
 			}
 			if layout, err = load(workspace); err != nil {

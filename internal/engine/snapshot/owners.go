@@ -50,16 +50,20 @@ func (t *taking) mayBeUsersProduct(path string) bool {
 	return t.origin(t.finder.Layout, path) <= Neighbour && !t.isTakenOnTrust(path)
 }
 
-// isAmongSources reports whether a real path may hold the user's work. Outside the packages and their repository, tools keep their
-// caches in hidden and temporary folders.
+// isAmongSources reports whether a real path may hold the user's work.
 func (t *taking) isAmongSources(path string) bool {
 	if t.buildFolders.hold(path) {
 		return t.tracked()[path]
 	}
+	return !t.belongsToTool(t.buildFolders.homes, path) && t.mayBeUsersProduct(path)
+}
+
+// belongsToTool reports whether a real path is git's, or in a cache: outside some packages and the repository, tools keep those in hidden and temporary folders.
+func (p *Project) belongsToTool(packages []string, path string) bool {
 	slashed := filepath.ToSlash(path)
-	isInside := t.Top != "" && lake.Within(t.Top, path) || slices.ContainsFunc(t.buildFolders.homes, func(home string) bool { return lake.Within(home, path) })
-	isCache := strings.Contains(slashed, "/.") || lake.Within(t.routes.to(os.TempDir()).end, path)
-	return (isInside || !isCache) && t.mayBeUsersProduct(path) && !strings.Contains(slashed, "/.git/")
+	isInside := p.Top != "" && lake.Within(p.Top, path) || slices.ContainsFunc(packages, func(home string) bool { return lake.Within(home, path) })
+	isCache := strings.Contains(slashed, "/.") || lake.Within(routes{}.to(os.TempDir()).end, path)
+	return isCache && !isInside || strings.Contains(slashed, "/.git/")
 }
 
 var auditorsFile = regexp.MustCompile(`^formal(?:\.lock|-(?:aside|edit\.lock|lakefiles|products|replaced|report\.json|sources|targets))$`)

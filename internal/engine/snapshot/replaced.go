@@ -6,9 +6,13 @@ package snapshot
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"formal/internal/lean/lake"
+	"formal/internal/lean/leanname"
 	"formal/internal/sys/atomicfile"
 )
 
@@ -38,18 +42,26 @@ func (t *taking) setProductAside(product string) error {
 func (t *taking) copyBeforeWrite(path string, use *lake.Use) {
 	resolved, err := filepath.EvalSymlinks(path)
 	switch {
-	case err != nil || t.isCompiledFile(resolved):
-	case t.isAmongSources(resolved):
+	case err != nil:
+	case t.isAmongSources(resolved) && !t.isModulesOutput(resolved):
 		t.copies.failure = errors.Join(t.copies.failure, t.keepCopies(resolved, copiedFile{isAmended: use.IsAmended}))
 	case t.isUnknownInBuildFolder(resolved):
 		t.copies.failure = errors.Join(t.copies.failure, atomicfile.Copy(resolved, t.copyOf(resolved, t.book.digests.of(resolved).SHA256)))
 	}
 }
 
+// isModulesOutput also knows one among the sources, where irDir may put it.
+func (t *taking) isModulesOutput(path string) bool {
+	stem, _ := lake.ModuleStem(path)
+	return t.isCompiledFile(path) && slices.ContainsFunc(slices.Collect(maps.Keys(t.built)), func(name leanname.Name) bool {
+		return strings.HasSuffix(stem, name.File(string(filepath.Separator), ""))
+	})
+}
+
 // isUnknownInBuildFolder reports whether a file there is neither Lake's, nor as our last build left it.
 func (t *taking) isUnknownInBuildFolder(path string) bool {
 	_, isModules := lake.ModuleStem(path)
-	if isModules || t.isKeptByLake(path) || t.setAside[path] != nil || !t.buildFolders.hold(path) || !t.mayBeUsersProduct(path) {
+	if isModules || t.isKeptByLake(path) || t.setAside[path] != nil || lake.IsNativeProduct(path) || !t.buildFolders.hold(path) || !t.mayBeUsersProduct(path) {
 		return false
 	}
 	file := t.book.digests.of(path)

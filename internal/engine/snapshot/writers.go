@@ -5,10 +5,12 @@ package snapshot
 
 import (
 	"maps"
+	"path/filepath"
 	"slices"
 	"sync"
 
 	"formal/internal/engine/cache"
+	"formal/internal/lean/lake"
 	"formal/internal/sys/lists"
 	"formal/internal/sys/stamp"
 )
@@ -30,8 +32,8 @@ func (t *taking) judgeWriters(candidates []candidate) error {
 		}
 		candidates[i].now.Preceding = preceding(c)
 		isAfterOthers := !c.isNew() && c.was.Preceding != candidates[i].now.Preceding
-		// One of those may now make a file that the module made when it was missing.
-		if isAfterOthers && slices.ContainsFunc(slices.Collect(maps.Values(c.now.Observed.Made)), func(content string) bool { return content != "" }) {
+		// One of those may now leave something where the module wrote, if only for a moment.
+		if isAfterOthers && t.wroteBesideOutputs(c) {
 			candidates[i].interference = interference{standing: stale}
 		}
 		if !c.isNew() && !isAfterOthers || t.targetAttempts.isDue {
@@ -53,6 +55,12 @@ func (t *taking) judgeWriters(candidates []candidate) error {
 		}
 	}
 	return nil
+}
+
+func (t *taking) wroteBesideOutputs(c candidate) bool {
+	_, code := lake.SideFiles(c.Name, c.Olean)
+	folders := []string{t.routes.to(filepath.Dir(c.Olean)).end, t.routes.to(filepath.Dir(code)).end}
+	return slices.ContainsFunc(slices.Collect(maps.Keys(c.now.Observed.Made)), func(path string) bool { return !slices.Contains(folders, path) })
 }
 
 // precedingWrites returns a digest of the lakefiles, and of where a module's imports and the targets that it waits for write.
