@@ -23,10 +23,10 @@ func (t *taking) madeBy(ctx context.Context, c *candidate, record *fileaccess.Re
 	if record == nil {
 		return nil, nil
 	}
+	made, rewritten = map[string]string{}, map[string]string{}
 	_, code := lake.SideFiles(c.Name, c.Olean)
 	outputs := []string{t.routes.to(strings.TrimSuffix(c.Olean, "olean")).end, t.routes.to(code).end}
 	for path, left := range t.leftBy(record) {
-		_, wasMade := c.was.Observed.Made[path]
 		if strings.HasPrefix(path, outputs[0]) || path == outputs[1] {
 			continue
 		}
@@ -34,14 +34,11 @@ func (t *taking) madeBy(ctx context.Context, c *candidate, record *fileaccess.Re
 		if changed > stamp.Of(lake.TraceFile(c.Olean)).Changed {
 			content = overwritten
 		}
-		files := &made
-		if left.Replaces && !wasMade && !t.isDisposable(ctx, path) {
-			files = &rewritten
+		if _, wasMade := c.was.Observed.Made[path]; left.Replaces && !wasMade && !t.isDisposable(ctx, path) {
+			rewritten[path] = content
+		} else {
+			made[path] = content
 		}
-		if *files == nil {
-			*files = map[string]string{}
-		}
-		(*files)[path] = content
 	}
 	return made, rewritten
 }

@@ -107,7 +107,20 @@ func (p *Project) standingOfLakefile(before, now lakefileState, record *fileacce
 	return found
 }
 
-// copyForLakefiles keeps what a lakefile's compile is about to replace. left holds the digests of what our last compile made.
+// leftByLakefiles returns the digests of the files that our last compiles made, by their real paths.
+func leftByLakefiles(states map[string]lakefileState) map[string]string {
+	left := map[string]string{}
+	for _, state := range states {
+		for path, file := range state.Observed.Files {
+			if file.IsRestored {
+				left[path] = file.Digest.SHA256
+			}
+		}
+	}
+	return left
+}
+
+// copyForLakefiles keeps what a lakefile's compile is about to replace.
 func (p *Project) copyForLakefiles(lakefiles []lake.Lakefile, replaced *copies, left map[string]string, began time.Time) func(string, *lake.Use) {
 	homes := append(lists.Map(lakefiles, func(l lake.Lakefile) string { return routes{}.to(filepath.Dir(l.Source)).end }), routes{}.to(p.Root).end)
 	return func(path string, use *lake.Use) {
@@ -125,9 +138,9 @@ func (p *Project) copyForLakefiles(lakefiles []lake.Lakefile, replaced *copies, 
 // It returns ConfigFiles, and then the other files that the lakefiles read.
 func (p *Project) configured(ctx context.Context, load func(*lake.Workspace) (*lake.Layout, error)) ([]string, error) {
 	return locked(ctx, p.Root, func() (_ []string, err error) {
-		replaced, left, began := newCopies(p.Root), map[string]string{}, time.Now()
-		defer func() { err = cmp.Or(replaced.report(ctx), err) }()
 		states, attempts := readEntries[lakefileState](p.Root, lakefileLedger), map[string]attempt{}
+		replaced, left, began := newCopies(p.Root), leftByLakefiles(states), time.Now()
+		defer func() { err = cmp.Or(replaced.report(ctx), err) }()
 		// The root's lakefile is known before any load, which saves compiling it twice.
 		layout, discarded, records := &lake.Layout{}, map[string]bool{}, map[string]*fileaccess.Record{}
 		for loaded, hasCompiled := false, false; ; loaded = true {
@@ -137,11 +150,6 @@ func (p *Project) configured(ctx context.Context, load func(*lake.Workspace) (*l
 				was, justCompiled := states[name], discarded[name]
 				if justCompiled {
 					was.Observed = p.observationOfLakefile(records[name], lakefile.Source)
-				}
-				for path, file := range was.Observed.Files {
-					if file.IsRestored && attempts[name] == (attempt{}) && !justCompiled {
-						left[routes{}.to(path).end] = file.Digest.SHA256
-					}
 				}
 				now, watched := p.stateOf(lakefile, was.Observed)
 				if !watched || p.Confine != nil {

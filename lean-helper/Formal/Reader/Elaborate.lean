@@ -1,6 +1,7 @@
 import Formal.Reader.Coercions
 import Formal.Reader.HiddenInstances
 import Formal.Reader.SecondReading
+import Formal.Reader.Spoilers
 import Formal.Reader.Ties
 /-!
 Elaborates a text, and goes through what the elaborator noted on the way: each lookup, and each variable that became an instance.
@@ -30,11 +31,6 @@ private def refuseOpen (view : View) : TermElab := fun _ _ => do
   unless view.ownParsers.isEmpty do throwUnsupportedSyntax
   throwCapture view "a notation in the text expands to an `open`; write what it stands for"
 
-/-- No variable's value can spoil a meaning of `{a, b}`. -/
-private def isNamesInBraces (stx : Syntax) : Bool :=
-  stx.isOfKind choiceKind && stx.getArgs.all ([``Term.structInst, ``«term{_}», ``«term{}»].contains ·.getKind) &&
-    (stx.find? fun part => part.isAtom && !["{", ",", "}"].contains part.getAtomVal).isNone
-
 /-- A term, and the checks that it needs if more of the package was in force than its declarations. They cost more than the reading. -/
 structure Elaborated where
   term : Expr
@@ -43,15 +39,11 @@ structure Elaborated where
 
 /-- `isPlain` says that no instance of the package is in force that could spoil the reading with another meaning. -/
 def elaborate (view : View) (scope : Scope) (isPlain : Bool) (stx : Syntax) : MetaM Elaborated := do
-  let (patterns, hasTie, spoilers) := (refuseCapturedPattern view scope, ← IO.mkRef false, ← IO.mkRef {})
-  let hasChoice ← IO.mkRef (stx.find? (·.isOfKind overloadKind)).isSome
-  let constants ← IO.mkRef (#[] : Array Name)
-  let noteConstant (name : Name) : MetaM Unit := constants.modify (·.push name)
+  let (patterns, hasTie) := (refuseCapturedPattern view scope, ← IO.mkRef false)
+  let spoilers ← IO.mkRef { hasChoice := (stx.find? (·.isOfKind overloadKind)).isSome : Spoilers }
   let noteTie (meanings : Array Syntax) : TermElab := fun tie _ => do
-    hasTie.set true *> hasChoice.modify (· || !isNamesInBraces tie)
-    -- Lean keeps no note of the meanings that it does not choose.
-    for word in meanings.filterMap (·.find? (·.isIdent)) do
-      for (name, _) in ← meaningsOf word do noteConstant name
+    hasTie.set true
+    Spoilers.noteTie spoilers tie meanings
     throwUnsupportedSyntax
   modifyEnv (prepend termElabAttribute ``Term.explicit patterns ∘ prepend termElabAttribute ``Term.app patterns ∘ withOverloadRules view)
   modifyEnv (prepend termElabAttribute ``Term.open (refuseOpen view) ∘ withTieRule view scope noteTie)
@@ -60,9 +52,9 @@ def elaborate (view : View) (scope : Scope) (isPlain : Bool) (stx : Syntax) : Me
     refuseTies view scope (·.run' termContext) (elabWhole stx) term?
     unless isPlain && hidden.isEmpty do refuseTies view scope (sparingly view hidden (recovers := false)) (elabWhole stx) term?
   let note (info : Info) := do
-    if let .ofTermInfo { expr := .const name _, .. } := info then noteConstant name
+    if let .ofTermInfo { expr := .const name _, .. } := info then Spoilers.noteConstant spoilers name
     refuseCapturedName view scope info
-  watch { entry := noteSpoilers view spoilers, note, node := refuseCaptureInNode view scope }
+  watch { entry := Spoilers.noteVariables view spoilers, note, node := refuseCaptureInNode view scope }
   let before ← Meta.saveState
   -- The package may have made Lean prefer a meaning that fails later on.
   let (term, trees) ← tryCatchRuntimeEx ((withNotes (elabWhole stx)).run' termContext) fun failure =>
@@ -72,12 +64,7 @@ def elaborate (view : View) (scope : Scope) (isPlain : Bool) (stx : Syntax) : Me
   if hasPatterns (← getEnv) term then notes.forM (refuseConstructorAsVariable view scope stx ·)
   let hidden ← hiddenInstances view trees
   refuseOtherMeanings hidden term
-  -- Where one meaning gives way to another, a variable may be why.
-  if ← hasChoice.get then
-    if let some name ← ((← constants.get).filter view.isImported).findM? mayBindInstance then
-      throwCapture view s!"an argument of `{name}` could be an instance that decides what an overloaded name or symbol means; write that in full"
-    if let some name ← (← spoilers.get).findUnnamed? hidden notes then
-      throwCapture view s!"`{name}` could be an instance that decides what an overloaded name or symbol means; write that in full"
+  (← spoilers.get).refuse view hidden notes
   let confirm := do
     unless hidden.isEmpty do forEachScope term notes (refuseOverridingVariables view scope (hidden.map (·.2.2)))
     refuseChangedCoercions view hidden term trees

@@ -4,8 +4,6 @@ import Formal.Reader.Plain
 namespace Formal.Reader
 open Lean Elab Meta
 
-private def termsOf (notes : Array Info) : Array TermInfo := notes.filterMap fun | .ofTermInfo part => some part | _ => none
-
 /-- A function in the middle of a chain of fields is only noted as the next one's receiver. -/
 private def receiversOf (notes : Array Info) : Array TermInfo := notes.filterMap fun | .ofCompletionInfo (.dot receiver _) => some receiver | _ => none
 
@@ -84,30 +82,5 @@ def forEachScope (term : Expr) (notes : Array Info) (judge : Expr → MetaM Unit
     withLCtx part.lctx #[] do
       if ← entered.elim (pure false) (Option.isSome <$> isClass? ·.type) <||> return !(← etaInstances part).isEmpty then
         withLCtx part.lctx (← localInstancesWithout #[]) (instantiateMVars part.expr >>= judge)
-
-/-- Whether an application of this constant could leave out an argument of any type, and so make an instance of it for a later one. -/
-def mayBindInstance (name : Name) : MetaM Bool := do
-  forallTelescope (← getConstInfo name).type fun parameters _ => do
-    let bounds ← parameters.toList.mapM (·.fvarId!.getDecl)
-    let before := (bounds.reverse.dropWhile (!·.binderInfo.isInstImplicit)).filter (·.binderInfo.isExplicit)
-    before.anyM (isVariableType ·.type)
-
-/-- The variables that were instances in any attempt, and may have spoilt it. Each has a place of the text where it was in scope. -/
-abbrev Spoilers := Std.HashMap FVarId ((Nat × Name × Name) × Option Nat)
-
-def noteSpoilers (view : View) (spoilers : IO.Ref Spoilers) (stx : Syntax) : MetaM Unit := do
-  for inst in ← getLocalInstances do
-    unless view.declares inst.className || (← spoilers.get).contains inst.fvar.fvarId! do
-      let entry := HiddenInstances.entry (← inst.fvar.fvarId!.getDecl) inst.className
-      spoilers.modify (·.insert inst.fvar.fvarId! (entry, stx.getPos?.map (·.byteIdx)))
-
-/-- The name of one that is not, in the reading with these notes, an instance whose class the text names. -/
-def Spoilers.findUnnamed? (spoilers : Spoilers) (hidden : HiddenInstances) (notes : Array Info) : MetaM (Option Name) := do
-  let isInScope (entry : Nat × Name × Name) (place : Option Nat) (part : TermInfo) : MetaM Bool := do
-    let (some bound, some range) := (part.lctx.getAt? entry.1, part.stx.getRange?) | return false
-    pure (place.all fun place => range.start.byteIdx ≤ place && place ≤ range.stop.byteIdx) <&&>
-      return (← withLCtx part.lctx #[] (isClass? bound.type)).any (HiddenInstances.entry bound · == entry)
-  let unnamed ← spoilers.values.findM? fun (entry, place) => pure (hidden.contains entry) <||> notM ((termsOf notes).anyM (isInScope entry place))
-  return unnamed.map (·.1.2.1)
 
 end Formal.Reader

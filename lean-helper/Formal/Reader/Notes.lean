@@ -19,6 +19,8 @@ partial def notesIn (trees : PersistentArray InfoTree) (isDeep := true) (notes :
     let some (info, children) ← nodeOf? tree | return notes
     if isDeep || !info matches .ofTermInfo _ | .ofPartialTermInfo _ then notesIn children isDeep (notes.push info) else return notes.push info
 
+def termsOf (notes : Array Info) : Array TermInfo := notes.filterMap fun | .ofTermInfo part => some part | _ => none
+
 /-- These see each note and each node, also in an attempt that is undone. What they throw is ignored. -/
 structure Watcher where
   /-- Runs before each node, even where no notes are taken. -/
