@@ -66,7 +66,7 @@ def elaborate (view : View) (scope : Scope) (isPlain : Bool) (stx : Syntax) : Me
   refuseOtherMeanings hidden term
   (← spoilers.get).refuse view hidden notes
   let confirm := do
-    unless hidden.isEmpty do forEachScope term notes (refuseOverridingVariables view scope (hidden.map (·.2.2)))
+    unless hidden.isEmpty do forEachScope hidden term notes (refuseOverridingVariables view scope (hidden.map (·.2.2)))
     refuseChangedCoercions view hidden term trees
     confirmReading view hidden (enableInfoTree *> elabWhole stx) term
   return { term, hasHiddenInstances := !hidden.isEmpty, confirm }

@@ -72,15 +72,14 @@ def hiddenInstances (view : View) (trees : PersistentArray InfoTree) : MetaM Hid
       unless ← pure (view.declares className) <||> hasTypeOfText view binders bound do hidden := hidden.push (HiddenInstances.entry bound className)
   return hidden
 
-/-- Judges a term, and each part that binds an instance or is in the scope of one, since Lean may have put a value in that variable's place. -/
-def forEachScope (term : Expr) (notes : Array Info) (judge : Expr → MetaM Unit) : MetaM Unit := do
+/-- Judges a term, and each part that binds an instance or opens a scope with a hidden one, since Lean may have put a value in that variable's place. -/
+def forEachScope (hidden : HiddenInstances) (term : Expr) (notes : Array Info) (judge : Expr → MetaM Unit) : MetaM Unit := do
   judge term
   let mut seen : Std.HashSet FVarId := {}
   for part in termsOf notes ++ receiversOf notes do
     let entered := part.lctx.lastDecl.filter (!part.isBinder && !seen.contains ·.fvarId)
     seen := entered.elim seen (seen.insert ·.fvarId)
-    withLCtx part.lctx #[] do
-      if ← entered.elim (pure false) (Option.isSome <$> isClass? ·.type) <||> return !(← etaInstances part).isEmpty then
-        withLCtx part.lctx (← localInstancesWithout #[]) (instantiateMVars part.expr >>= judge)
+    if ← pure (entered.isSome && hidden.any (·.1 < part.lctx.numIndices)) <||> return !(← etaInstances part).isEmpty then
+      withLCtx part.lctx #[] do withLCtx part.lctx (← localInstancesWithout #[]) (instantiateMVars part.expr >>= judge)
 
 end Formal.Reader

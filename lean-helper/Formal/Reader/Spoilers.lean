@@ -33,12 +33,17 @@ def noteTie (spoilers : IO.Ref Spoilers) (tie : Syntax) (meanings : Array Syntax
   spoilers.modify fun all => { all with hasChoice := all.hasChoice || !isNamesInBraces tie }
   for word in meanings.filterMap (·.find? (·.isIdent)) do (← meaningsOf word).forM (noteConstant spoilers ·.1)
 
-/-- Whether an application of this constant could leave out an argument of any type, and so make an instance of it for a later one. -/
+/-- Whether the arguments before a parameter could make its type a class, or choose that class's arguments. -/
+private def mayBeChosenClass (type : Expr) : MetaM Bool := pure type.hasFVar <&&> (Option.isSome <$> isClass? type <||> do
+  let type ← whnfR type
+  pure (!type.isForall && !type.isSort) <&&> notM (type.getAppFn.constName?.elim (pure false) isInductive))
+
+/-- Whether an application of this constant could leave out such an argument, and so make an instance of it for a later one. -/
 private def mayBindInstance (name : Name) : MetaM Bool := do
-  forallTelescope (← getConstInfo name).type fun parameters _ => do
+  forallTelescopeReducing (← getConstInfo name).type fun parameters _ => do
     let bounds ← parameters.toList.mapM (·.fvarId!.getDecl)
     let before := (bounds.reverse.dropWhile (!·.binderInfo.isInstImplicit)).filter (·.binderInfo.isExplicit)
-    before.anyM (isVariableType ·.type)
+    before.anyM (mayBeChosenClass ·.type)
 
 private def isInScope (entry : Nat × Name × Name) (place : Option Nat) (part : TermInfo) : MetaM Bool := do
   let (some bound, some range) := (part.lctx.getAt? entry.1, part.stx.getRange?) | return false
