@@ -121,12 +121,13 @@ func leftByLakefiles(states map[string]lakefileState) map[string]string {
 }
 
 // copyForLakefiles keeps what a lakefile's compile is about to replace.
-func (p *Project) copyForLakefiles(lakefiles []lake.Lakefile, replaced *copies, left map[string]string, began time.Time) func(string, *lake.Use) {
+func (p *Project) copyForLakefiles(ctx context.Context, lakefiles []lake.Lakefile, replaced *copies, left map[string]string, began time.Time) func(string, *lake.Use) {
 	homes := append(lists.Map(lakefiles, func(l lake.Lakefile) string { return routes{}.to(filepath.Dir(l.Source)).end }), routes{}.to(p.Root).end)
 	return func(path string, use *lake.Use) {
 		path = routes{}.to(path).end
 		file := digestMemo{}.of(path)
-		if file.IsFolder || file.SHA256 == "" || p.belongsToTool(homes, path) {
+		// The other packages are unknown before the first load.
+		if file.IsFolder || file.SHA256 == "" || p.belongsToTool(homes, path) && !isTracked(ctx, path) {
 			return
 		}
 		wasOurs := left[path] == file.SHA256 || wasWrittenSince(path, began)
@@ -189,7 +190,7 @@ func (p *Project) configured(ctx context.Context, load func(*lake.Workspace) (*l
 			}
 			workspace := &p.Workspace
 			if len(readers) > 0 {
-				recorder := lake.NewLakefileRecorder(p.Toolchain, readers, p.copyForLakefiles(readers, replaced, left, began))
+				recorder := lake.NewLakefileRecorder(p.Toolchain, readers, p.copyForLakefiles(ctx, readers, replaced, left, began))
 				workspace, records = p.Observed(recorder.See), recorder.Records
 			}
 			if layout, err = load(workspace); err != nil {

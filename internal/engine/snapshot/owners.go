@@ -25,6 +25,11 @@ func (t *taking) isDisposable(ctx context.Context, path string) bool {
 	return t.isInBuildFolder(path) || isIgnored(ctx, path)
 }
 
+func isTracked(ctx context.Context, path string) bool {
+	_, err := git.Run(ctx, filepath.Dir(path), "--literal-pathspecs", "ls-files", "--error-unmatch", "--", path)
+	return err == nil
+}
+
 func isIgnored(ctx context.Context, path string) bool {
 	_, err := git.Run(ctx, filepath.Dir(path), "check-ignore", "--quiet", "--", path)
 	return err == nil

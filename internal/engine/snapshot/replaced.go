@@ -43,19 +43,21 @@ func (t *taking) copyBeforeWrite(path string, use *lake.Use) {
 	resolved, err := filepath.EvalSymlinks(path)
 	switch {
 	case err != nil:
-	case t.isAmongSources(resolved) && !t.isModulesOutput(resolved):
+	case t.isAmongSources(resolved) && !t.isLakesOutput(resolved):
 		t.copies.failure = errors.Join(t.copies.failure, t.keepCopies(resolved, copiedFile{isAmended: use.IsAmended}))
 	case t.isUnknownInBuildFolder(resolved):
 		t.copies.failure = errors.Join(t.copies.failure, atomicfile.Copy(resolved, t.copyOf(resolved, t.book.digests.of(resolved).SHA256)))
 	}
 }
 
-// isModulesOutput also knows one among the sources, where irDir may put it.
-func (t *taking) isModulesOutput(path string) bool {
+// isLakesOutput also knows one among the sources, where irDir or binDir may put it.
+func (t *taking) isLakesOutput(path string) bool {
 	stem, _ := lake.ModuleStem(path)
-	return t.isCompiledFile(path) && slices.ContainsFunc(slices.Collect(maps.Keys(t.built)), func(name leanname.Name) bool {
-		return strings.HasSuffix(stem, name.File(string(filepath.Separator), ""))
-	})
+	isNamed := func(module string) bool {
+		name, err := leanname.Parse(module)
+		return err == nil && strings.HasSuffix(stem, name.File(string(filepath.Separator), ""))
+	}
+	return lake.IsNativeProduct(path) || t.isCompiledFile(path) && slices.ContainsFunc(slices.Collect(maps.Keys(t.book.entries)), isNamed)
 }
 
 // isUnknownInBuildFolder reports whether a file there is neither Lake's, nor as our last build left it.
