@@ -67,8 +67,10 @@ func (t *taking) isAmongSources(path string) bool {
 func (p *Project) belongsToTool(packages []string, path string) bool {
 	slashed := filepath.ToSlash(path)
 	isInside := p.Top != "" && lake.Within(p.Top, path) || slices.ContainsFunc(packages, func(home string) bool { return lake.Within(home, path) })
-	isCache := strings.Contains(slashed, "/.") || lake.Within(routes{}.to(os.TempDir()).end, path)
-	return isCache && !isInside || strings.Contains(slashed, "/.git/")
+	if strings.Contains(slashed, "/.git/") {
+		return true
+	}
+	return !isInside && (strings.Contains(slashed, "/.") || lake.Within(routes{}.to(os.TempDir()).end, path))
 }
 
 var auditorsFile = regexp.MustCompile(`^formal(?:\.lock|-(?:aside|edit\.lock|lakefiles|products|replaced|report\.json|sources|targets))$`)

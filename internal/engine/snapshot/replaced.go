@@ -57,7 +57,7 @@ func (t *taking) isLakesOutput(path string) bool {
 		name, err := leanname.Parse(module)
 		return err == nil && strings.HasSuffix(stem, name.File(string(filepath.Separator), ""))
 	}
-	return lake.IsNativeProduct(path) || t.isCompiledFile(path) && slices.ContainsFunc(slices.Collect(maps.Keys(t.book.entries)), isNamed)
+	return lake.IsNativeProduct(path) || t.isModulesOutput(path) && slices.ContainsFunc(slices.Collect(maps.Keys(t.book.entries)), isNamed)
 }
 
 // isUnknownInBuildFolder reports whether a file there is neither Lake's, nor as our last build left it.

@@ -120,7 +120,7 @@ func (t *taking) outputsFound(own map[string]bool, record *lake.TargetRecord) (p
 		}
 		// A git dependency's may take long to make again, so it only counts if it is no part of the build. Mathlib's are downloaded before that.
 		isUsers, isDownloaded := t.mayBeUsersProduct(end), hasMathlib && isCommon(t.packages.around(Module{Olean: end}).Dependency)
-		if own[path] && isUsers || !own[path] && !isDownloaded && t.isCompiledFile(end) {
+		if own[path] && isUsers || !own[path] && !isDownloaded && (lake.IsNativeProduct(end) || t.isModulesOutput(end)) {
 			paths = append(paths, end)
 		}
 	}
@@ -138,8 +138,8 @@ func (t *taking) outputsFound(own map[string]bool, record *lake.TargetRecord) (p
 	return paths
 }
 
-// isCompiledFile reports whether a file is an output of a module, or linked from such.
-func (t *taking) isCompiledFile(path string) bool {
+// isModulesOutput goes by where a file lies, and by what Lake keeps beside it.
+func (t *taking) isModulesOutput(path string) bool {
 	stem, isModules := lake.ModuleStem(path)
-	return lake.IsNativeProduct(path) || isModules && (t.isInLibraryFolder(path) || stamp.Of(stem+".c.hash").Exists() && lake.TraceOfProduct(stem+".c") == nil)
+	return isModules && (t.isInLibraryFolder(path) || stamp.Of(stem+".c.hash").Exists() && lake.TraceOfProduct(stem+".c") == nil)
 }

@@ -17,6 +17,10 @@ import (
 
 // judgeWriters asks for a full run if one was compiled in another build or after other writes than today's, and adds them all to a full run that is due.
 func (t *taking) judgeWriters(candidates []candidate) error {
+	hasWritten := func(c candidate) bool { return len(c.was.Observed.Made)+len(c.now.Observed.Made) > 0 }
+	if !slices.ContainsFunc(candidates, hasWritten) {
+		return nil
+	}
 	finder := sync.OnceValue(func() *leftoverFinder { return t.newLeftoverFinder(candidates) })
 	leftBy := func(c candidate) []string {
 		made := slices.AppendSeq(slices.Collect(maps.Keys(c.was.Observed.Made)), maps.Keys(c.now.Observed.Made))
@@ -27,10 +31,10 @@ func (t *taking) judgeWriters(candidates []candidate) error {
 	}
 	preceding := t.precedingWrites(candidates)
 	for i, c := range candidates {
-		if len(c.was.Observed.Made)+len(c.now.Observed.Made) == 0 {
+		if !hasWritten(c) {
 			continue
 		}
-		candidates[i].now.Preceding = preceding(c)
+		candidates[i].now.Preceding = cache.Key(append(t.packages.digests(), preceding[i]...)...)
 		isAfterOthers := !c.isNew() && c.was.Preceding != candidates[i].now.Preceding
 		// One of those may now leave something where the module wrote, if only for a moment.
 		if isAfterOthers && t.wroteBesideOutputs(c) {
@@ -63,29 +67,20 @@ func (t *taking) wroteBesideOutputs(c candidate) bool {
 	return slices.ContainsFunc(slices.Collect(maps.Keys(c.now.Observed.Made)), func(path string) bool { return !slices.Contains(folders, path) })
 }
 
-// precedingWrites returns a digest of the lakefiles, and of where a module's imports and the targets that it waits for write.
-func (t *taking) precedingWrites(candidates []candidate) func(candidate) string {
-	written := make([]string, len(t.snapshot.Modules))
-	before := func(c candidate) (parts []string) {
-		for _, at := range c.Imports {
-			parts = append(parts, written[at])
-		}
+// precedingWrites returns, for each candidate, what stands for where its imports and the targets that it waits for write.
+func (t *taking) precedingWrites(candidates []candidate) [][]string {
+	preceding, written := make([][]string, len(candidates)), make([]string, len(t.snapshot.Modules))
+	for i, c := range candidates {
+		before := lists.Map(c.Imports, func(at int) string { return written[at] })
 		if len(c.now.Needs)+len(c.now.NeededNames) > 0 {
-			parts = slices.AppendSeq(parts, maps.Keys(t.targets.Observed.Made))
+			before = slices.AppendSeq(before, maps.Keys(t.targets.Observed.Made))
 		}
-		return slices.DeleteFunc(lists.SortedSet(parts), func(part string) bool { return part == "" })
-	}
-	fill := sync.OnceFunc(func() {
-		for _, c := range candidates {
-			if parts := append(before(c), slices.Sorted(maps.Keys(c.now.Observed.Made))...); len(parts) > 0 {
-				written[t.snapshot.places[c.Name]] = cache.Key(parts...)
-			}
+		preceding[i] = slices.DeleteFunc(lists.SortedSet(before), func(part string) bool { return part == "" })
+		if parts := slices.Concat(preceding[i], slices.Sorted(maps.Keys(c.now.Observed.Made))); len(parts) > 0 {
+			written[t.snapshot.places[c.Name]] = cache.Key(parts...)
 		}
-	})
-	return func(c candidate) string {
-		fill()
-		return cache.Key(append(t.packages.digests(), before(c)...)...)
 	}
+	return preceding
 }
 
 // madeFromNothing returns what a compile made, unless it read something in a build folder, which may have held an edit.

@@ -71,7 +71,7 @@ func (r *CompileRecorder) See(event fileaccess.Event) {
 		c = &compile{fileaccess.NewRecord(), imports, event.Job}
 		r.bySetup[setup], r.byModule[module] = c, append(r.byModule[module], c)
 	}
-	if event.Kind >= fileaccess.Changes {
+	if event.Kind >= fileaccess.Changes && r.compileWrites.beforeWrite != nil {
 		r.compileWrites.see(event)
 	}
 	if !c.imports[event.Path] {
